@@ -1,0 +1,101 @@
+package main
+
+import (
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/internal/output"
+)
+
+// sharedFlags holds the flags that every command takes.
+type sharedFlags struct {
+	root   string
+	home   string
+	data   string
+	policy string
+	format output.Format
+	since  sinceFlag
+}
+
+func addSharedFlags(root *cobra.Command) *sharedFlags {
+	f := &sharedFlags{format: output.Table}
+	set := root.PersistentFlags()
+	set.StringVar(&f.root, "root", "", "read `DIR` as if it were /, such as a container's disk")
+	set.StringVar(&f.home, "home", "", "the home folder's `PATH`, inside the root (default: yours)")
+	set.StringVar(&f.data, "data", "", "`DIR` for skilltail's own state (default: skilltail in your data folder)")
+	set.StringVar(&f.policy, "policy", "", "the organisation's policy `FILE`, which outranks repositories' and yours")
+	set.Var(&f.format, "format", "table, json or csv")
+	set.Var(&f.since, "since", "only sessions started since a date or an age, such as 2026-12-01, 36h or 7d (default: everything)")
+	return f
+}
+
+// dataDir returns the absolute path of the folder for our own state. It does
+// not create it.
+func (f *sharedFlags) dataDir() (string, error) {
+	if f.data != "" {
+		return filepath.Abs(f.data)
+	}
+	for _, base := range []string{os.Getenv("XDG_DATA_HOME"), os.Getenv("LOCALAPPDATA")} {
+		if filepath.IsAbs(base) {
+			return filepath.Join(base, "skilltail"), nil
+		}
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no folder for skilltail's data: %w; pass --data DIR", err)
+	}
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(home, "Library", "Application Support", "skilltail"), nil
+	}
+	return filepath.Join(home, ".local", "share", "skilltail"), nil
+}
+
+// newLogger returns the logger of a long-running command.
+func newLogger(cmd *cobra.Command) *slog.Logger {
+	return slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+}
+
+// sinceFlag is a point in time, typed as a date or an age. Its zero value
+// means everything.
+type sinceFlag struct {
+	time.Time
+	typed string
+}
+
+func (s *sinceFlag) String() string { return s.typed }
+func (s *sinceFlag) Type() string   { return "WHEN" }
+
+func (s *sinceFlag) Set(text string) (err error) {
+	s.typed = text
+	s.Time, err = parseWhen(text, time.Now())
+	return err
+}
+
+func parseWhen(text string, now time.Time) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006-01-02T15:04", "2006-01-02 15:04", time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return t, nil
+		}
+	}
+	age := strings.ToLower(text)
+	for suffix, days := range map[string]int{"d": 1, "w": 7} {
+		if number, ok := strings.CutSuffix(age, suffix); ok {
+			if n, err := strconv.ParseUint(number, 10, 16); err == nil {
+				return now.AddDate(0, 0, -int(n)*days), nil
+			}
+		}
+	}
+	if d, err := time.ParseDuration(age); err == nil && d >= 0 {
+		return now.Add(-d), nil
+	}
+	return time.Time{}, fmt.Errorf("write a date such as 2026-12-01, a time such as 2026-12-01T09:00:00Z, or an age such as 90m, 36h, 7d or 2w")
+}

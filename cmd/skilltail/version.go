@@ -1,0 +1,16 @@
+package main
+
+import "runtime/debug"
+
+// releaseVersion is set by release builds, with -ldflags -X.
+var releaseVersion string
+
+func version() string {
+	if releaseVersion != "" {
+		return releaseVersion
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
