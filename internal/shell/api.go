@@ -25,6 +25,13 @@ type FS interface {
 	ReadDir(path string) ([]fs.DirEntry, error)
 }
 
+// FileReader is an optional ability of an FS. With it, Settle resolves doubt
+// by looking for a file's text in the output.
+type FileReader interface {
+	// ReadFile fails for a file of more than limit bytes.
+	ReadFile(path string, limit int64) ([]byte, error)
+}
+
 // Env is where a command ran.
 type Env struct {
 	Cwd, Home string
@@ -57,8 +64,34 @@ const (
 type Access struct {
 	Op   Op     `json:"op"`
 	Path string `json:"path"`
-	// Cwd is the folder that names in a search's output are relative to.
+	// Cwd is the folder that names in the output are relative to.
 	Cwd string `json:"cwd,omitempty"`
+
+	// The other fields tell Settle where in the command the access stands.
+
+	// Step is shared by the accesses of one simple command.
+	Step int `json:"step,omitempty"`
+	// Needs are paths whose absence stops the command before this access.
+	Needs []string `json:"needs,omitempty"`
+	// Tested are paths that a silent test must have found first.
+	Tested []string `json:"tested,omitempty"`
+	// Gated is set if some other command must have succeeded first.
+	Gated bool `json:"gated,omitempty"`
+	// Fallback is set if something must have failed first, such as one of Unless.
+	Fallback bool     `json:"fallback,omitempty"`
+	Unless   []string `json:"unless,omitempty"`
+	// Decides is set if the whole command fails when this access does.
+	Decides bool `json:"decides,omitempty"`
+	// Final is set if, besides, nothing that can fail comes after it.
+	Final bool `json:"final,omitempty"`
+	// Alone is set if no other file's content can be in the output.
+	Alone bool `json:"alone,omitempty"`
+	// Quiet is set if its error messages are thrown away.
+	Quiet bool `json:"quiet,omitempty"`
+	// Filtered is set if the content passes a filter that may drop all of it.
+	Filtered bool `json:"filtered,omitempty"`
+	// Unnamed is set for a search that prints lines without their file's name.
+	Unnamed bool `json:"unnamed,omitempty"`
 }
 
 // Analysis is what a command would do if all of it succeeded.

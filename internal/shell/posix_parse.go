@@ -1,0 +1,58 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxParserFrames bounds the stack of the parser, which has no bound of its own.
+const maxParserFrames = 5000
+
+// shallowReader ends the input once its reader has recursed too far. The parser
+// reads in small blocks, so the stack can't grow much between two checks.
+type shallowReader struct{ strings.Reader }
+
+func (r *shallowReader) Read(p []byte) (int, error) {
+	var frame [1]uintptr
+	if r.Len() > 0 && int64(r.Len()) < r.Size() && runtime.Callers(maxParserFrames, frame[:]) > 0 {
+		return 0, errTooComplex
+	}
+	return r.Reader.Read(p)
+}
+
+// parse returns the statements before the first fault, as a shell would run them.
+func parse(source string) ([]*syntax.Stmt, error) {
+	stmts, err := parseAs(syntax.LangBash, source)
+	if err == nil || errors.Is(err, errTooComplex) {
+		return stmts, err
+	}
+	if zsh, err := parseAs(syntax.LangZsh, source); err == nil {
+		return zsh, nil
+	}
+	// The parser's own message may quote the command.
+	var fault syntax.ParseError
+	if !errors.As(err, &fault) {
+		return stmts, errors.New("the command uses shell syntax that is not supported")
+	}
+	return stmts, fmt.Errorf("the command has a syntax error at its line %d, column %d", fault.Pos.Line(), fault.Pos.Col())
+}
+
+func parseAs(language syntax.LangVariant, source string) ([]*syntax.Stmt, error) {
+	var reader shallowReader
+	reader.Reset(source)
+	var stmts []*syntax.Stmt
+	var first error
+	for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(&reader) {
+		if first == nil {
+			first = err
+		}
+		if first == nil {
+			stmts = append(stmts, stmt)
+		}
+	}
+	return stmts, first
+}
