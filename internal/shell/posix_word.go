@@ -205,7 +205,7 @@ func unescape(text string, quoted bool) string {
 		if rest == "" {
 			return b.String()
 		}
-		if quoted && !strings.Contains("$`\"\\", rest[:1]) {
+		if quoted && !strings.ContainsRune("$`\"\\", rune(rest[0])) {
 			b.WriteByte('\\')
 		}
 		b.WriteByte(rest[0])
