@@ -1,0 +1,182 @@
+// Package catalog declares every dashboard, panel, query and variable once.
+// The built-in page and `skilltail report` are generic over it.
+//
+// To add a dashboard, write a file with a function that returns it, and name
+// that function in Dashboards. The tests then check its declarations and run
+// its queries.
+//
+// The JSON form of these types is served at /api/v1/catalog: add keys, but
+// never rename or remove one. Names of dashboards, queries, columns and
+// variables appear in users' links and scripts, and must last too.
+package catalog
+
+import "slices"
+
+// Dashboards returns the catalogue in display order. The first is the home page.
+func Dashboards() []Dashboard {
+	return []Dashboard{
+		whatRan(),
+		substitution(),
+		neitherUsed(),
+		silentShadowing(),
+	}
+}
+
+// Dashboard is a page of panels under one time range and one set of filters.
+type Dashboard struct {
+	Name        string `json:"name"`
+	Title       string `json:"title"`
+	Description string `json:"description"`
+	// Variables names the filters that apply here, in display order.
+	Variables []string `json:"variables"`
+	// Panels flow from left to right, in rows of FullWidth.
+	Panels []Panel `json:"panels"`
+}
+
+// FullWidth is the width of a row of panels, on the same grid as Grafana's.
+const FullWidth = 24
+
+// Kind is how a panel draws its query.
+type Kind string
+
+// The kinds.
+const (
+	// Stat shows one figure from the query's only row.
+	Stat Kind = "stat"
+	// TimeSeries stacks the Values over the query's first column, a time.
+	TimeSeries Kind = "timeseries"
+	// Bars stacks the Values of each row, labelled by the query's first column.
+	Bars Kind = "bars"
+	// Table shows every column.
+	Table Kind = "table"
+)
+
+// Panel is one view of a query. Panels may share a query, which then runs once.
+type Panel struct {
+	Kind        Kind   `json:"kind"`
+	Title       string `json:"title"`
+	Description string `json:"description"`
+	Width       int    `json:"width"`
+	Query       *Query `json:"query"`
+	// Values names the columns to draw, which bring their units and colours. A
+	// Stat has one, and a Table none.
+	Values []string `json:"values,omitempty"`
+	// Of is a Stat's denominator.
+	Of *Denominator `json:"of,omitempty"`
+	// Empty is shown when there is nothing to draw, or a denominator is zero.
+	Empty string `json:"empty"`
+	Links []Link `json:"links,omitempty"`
+}
+
+// Denominator reads as "Part of Whole Noun". Part and Whole name columns. Part
+// is left out where the Stat's own figure is the part.
+type Denominator struct {
+	Part  string `json:"part,omitempty"`
+	Whole string `json:"whole"`
+	Noun  string `json:"noun"`
+}
+
+// Link opens a dashboard with the current range and filters, and with further
+// variables set from the row that was clicked.
+type Link struct {
+	Title string `json:"title"`
+	// Column is the table cell that carries the link. Other kinds leave it empty.
+	Column string `json:"column,omitempty"`
+	// Dashboard is empty for the one that shows the panel.
+	Dashboard string `json:"dashboard,omitempty"`
+	// Set maps a variable to the column that gives its value.
+	Set map[string]string `json:"set,omitempty"`
+}
+
+// Query is a SELECT and the shape of its answer.
+type Query struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	// SQL holds the placeholders that Render describes.
+	SQL     string   `json:"-"`
+	Columns []Column `json:"columns"`
+	// Limit is how many rows are shown by default. With 0, all are.
+	Limit int `json:"limit,omitempty"`
+}
+
+// Column is one column of a query's answer.
+type Column struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	Type  Type   `json:"type"`
+	Unit  Unit   `json:"unit,omitempty"`
+	Color Color  `json:"color,omitempty"`
+	// Under names a column in whose cell this one may be shown, to save width.
+	Under string `json:"under,omitempty"`
+}
+
+// Type is what a column's cells hold.
+type Type string
+
+// The types. In a Result they are string, int64, float64 and time.Time. Only a
+// Float may be nil, where it is undefined.
+const (
+	String  Type = "string"
+	Integer Type = "integer"
+	Float   Type = "float"
+	Time    Type = "time"
+)
+
+// Unit says how to show a cell.
+type Unit string
+
+// The units. A Ratio lies between 0 and 1 and is shown as a percentage. A Tag
+// is a word from a closed list, such as a scope.
+const (
+	Count  Unit = "count"
+	Ratio  Unit = "ratio"
+	Path   Unit = "path"
+	Digest Unit = "digest"
+	Tag    Unit = "tag"
+)
+
+// Color is a hue, whose shade is the theme's to choose.
+type Color string
+
+// The colours.
+const (
+	Green  Color = "green"
+	Red    Color = "red"
+	Orange Color = "orange"
+	Blue   Color = "blue"
+	Purple Color = "purple"
+	Gray   Color = "gray"
+)
+
+// Queries returns the distinct queries of some dashboards, in display order.
+func Queries(dashboards ...Dashboard) []*Query {
+	var queries []*Query
+	for _, dashboard := range dashboards {
+		for _, panel := range dashboard.Panels {
+			if !slices.ContainsFunc(queries, func(q *Query) bool { return q.Name == panel.Query.Name }) {
+				queries = append(queries, panel.Query)
+			}
+		}
+	}
+	return queries
+}
+
+// FindDashboard returns the dashboard with a name.
+func FindDashboard(name string) (Dashboard, bool) {
+	for _, dashboard := range Dashboards() {
+		if dashboard.Name == name {
+			return dashboard, true
+		}
+	}
+	return Dashboard{}, false
+}
+
+// FindQuery returns the panel query with a name.
+func FindQuery(name string) (*Query, bool) {
+	for _, query := range Queries(Dashboards()...) {
+		if query.Name == name {
+			return query, true
+		}
+	}
+	return nil, false
+}

@@ -1,0 +1,95 @@
+package catalog
+
+func neitherUsed() Dashboard {
+	totals := neitherTotals()
+	return Dashboard{
+		Name: "neither-used", Title: "Neither used",
+		Description: "Where a prompt asked for a skill's job, and neither that skill nor a rival ran.",
+		Variables:   commonVariables(),
+		Panels: []Panel{
+			neitherHeadline(),
+			{
+				Kind: Stat, Title: "Neither-used rate", Description: eligibleNote, Width: 6,
+				Query: totals, Values: []string{"rate"}, Empty: nobodyAsked,
+				Of: &Denominator{Part: "eligible_neither", Whole: "eligible", Noun: eligibleNoun},
+			},
+			{
+				Kind: Stat, Title: "Intended skill ran", Description: "Alone or beside a rival, over the same denominator.", Width: 6,
+				Query: totals, Values: []string{"intended_rate"}, Empty: nobodyAsked,
+				Of: &Denominator{Part: "eligible_intended", Whole: "eligible", Noun: eligibleNoun},
+			},
+			{
+				Kind: Stat, Title: "Not fully offered", Description: "The model was shown only the skill's name, or not even that.", Width: 6,
+				Query: totals, Values: []string{"not_offered"}, Empty: "No skill was passed over.",
+				Of: &Denominator{Whole: "neither", Noun: "where neither ran"},
+			},
+			{
+				Kind: TimeSeries, Title: "Asked, over time", Description: "The verdicts behind the rate, by their session's start.", Width: FullWidth,
+				Query: neitherOverTime(), Values: []string{"neither", "used"},
+				Empty: "No prompt asked for a contested skill. A prompt asks by holding the skill's name, or by matching the contest's “when” in .skilltail.yaml.",
+			},
+			{
+				Kind: Table, Title: "Contests", Width: FullWidth,
+				Description: "A high rate often means that the skill's description lacks the words that people type.",
+				Query:       neitherContests(), Empty: noVerdicts, Links: filterBy("skill"),
+			},
+		},
+	}
+}
+
+func neitherHeadline() Panel {
+	return Panel{
+		Kind: Stat, Title: "Neither used", Width: 6,
+		Description: "A prompt asked for the job, and no skill in the contest ran.",
+		Query:       neitherTotals(), Values: []string{"neither"}, Empty: "No contest was judged.",
+		Of: &Denominator{Whole: "verdicts", Noun: "verdicts"},
+	}
+}
+
+func neitherTotals() *Query {
+	return &Query{
+		Name: "neither-totals", Title: "Neither used",
+		SQL: `SELECT countIf(outcome = 'neither') AS neither,
+  countIf(outcome = 'neither' AND offered IN ('bare', 'hidden')) AS not_offered,
+  count() AS verdicts,
+  countIf(outcome = 'neither' AND ` + eligible + `) AS eligible_neither,
+  countIf(outcome IN ('intended', 'both') AND ` + eligible + `) AS eligible_intended,
+  countIf(` + eligible + `) AS eligible,
+  eligible_neither / nullIf(eligible, 0) AS rate,
+  eligible_intended / nullIf(eligible, 0) AS intended_rate
+FROM verdicts WHERE $time(started_at) AND $filters(verdicts)`,
+		Columns: []Column{
+			count("neither", "Neither used").in(Orange), count("not_offered", "Not fully offered"), count("verdicts", "Verdicts"),
+			count("eligible_neither", "Asked, neither used"), count("eligible_intended", "Asked, intended ran"), count("eligible", "Asked"),
+			ratio("rate", "Neither-used rate").in(Orange), ratio("intended_rate", "Intended rate").in(Green),
+		},
+	}
+}
+
+func neitherOverTime() *Query {
+	return &Query{
+		Name: "neither-over-time", Title: "Asked, over time",
+		SQL: `SELECT $bucket(started_at) AS time, countIf(outcome = 'neither') AS neither, countIf(outcome != 'neither') AS used
+FROM verdicts WHERE ` + eligible + ` AND $time(started_at) AND $filters(verdicts)
+GROUP BY time ORDER BY time $fill`,
+		Columns: []Column{moment("time", "Time"), count("neither", "Neither used").in(Orange), count("used", "A skill ran").in(Gray)},
+	}
+}
+
+func neitherContests() *Query {
+	return &Query{
+		Name: "neither-contests", Title: "Neither used, by contest", Limit: 100,
+		SQL: `SELECT contest AS skill,
+  countIf(outcome = 'neither') AS neither,
+  count() AS verdicts,
+  countIf(outcome = 'neither' AND ` + eligible + `) AS eligible_neither,
+  countIf(` + eligible + `) AS eligible,
+  eligible_neither / nullIf(eligible, 0) AS rate
+FROM verdicts WHERE $time(started_at) AND $filters(verdicts)
+GROUP BY skill ORDER BY neither DESC, verdicts DESC, skill`,
+		Columns: []Column{
+			text("skill", "Contest"), count("neither", "Neither used").in(Orange), count("verdicts", "Verdicts"),
+			count("eligible_neither", "Asked, neither used"), count("eligible", "Asked"), ratio("rate", "Rate").in(Orange),
+		},
+	}
+}

@@ -1,0 +1,45 @@
+package catalog
+
+// eligible selects the denominator that every rate shares. A session that did
+// not ask gets a verdict only by using a skill, so it would bias a rate.
+const eligible = "asked AND NOT deliberate AND NOT maintenance"
+
+const (
+	eligibleNoun = "that asked"
+	eligibleNote = "Rates count only verdicts where a prompt asked for the job, the rival was not typed by name, and the session did not edit the skills."
+	nobodyAsked  = "No prompt asked for a contested skill, so there is no rate."
+	noVerdicts   = "No contest was judged here. One arises where a repository's skill has a differing copy of the same name, or where .skilltail.yaml declares it."
+)
+
+// sessionKey identifies a session across collectors and agents.
+const sessionKey = "collector, agent, session"
+
+func text(name, title string) Column { return Column{Name: name, Title: title, Type: String} }
+
+func moment(name, title string) Column { return Column{Name: name, Title: title, Type: Time} }
+
+func count(name, title string) Column {
+	return Column{Name: name, Title: title, Type: Integer, Unit: Count}
+}
+
+func ratio(name, title string) Column {
+	return Column{Name: name, Title: title, Type: Float, Unit: Ratio}
+}
+
+func (c Column) as(unit Unit) Column { c.Unit = unit; return c }
+
+func (c Column) in(color Color) Column { c.Color = color; return c }
+
+func (c Column) under(name string) Column { c.Under = name; return c }
+
+// filterBy links a row to its own dashboard, narrowed to the row's value in
+// the column that is named after the variable.
+func filterBy(variable string) []Link {
+	return []Link{{Title: "Show only this", Column: variable, Set: map[string]string{variable: variable}}}
+}
+
+// opening returns the panel with a link to another dashboard.
+func (p Panel) opening(dashboard, title string) Panel {
+	p.Links = []Link{{Title: title, Dashboard: dashboard}}
+	return p
+}

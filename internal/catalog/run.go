@@ -1,0 +1,154 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltail/skilltail/internal/output"
+)
+
+// Database runs SQL with server-side parameters, as *store.Store does.
+type Database interface {
+	Query(ctx context.Context, sql string, params map[string]any) (*output.Grid, error)
+}
+
+// Answer is the results of some queries under one selection.
+type Answer struct {
+	Coverage Coverage           `json:"coverage"`
+	Axis     Axis               `json:"axis"`
+	Results  map[string]*Result `json:"results"`
+}
+
+// Coverage says how much was looked at, so that a zero can be told from no
+// data. The skill filter doesn't narrow it.
+type Coverage struct {
+	Sessions int64 `json:"sessions"`
+	Machines int64 `json:"machines"`
+}
+
+// Result is one query's rows, in the Go types that its columns declare.
+type Result struct {
+	Rows *output.Grid `json:"rows"`
+	// Truncated is set where the limit left rows out.
+	Truncated bool `json:"truncated"`
+}
+
+const parallelQueries = 4
+
+// Run answers the queries, or fails as a whole. Where the selection leaves an
+// end of its range open, series run from the first session to the last.
+func Run(ctx context.Context, db Database, selection Selection, queries ...*Query) (*Answer, error) {
+	answer, err := survey(ctx, db, selection)
+	if err != nil {
+		return nil, err
+	}
+	results := make([]*Result, len(queries))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelQueries)
+	for i, query := range queries {
+		group.Go(func() (err error) {
+			results[i], err = query.Run(ctx, db, selection, answer.Axis)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for i, query := range queries {
+		answer.Results[query.Name] = results[i]
+	}
+	return answer, nil
+}
+
+// survey returns an answer with its coverage and axis, and no results yet.
+func survey(ctx context.Context, db Database, selection Selection) (*Answer, error) {
+	query := Query{
+		Name: "coverage",
+		SQL: `SELECT count() AS sessions, uniqExact(machine) AS machines, min(started_at) AS earliest, max(started_at) AS latest
+FROM sessions WHERE $time(started_at) AND $filters(sessions)`,
+		Columns: []Column{count("sessions", ""), count("machines", ""), moment("earliest", ""), moment("latest", "")},
+	}
+	result, err := query.Run(ctx, db, selection, Axis{})
+	if err != nil {
+		return nil, err
+	}
+	row := result.Rows.Rows[0]
+	coverage := Coverage{Sessions: row[0].(int64), Machines: row[1].(int64)}
+	from, to := row[2].(time.Time), row[3].(time.Time)
+	now := time.Now()
+	if !selection.To.IsZero() {
+		to = selection.To.Add(-time.Millisecond)
+	} else if coverage.Sessions == 0 || !selection.From.IsZero() && to.Before(now) {
+		to = now
+	}
+	if !selection.From.IsZero() {
+		from = selection.From
+	} else if shortest := to.Add(-30 * time.Minute); coverage.Sessions == 0 || from.After(shortest) {
+		from = shortest
+	}
+	return &Answer{Coverage: coverage, Axis: newAxis(from, to), Results: map[string]*Result{}}, nil
+}
+
+// Run answers one query, and checks the answer against its columns. Only a
+// series needs an axis.
+func (q *Query) Run(ctx context.Context, db Database, selection Selection, axis Axis) (*Result, error) {
+	if err := selection.Validate(); err != nil {
+		return nil, err
+	}
+	dialect := &binder{selection: selection, axis: axis, params: map[string]any{}}
+	sql, err := q.Render(dialect)
+	if err != nil {
+		return nil, err
+	}
+	grid, err := db.Query(ctx, sql, dialect.params)
+	if err == nil {
+		err = q.conform(grid)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("query %s: %w", q.Name, err)
+	}
+	result := &Result{Rows: grid}
+	if limit := selection.limit(q.Limit); q.Limit > 0 && limit > 0 && len(grid.Rows) > limit {
+		grid.Rows, result.Truncated = grid.Rows[:limit], true
+	}
+	return result, nil
+}
+
+func (q *Query) conform(grid *output.Grid) error {
+	if !slices.EqualFunc(q.Columns, grid.Columns, func(c Column, name string) bool { return c.Name == name }) {
+		return fmt.Errorf("it gave the columns %q, which are not the ones that it declares", grid.Columns)
+	}
+	for _, row := range grid.Rows {
+		for i, column := range q.Columns {
+			cell, ok := column.Type.convert(row[i])
+			if !ok {
+				return fmt.Errorf("column %s holds %T, and is declared as %s", column.Name, row[i], column.Type)
+			}
+			row[i] = cell
+		}
+	}
+	return nil
+}
+
+func (t Type) convert(cell any) (any, bool) {
+	switch value := reflect.Indirect(reflect.ValueOf(cell)); {
+	case !value.IsValid():
+		return nil, t == Float
+	case value.Kind() == reflect.String:
+		return value.String(), t == String
+	case value.CanUint():
+		return int64(value.Uint()), t == Integer
+	case value.CanInt():
+		return value.Int(), t == Integer
+	case value.CanFloat():
+		return value.Float(), t == Float
+	default:
+		at, ok := value.Interface().(time.Time)
+		return at.UTC(), ok && t == Time
+	}
+}

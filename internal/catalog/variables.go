@@ -1,0 +1,69 @@
+package catalog
+
+// Variable is a filter on one column. With no value chosen, it lets all through.
+type Variable struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	// Multi is set where several values may be chosen at once.
+	Multi bool `json:"multi"`
+	// Options lists the values on offer, in a column named value. It is nil for
+	// a variable that is typed, or set by a link.
+	Options *Query `json:"options,omitempty"`
+	// columns gives the column for views where it is not named as the variable
+	// is. An empty one means that the variable doesn't apply there.
+	columns map[string]string
+}
+
+// Variables returns every filter. The time range is not one of them: it
+// applies everywhere.
+func Variables() []Variable {
+	return []Variable{
+		sessionVariable("repo", "Repository"),
+		{
+			Name: "skill", Title: "Skill", Multi: true,
+			columns: map[string]string{"verdicts": "contest", "sessions": ""},
+			Options: options("skill", `SELECT DISTINCT value FROM (
+  SELECT DISTINCT skill AS value FROM uses WHERE $time(started_at)
+  UNION ALL SELECT DISTINCT skill FROM shadows WHERE $time(started_at)
+  UNION ALL SELECT DISTINCT contest FROM verdicts WHERE $time(started_at)
+) ORDER BY value`),
+		},
+		sessionVariable("agent", "Agent"),
+		sessionVariable("model", "Model"),
+		sessionVariable("team", "Team"),
+		{Name: "session", Title: "Session"},
+	}
+}
+
+// FindVariable returns the variable with a name.
+func FindVariable(name string) (Variable, bool) {
+	for _, variable := range Variables() {
+		if variable.Name == name {
+			return variable, true
+		}
+	}
+	return Variable{}, false
+}
+
+// commonVariables names the filters that most dashboards offer, and any more.
+func commonVariables(more ...string) []string {
+	return append([]string{"repo", "skill", "agent", "model", "team"}, more...)
+}
+
+func sessionVariable(name, title string) Variable {
+	return Variable{
+		Name: name, Title: title, Multi: true,
+		Options: options(name, "SELECT DISTINCT "+name+" AS value FROM sessions WHERE $time(started_at) ORDER BY value"),
+	}
+}
+
+func options(variable, sql string) *Query {
+	return &Query{Name: variable + "-options", Title: "Values", SQL: sql, Columns: []Column{text("value", "Value")}, Limit: 5000}
+}
+
+func (v Variable) column(view string) string {
+	if column, ok := v.columns[view]; ok {
+		return column
+	}
+	return v.Name
+}
