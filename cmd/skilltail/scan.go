@@ -1,0 +1,45 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/output"
+)
+
+var _ = register(newScanCommand)
+
+func newScanCommand(flags *sharedFlags) *cobra.Command {
+	return &cobra.Command{
+		Use:   "scan [FILE...]",
+		Short: "Judge your history in one pass, with no servers and nothing stored",
+		Long: `Scan reads every transcript of every supported agent, and shows which copy of
+which skill ran, where a rival ran instead, and what was shadowed by what.
+
+FILEs are loose transcripts to read instead; the agent is detected from content.`,
+		Example: "  skilltail scan --since 7d\n  skilltail scan --format json session.jsonl",
+		RunE: func(cmd *cobra.Command, files []string) error {
+			var warnings fault.Log
+			defer warnings.Print(cmd.ErrOrStderr())
+			machine, err := flags.machine(warnings.Report)
+			if err != nil {
+				return err
+			}
+			result, err := flags.scanHistory(cmd, machine, files)
+			if err != nil {
+				return err
+			}
+			out, home := cmd.OutOrStdout(), machine.Host.Home
+			if flags.format == output.Table {
+				return result.WriteSummary(out, home, warnings.Count())
+			}
+			if len(result.Sessions) == 0 {
+				result.WriteWhereSearched(cmd.ErrOrStderr(), home)
+			}
+			if flags.format == output.CSV {
+				return result.WriteCSV(out)
+			}
+			return result.WriteJSON(out, &warnings)
+		},
+	}
+}

@@ -1,0 +1,77 @@
+// Package agent defines what an agent's package must provide, and the
+// agent-neutral actions that its parser gives. It knows no particular agent.
+package agent
+
+import (
+	"context"
+
+	"github.com/skilltail/skilltail/internal/jsonl"
+)
+
+// Agent is all that is special to one coding agent.
+type Agent struct {
+	// Name identifies the agent in events, such as "claude-code".
+	Name string
+	// Title is its name for people.
+	Title string
+	// Locations says where it keeps transcripts on a host.
+	Locations func(Host) []Location
+	// Recognizes reports whether a record, or a whole document, can only be
+	// from this agent's transcripts.
+	Recognizes func(record jsonl.Value) bool
+	// NewParser starts on one transcript. Path is where it lies on the host,
+	// and for a loose file just the name that the user gave.
+	NewParser func(host Host, path string) Parser
+	// ReadDatabase is needed only with the format Database. It gives the
+	// actions recorded since cursor, which is nil at first, and returns the next
+	// cursor as JSON. It may repeat actions. File is a path on this machine.
+	ReadDatabase func(ctx context.Context, file string, cursor []byte, sink Sink) ([]byte, error)
+	// Layout says where a session finds skills, and which copy wins.
+	Layout func(Host, Place) Layout
+	// Shapes recognise its skills roots in any path, with no disk to look at.
+	Shapes []Shape
+}
+
+// Parser turns the records of one transcript into actions.
+//
+// It is saved with encoding/json between two records, and restored into a new
+// parser, so its exported fields are all that it can rely on remembering. They
+// may hold ids, names and paths, but never a prompt, reply, command or output.
+// Records can be repeated, and so may the actions.
+type Parser interface {
+	// Parse skips records that it doesn't need.
+	Parse(record jsonl.Value, sink Sink)
+}
+
+// Format is how a transcript is stored.
+type Format uint8
+
+// The formats.
+const (
+	// Lines is one JSON record a line, and grows by appending.
+	Lines Format = iota + 1
+	// ZstdLines is Lines compressed with zstd.
+	ZstdLines
+	// Document is one JSON record for the whole file, which is rewritten.
+	Document
+	// Database is SQLite, with its write-ahead log beside it.
+	Database
+)
+
+// Location is a folder with transcripts in or below it.
+type Location struct {
+	Dir string
+	// Files are tried in order, and the first that matches counts.
+	Files []FilePattern
+}
+
+// FilePattern picks out transcripts.
+type FilePattern struct {
+	// Glob is relative to the location, in the syntax of path.Match, with **
+	// for any number of folders. Only folders that can lead to a match are
+	// searched and watched.
+	Glob   string
+	Format Format
+	// Subagent files are read after the others.
+	Subagent bool
+}

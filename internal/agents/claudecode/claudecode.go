@@ -1,0 +1,46 @@
+// Package claudecode holds all that is special to Claude Code.
+package claudecode
+
+import (
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Agent describes Claude Code.
+var Agent = &agent.Agent{
+	Name:       "claude-code",
+	Title:      "Claude Code",
+	Locations:  locations,
+	Recognizes: recognizes,
+	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
+	Layout:     layout,
+	Shapes: []agent.Shape{
+		{Suffix: ".claude/skills"},
+		{Suffix: ".claude/commands", Commands: true},
+		{Suffix: "plugins/cache/*/*/*/skills", Scope: schema.ScopePlugin},
+		{Suffix: ".claude/plugins/cache/*/skills", Scope: schema.ScopePlugin},
+		{Suffix: ".claude/plugins/marketplaces/*/skills", Scope: schema.ScopePlugin},
+		{Suffix: ".claude/plugins/marketplaces/*/*/skills", Scope: schema.ScopePlugin},
+		{Suffix: ".claude/plugins/marketplaces/*/*/*/skills", Scope: schema.ScopePlugin},
+		{Suffix: "bundled-skills/*/*", Scope: schema.ScopeBundled, Transient: true},
+	},
+}
+
+func configDir(host agent.Host) string { return host.Dir("CLAUDE_CONFIG_DIR", ".claude") }
+
+func locations(host agent.Host) []agent.Location {
+	return []agent.Location{{Dir: paths.Join(configDir(host), "projects"), Files: []agent.FilePattern{
+		{Glob: "*/agent-*.jsonl", Format: agent.Lines, Subagent: true},
+		{Glob: "*/*.jsonl", Format: agent.Lines},
+		{Glob: "*/*/subagents/**/agent-*.jsonl", Format: agent.Lines, Subagent: true},
+	}}}
+}
+
+func recognizes(record jsonl.Value) bool {
+	kind := record.Get("type")
+	return record.Get("sessionId").IsString() &&
+		((kind.Is("user") || kind.Is("assistant")) && record.Get("message", "content").Exists() || kind.Is("attachment") ||
+			kind.Is("system") && record.Get("content").IsString())
+}

@@ -1,0 +1,184 @@
+package claudecode
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/schema"
+)
+
+type parser struct {
+	// A fork starts with its parent's history under its own session id.
+	// CopiedUntil is the time of the last record known to be such a copy, InCopy
+	// is set until the first that is not, and Answered once the model has
+	// answered in this very session.
+	CopiedUntil time.Time `json:"copied_until,omitzero"`
+	InCopy      bool      `json:"in_copy,omitempty"`
+	Answered    bool      `json:"answered,omitempty"`
+
+	// Typed is a typed command whose next record will tell what it was.
+	Typed typedCommand `json:"typed,omitzero"`
+	// ShellID is the id of a person's !command whose output comes next.
+	ShellID string `json:"shell_id,omitempty"`
+	// Mentions is set after a prompt with an @. Files are also attached for
+	// other reasons, such as after a compaction, and those are no new use.
+	Mentions bool `json:"mentions,omitempty"`
+
+	record agent.Record
+}
+
+func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
+	var handle func(jsonl.Value, agent.Sink)
+	switch kind := record.Get("type"); {
+	case kind.Is("assistant"):
+		handle = p.assistant
+	case kind.Is("user"):
+		handle = p.user
+	case kind.Is("attachment"):
+		handle = p.attachment
+	case kind.Is("system"):
+		handle = p.system
+	default:
+		return
+	}
+	if p.readEnvelope(record); p.record.Session == "" {
+		if record.Get("message").Exists() {
+			sink.Unreadable("a message has no sessionId")
+		}
+		return
+	}
+	if !p.isCopy(record, sink) {
+		sink.Begin(p.record)
+		handle(record, sink)
+	}
+}
+
+func (p *parser) readEnvelope(record jsonl.Value) {
+	r := &p.record
+	r.Session = record.Get("sessionId").StrReusing(r.Session)
+	r.Time = record.Get("timestamp").Time()
+	r.Cwd = record.Get("cwd").StrReusing(r.Cwd)
+	r.Branch = record.Get("gitBranch").StrReusing(r.Branch)
+	r.Version = record.Get("version").StrReusing(r.Version)
+	if r.Model = record.Get("message", "model").StrReusing(r.Model); r.Model == "<synthetic>" {
+		r.Model = ""
+	}
+	if record.Get("isSidechain").Bool() {
+		r.Thread = cmp.Or(record.Get("agentId").StrReusing(r.Thread), "sidechain")
+	} else {
+		r.Thread = ""
+	}
+}
+
+// isCopy recognises a fork's copied history from this file alone. Copied
+// answers name the session that they came from, and copied prompts keep their
+// turn's id. Whatever came before one of those was copied too.
+func (p *parser) isCopy(record jsonl.Value, sink agent.Sink) bool {
+	if p.record.Thread != "" {
+		return false
+	}
+	origin := record.Get("requestSessionId")
+	marked := origin.IsString() && !origin.Is(p.record.Session)
+	if !p.Answered && !marked {
+		turn, prompt := record.Get("turnPromptId"), record.Get("promptId")
+		marked = turn.IsString() && prompt.IsString() && !turn.Is(prompt.Str())
+	}
+	switch {
+	case marked:
+		if !p.Answered && !p.InCopy {
+			sink.Begin(p.record)
+			sink.Forget()
+			*p = parser{InCopy: true, CopiedUntil: p.CopiedUntil, record: p.record}
+		}
+		if !p.Answered && p.record.Time.After(p.CopiedUntil) {
+			p.CopiedUntil = p.record.Time
+		}
+		return true
+	case !p.CopiedUntil.IsZero() && !p.record.Time.After(p.CopiedUntil):
+		return true
+	case record.Get("type").Is("assistant"):
+		p.InCopy, p.Answered = false, p.Answered || p.record.Model != ""
+	case p.InCopy && record.Get("type").Is("user"):
+		p.InCopy = record.Get("isMeta").Bool() || record.Get("message", "content").First().Get("type").Is("tool_result")
+	}
+	return p.InCopy
+}
+
+func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {
+	p.Typed, p.Mentions = typedCommand{}, false
+	message := record.Get("message")
+	if usage := message.Get("usage"); usage.Exists() {
+		cached := usage.Get("cache_read_input_tokens").Int()
+		sink.Usage(agent.Usage{
+			ID:     cmp.Or(message.Get("id").Str(), p.recordID(record)),
+			Input:  usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + cached,
+			Cached: cached,
+			Output: usage.Get("output_tokens").Int(),
+		})
+	}
+	content := message.Get("content")
+	if content.IsString() {
+		sink.Reply(content.Str)
+	} else if !content.IsArray() {
+		sink.Unreadable("an assistant record has no message.content")
+	}
+	for block := range content.Items() {
+		switch kind := block.Get("type"); {
+		case kind.Is("text"):
+			sink.Reply(block.Get("text").Str)
+		case kind.Is("tool_use"):
+			toolCall(block.Get("id").Str(), block.Get("name").Str(), block.Get("input"), sink)
+		}
+	}
+}
+
+// recordID identifies what has no call id. Tool calls never use it, because one
+// call can stand under several uuids.
+func (p *parser) recordID(record jsonl.Value) string {
+	return cmp.Or(record.Get("uuid").Str(), p.record.Time.Format(time.RFC3339Nano))
+}
+
+func (p *parser) attachment(record jsonl.Value, sink agent.Sink) {
+	attachment := record.Get("attachment")
+	switch kind := attachment.Get("type"); {
+	case kind.Is("skill_listing"):
+		sink.Listing(listing(attachment))
+	case kind.Is("environment"):
+		sink.AddDirs(attachment.Get("snapshot", "additionalWorkingDirectories").Strs())
+	case kind.Is("file") && p.Mentions:
+		id := p.recordID(record)
+		sink.Call(agent.Call{ID: id, Op: agent.Read, Paths: []string{attachment.Get("filename").Str()}})
+		sink.Result(agent.Result{ID: id, Status: agent.Done})
+	case kind.Is("unknown_command_fallback"):
+		p.Typed = typedCommand{}
+		sink.Load(agent.Load{ID: p.recordID(record), Via: schema.ViaUser, Name: attachment.Get("commandName").Str(), Status: agent.Failed})
+	case kind.Is("queued_command") && attachment.Get("commandMode").Is("prompt") && isFromPerson(attachment):
+		sink.Prompt(typedText(attachment.Get("prompt")))
+	}
+}
+
+// listing takes the names from their own list, since a name may hold a colon
+// and a description a newline. Over budget, a line is just "- name".
+func listing(attachment jsonl.Value) agent.Listing {
+	bare := map[string]bool{}
+	list := agent.Listing{Addition: attachment.Get("isInitial").Exists() && !attachment.Get("isInitial").Bool()}
+	names := attachment.Get("names")
+	for line := range strings.SplitSeq(attachment.Get("content").Str(), "\n") {
+		entry, isEntry := strings.CutPrefix(line, "- ")
+		if !isEntry {
+			continue
+		}
+		entry, _, described := strings.Cut(entry, ": ")
+		name, _, _ := strings.Cut(entry, " (")
+		if bare[name] = !described; !names.IsArray() {
+			list.Skills = append(list.Skills, agent.Listed{Name: name, Described: described})
+		}
+	}
+	for _, name := range names.Strs() {
+		list.Skills = append(list.Skills, agent.Listed{Name: name, Described: !bare[name]})
+	}
+	return list
+}

@@ -1,0 +1,231 @@
+package jsonl
+
+import (
+	"bytes"
+	"iter"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// Value is one JSON value inside a record. Its zero value doesn't exist. Every
+// method accepts a value of any type, and gives a zero result for the wrong one.
+type Value struct {
+	d *Decoder
+	i int32
+}
+
+// Raw returns the value's JSON text, without copying it.
+func (v Value) Raw() []byte {
+	if v.d == nil {
+		return nil
+	}
+	s := v.d.spans[v.i]
+	return v.d.data[s.start:s.end]
+}
+
+func (v Value) first() byte {
+	if v.d == nil {
+		return 0
+	}
+	return v.d.data[v.d.spans[v.i].start]
+}
+
+// Exists reports whether the value is there and is not null.
+func (v Value) Exists() bool { return v.d != nil && v.first() != 'n' }
+
+// IsString reports whether the value is a string.
+func (v Value) IsString() bool { return v.first() == '"' }
+
+// IsArray reports whether the value is an array.
+func (v Value) IsArray() bool { return v.first() == '[' }
+
+// IsObject reports whether the value is an object.
+func (v Value) IsObject() bool { return v.first() == '{' }
+
+// Bool reports whether the value is true.
+func (v Value) Bool() bool { return v.first() == 't' }
+
+// Get follows a chain of keys. Of duplicate keys the first counts.
+func (v Value) Get(keys ...string) Value {
+	for _, key := range keys {
+		v = v.field(key)
+	}
+	return v
+}
+
+func (v Value) field(key string) Value {
+	if !v.IsObject() {
+		return Value{}
+	}
+	spans, data := v.d.spans, v.d.data
+	end := spans[v.i].next
+	for i := v.i + 1; i < end; i = spans[i+1].next {
+		s := spans[i]
+		// A \u escape makes a key five bytes longer, or more.
+		if extra := int(s.end-s.start) - 2 - len(key); extra == 0 && string(data[s.start+1:s.end-1]) == key ||
+			extra >= 5 && (data[s.start+1] == '\\' || key != "" && data[s.start+1] == key[0]) && (Value{v.d, i}).Is(key) {
+			return Value{v.d, i + 1}
+		}
+	}
+	return Value{}
+}
+
+// Items iterates over an array.
+func (v Value) Items() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if !v.IsArray() {
+			return
+		}
+		for i := v.i + 1; i < v.d.spans[v.i].next; i = v.d.spans[i].next {
+			if !yield(Value{v.d, i}) {
+				return
+			}
+		}
+	}
+}
+
+// First returns an array's first item.
+func (v Value) First() Value {
+	for item := range v.Items() {
+		return item
+	}
+	return Value{}
+}
+
+// Fields iterates over an object's keys and values.
+func (v Value) Fields() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if !v.IsObject() {
+			return
+		}
+		for i := v.i + 1; i < v.d.spans[v.i].next; i = v.d.spans[i+1].next {
+			if !yield(Value{v.d, i}.Str(), Value{v.d, i + 1}) {
+				return
+			}
+		}
+	}
+}
+
+// Int returns a number, without its fraction.
+func (v Value) Int() int64 {
+	if c := v.first(); c != '-' && c-'0' > 9 {
+		return 0
+	}
+	if n, err := strconv.ParseInt(string(v.Raw()), 10, 64); err == nil {
+		return n
+	}
+	if f, err := strconv.ParseFloat(string(v.Raw()), 64); err == nil && f > -1e18 && f < 1e18 {
+		return int64(f)
+	}
+	return 0
+}
+
+// Time returns an RFC 3339 string, or a number of Unix milliseconds, in UTC.
+func (v Value) Time() time.Time {
+	if millis := v.Int(); millis > 0 {
+		return time.UnixMilli(millis).UTC()
+	}
+	var t time.Time
+	if !v.IsString() || t.UnmarshalJSON(v.Raw()) != nil {
+		return time.Time{}
+	}
+	return t.UTC()
+}
+
+func (v Value) quoted() []byte {
+	if !v.IsString() {
+		return nil
+	}
+	raw := v.Raw()
+	return raw[1 : len(raw)-1]
+}
+
+// Is reports whether the value is the string s. It allocates only for escapes.
+func (v Value) Is(s string) bool {
+	raw := v.quoted()
+	if len(raw) < len(s) || raw == nil {
+		return false
+	}
+	if bytes.IndexByte(raw, '\\') < 0 {
+		return string(raw) == s
+	}
+	return v.Str() == s
+}
+
+// StrReusing is Str, but returns last itself where they are equal. Fields that
+// every record repeats then cost no allocation.
+func (v Value) StrReusing(last string) string {
+	if v.Is(last) {
+		return last
+	}
+	return v.Str()
+}
+
+// Strs returns the strings of an array.
+func (v Value) Strs() (items []string) {
+	for item := range v.Items() {
+		if item.IsString() {
+			items = append(items, item.Str())
+		}
+	}
+	return items
+}
+
+// Str returns a string as valid UTF-8, with U+FFFD for bad bytes and lone
+// surrogates.
+func (v Value) Str() string { return unescape(v.quoted()) }
+
+// Head returns the start of a string, from at most limit bytes of its JSON
+// text. The last few characters may be garbled by the cut.
+func (v Value) Head(limit int) string {
+	raw := v.quoted()
+	return unescape(raw[:min(len(raw), limit)])
+}
+
+func unescape(raw []byte) string {
+	var out strings.Builder
+	out.Grow(len(raw))
+	for {
+		i := bytes.IndexByte(raw, '\\')
+		if i < 0 || i == len(raw)-1 {
+			out.Write(raw)
+			break
+		}
+		out.Write(raw[:i])
+		r, size := unescapeOne(raw[i:])
+		out.WriteRune(r)
+		raw = raw[i+size:]
+	}
+	if text := out.String(); utf8.ValidString(text) {
+		return text
+	}
+	return string([]rune(out.String()))
+}
+
+// unescapeOne decodes the escape that starts raw, which has two bytes or more.
+func unescapeOne(raw []byte) (rune, int) {
+	if i := strings.IndexByte(`n"t\r/bf`, raw[1]); i >= 0 {
+		return rune("\n\"\t\\\r/\b\f"[i]), 2
+	}
+	r, ok := hexEscape(raw)
+	if !ok {
+		return '\\', 1
+	}
+	if low, ok := hexEscape(raw[6:]); ok {
+		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
+			return pair, 12
+		}
+	}
+	return r, 6 // WriteRune replaces a lone surrogate
+}
+
+func hexEscape(raw []byte) (rune, bool) {
+	if len(raw) < 6 || raw[0] != '\\' || raw[1] != 'u' {
+		return 0, false
+	}
+	n, err := strconv.ParseUint(string(raw[2:6]), 16, 16)
+	return rune(n), err == nil
+}

@@ -1,0 +1,227 @@
+package policy
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/skilltail/skilltail/internal/disk"
+	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/schema"
+)
+
+const (
+	// MaxBytes is the size of the largest policy file.
+	MaxBytes = 1 << 20
+	// A short pattern can compile to a huge program, as (x{1000}) does, so the
+	// limit is on all the programs together.
+	maxPatternSteps = 200_000
+	maxGlobBytes    = 512
+	maxGlobBraces   = 4
+)
+
+// Parse reads one policy file. Its error is a fault.Fault that names the line.
+func Parse(file string, data []byte) (*Policy, error) {
+	text := disk.PlainText(data)
+	root, err := parseYAML(file, text)
+	if err != nil {
+		return nil, err
+	}
+	sum := sha256.Sum256(text)
+	p := parser{reader: reader{file: file}}
+	policy := &Policy{Fingerprint: hex.EncodeToString(sum[:8])}
+	for _, document := range root.Content {
+		p.mapping(document, "the policy",
+			key{"contests", func(n *yaml.Node) { policy.Contests = p.contests(n) }},
+			key{"rules", func(n *yaml.Node) { policy.Rules = p.constraints(n, true) }},
+			key{"not_rivals", func(n *yaml.Node) { policy.NotRivals = p.groups(n) }},
+		)
+	}
+	if p.err != nil {
+		return nil, p.err
+	}
+	return policy, nil
+}
+
+func parseYAML(file string, text []byte) (*yaml.Node, error) {
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		indent := line[:len(line)-len(bytes.TrimLeft(line, " \t\u00a0"))]
+		switch {
+		case !utf8.Valid(line):
+			return nil, fault.Fault{File: file, Line: number, Cause: "the text is not UTF-8; save the file as UTF-8"}
+		case bytes.ContainsAny(indent, "\t\u00a0") && len(bytes.TrimSpace(line)) > 0 && line[len(indent)] != '#':
+			return nil, fault.Fault{File: file, Line: number, Cause: "the line is indented with a tab or a no-break space; YAML needs plain spaces"}
+		}
+	}
+	var root, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	err := decoder.Decode(&root)
+	if err == nil {
+		if err = decoder.Decode(&second); err == nil && len(second.Content) > 0 && second.Content[0].Tag != "!!null" {
+			return nil, fault.Fault{File: file, Line: second.Line, Cause: "a second YAML document starts here; remove the --- line"}
+		}
+	}
+	if err == nil || errors.Is(err, io.EOF) {
+		return &root, nil
+	}
+	bad := fault.Fault{File: file, Line: 1, Cause: strings.TrimPrefix(err.Error(), "yaml: ")}
+	if where, cause, ok := strings.Cut(bad.Cause, ": "); ok && strings.HasPrefix(where, "line ") {
+		bad.Line, _ = strconv.Atoi(where[len("line "):])
+		bad.Cause = cause
+	}
+	bad.Cause = "not valid YAML: " + bad.Cause + "; check the indentation, and put patterns in single quotes"
+	return nil, bad
+}
+
+type parser struct {
+	reader
+	patternSteps int
+}
+
+func (p *parser) contests(list *yaml.Node) (contests []Contest) {
+	seen := map[string]bool{}
+	for _, node := range p.items(list) {
+		var c Contest
+		p.mapping(node, "a contest",
+			key{"skill", func(n *yaml.Node) { c.Skill = p.name(n, "skill") }},
+			key{"scope", func(n *yaml.Node) {
+				scopes := []string{"managed", "personal", "project", "nested", "plugin", "bundled"}
+				c.Scope = schema.Scope(scopes[p.choice(n, "scope", scopes...)])
+			}},
+			key{"rivals", func(n *yaml.Node) { c.Rivals = p.rivals(n) }},
+			key{"when", func(n *yaml.Node) { c.When = p.patterns(n, "when") }},
+			key{"guard", func(n *yaml.Node) { c.Guard = Guard(p.choice(n, "guard", "off", "warn", "deny")) }},
+			key{"constraints", func(n *yaml.Node) { c.Constraints = p.constraints(n, false) }},
+		)
+		if name := strings.ToLower(c.Skill); name == "" {
+			p.fail(node, "the contest names no skill; add skill: NAME")
+		} else if seen[name] {
+			p.fail(node, "there is already a contest for %q; merge the two", c.Skill)
+		} else {
+			seen[name] = true
+		}
+		contests = append(contests, c)
+	}
+	return contests
+}
+
+func (p *parser) rivals(list *yaml.Node) []string {
+	globs := p.globs(list, "rivals")
+	for _, glob := range globs {
+		if strings.ContainsAny(glob, ",;") && !strings.Contains(glob, "{") {
+			p.fail(list, "rivals holds %q, which is one name; write several as a list: [a, b]", glob)
+		}
+	}
+	return globs
+}
+
+func (p *parser) constraints(list *yaml.Node, areRules bool) (constraints []Constraint) {
+	seen := map[string]bool{}
+	for _, node := range p.items(list) {
+		var c Constraint
+		what, needs := "a rule", "never"
+		keys := []key{
+			{"name", func(n *yaml.Node) { c.Name = p.name(n, "name") }},
+			{"never", func(n *yaml.Node) { c.Never = p.matcher(n, "never", !areRules) }},
+		}
+		if !areRules {
+			what, needs = "a constraint", "must or never"
+			keys = append(keys,
+				key{"must", func(n *yaml.Node) { c.Must = p.matcher(n, "must", true) }},
+				key{"exclusive", func(n *yaml.Node) { c.Exclusive = p.flag(n, "exclusive") }})
+		}
+		p.mapping(node, what, keys...)
+		switch {
+		case c.Name == "":
+			p.fail(node, "%s has no name; add name: NAME", what)
+		case c.Must.IsZero() && c.Never.IsZero():
+			p.fail(node, "%q checks nothing; add %s, such as never: {shell: '^git push'}", c.Name, needs)
+		case seen[c.Name]:
+			p.fail(node, "the name %q is used twice; rename one", c.Name)
+		}
+		seen[c.Name] = true
+		constraints = append(constraints, c)
+	}
+	return constraints
+}
+
+func (p *parser) matcher(node *yaml.Node, what string, withReply bool) (m Matcher) {
+	keys := []key{
+		{"shell", func(n *yaml.Node) { m.Shell = p.patterns(n, "shell") }},
+		{"write", func(n *yaml.Node) { m.Write = p.globs(n, "write") }},
+	}
+	if withReply {
+		keys = append(keys, key{"reply", func(n *yaml.Node) { m.Reply = p.patterns(n, "reply") }})
+	}
+	p.mapping(node, what, keys...)
+	return m
+}
+
+func (p *parser) patterns(list *yaml.Node, what string) (patterns []*regexp.Regexp) {
+	for _, node := range p.items(list) {
+		text := p.text(node, what)
+		if strings.Contains(text, "\b") {
+			p.fail(node, `in double quotes YAML reads \b as a backspace; put the pattern in single quotes`)
+		}
+		tree, err := syntax.Parse(text, syntax.Perl)
+		if err != nil {
+			p.fail(node, "%s is not an RE2 pattern: %s", what, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+			return nil
+		}
+		if program, err := syntax.Compile(tree.Simplify()); err == nil {
+			p.patternSteps += len(program.Inst)
+		}
+		pattern, err := regexp.Compile("(?i)" + text)
+		if err != nil || p.patternSteps > maxPatternSteps {
+			p.fail(node, "the policy's patterns are too large; use fewer or smaller repeats")
+			return nil
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns
+}
+
+func (p *parser) globs(list *yaml.Node, what string) (globs []string) {
+	for _, node := range p.items(list) {
+		glob := strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(p.name(node, what), `\`, "/")), "./")
+		if len(glob) > maxGlobBytes || strings.Count(glob, "{") > maxGlobBraces {
+			p.fail(node, "a glob in %s is too complex; split it into several", what)
+		} else if !doublestar.ValidatePattern(glob) {
+			p.fail(node, "%s holds %q, which is not a glob; close its [ ] or { }", what, glob)
+		}
+		globs = append(globs, glob)
+	}
+	return globs
+}
+
+// groups also takes [a, b] for [[a, b]].
+func (p *parser) groups(list *yaml.Node) (groups [][]string) {
+	items := p.items(list)
+	if len(items) > 0 && !slices.ContainsFunc(items, func(n *yaml.Node) bool { return n.Kind != yaml.ScalarNode }) {
+		items = []*yaml.Node{list}
+	}
+	for _, item := range items {
+		var names []string
+		for _, node := range p.items(item) {
+			names = append(names, strings.ToLower(p.name(node, "a name in not_rivals")))
+		}
+		if len(names) < 2 {
+			p.fail(item, "not_rivals takes groups of two names or more, such as [[pdf, docx]]")
+		}
+		groups = append(groups, names)
+	}
+	return groups
+}

@@ -1,0 +1,104 @@
+// Package policy reads and merges .skilltail.yaml files. A policy is untrusted
+// input: its patterns are RE2, and nothing in it is ever executed.
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Policy is one file, or several merged. It must not be changed.
+type Policy struct {
+	Contests []Contest
+	Rules    []Constraint
+	// NotRivals holds groups of names that are not to be suggested as rivals.
+	NotRivals [][]string
+	// Fingerprint changes whenever any of the files does. It is empty where
+	// there are none.
+	Fingerprint string
+}
+
+// Guard is what the hook does about a rival. Stricter guards are greater.
+type Guard uint8
+
+// The guards.
+const (
+	GuardOff Guard = iota
+	GuardWarn
+	GuardDeny
+)
+
+func (g Guard) String() string { return [...]string{"off", "warn", "deny"}[g] }
+
+// Contest is an intended skill and its rivals.
+type Contest struct {
+	Skill string
+	// Scope picks the intended copy. Empty means the managed one, else the
+	// repository's.
+	Scope schema.Scope
+	// Rivals are globs on names, in lower case.
+	Rivals []string
+	// When matches the prompts that ask for the job.
+	When        []*regexp.Regexp
+	Guard       Guard
+	Constraints []Constraint
+}
+
+// IsRival reports whether one of the contest's globs matches name.
+func (c *Contest) IsRival(name string) bool {
+	name = strings.ToLower(name)
+	return name != "" && slices.ContainsFunc(c.Rivals, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+}
+
+// Constraint is something that must, or must never, happen in a session.
+type Constraint struct {
+	Name string
+	// Exclusive is set where no rival asks for the same.
+	Exclusive   bool
+	Must, Never Matcher
+}
+
+// Matcher matches an action if any one of its patterns does.
+type Matcher struct {
+	// Shell is tried on each simple command, and Reply on the model's replies.
+	Shell, Reply []*regexp.Regexp
+	// Write holds globs on paths, in lower case.
+	Write []string
+}
+
+// IsZero reports whether the matcher has no patterns.
+func (m *Matcher) IsZero() bool { return len(m.Shell)+len(m.Reply)+len(m.Write) == 0 }
+
+// merge lays the repository's policy over the user's, and the organisation's
+// over both. Any may be nil. A repository can't weaken a contest that the user
+// guards, neither by a lower guard nor by dropping rivals or moving the scope.
+func merge(user, repo, org *Policy) *Policy {
+	merged := new(Policy)
+	for _, layer := range []*Policy{user, repo, org} {
+		if layer == nil {
+			continue
+		}
+		for _, contest := range layer.Contests {
+			i := slices.IndexFunc(merged.Contests, func(c Contest) bool { return strings.EqualFold(c.Skill, contest.Skill) })
+			if i < 0 {
+				merged.Contests = append(merged.Contests, contest)
+				continue
+			}
+			if users := merged.Contests[i]; layer == repo && users.Guard != GuardOff {
+				contest.Guard = max(contest.Guard, users.Guard)
+				contest.Rivals = slices.Concat(contest.Rivals, users.Rivals)
+				contest.Scope = users.Scope
+			}
+			merged.Contests[i] = contest
+		}
+		merged.Rules = append(merged.Rules, layer.Rules...)
+		merged.NotRivals = append(merged.NotRivals, layer.NotRivals...)
+		merged.Fingerprint += layer.Fingerprint
+	}
+	return merged
+}

@@ -1,0 +1,146 @@
+// Package scan judges a whole history in one pass, with no servers and
+// nothing stored.
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/disk"
+	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/session"
+	"github.com/skilltail/skilltail/internal/source"
+)
+
+// maxWorkers bounds memory, since each holds the longest line that it has met.
+const maxWorkers = 16
+
+// Options say what to scan.
+type Options struct {
+	// Files are loose transcripts on this machine. Without any, the agents'
+	// own folders are searched.
+	Files []string
+	// Since leaves out sessions that started earlier.
+	Since time.Time
+	// Progress, if set, is told how many bytes of how many have been read. It
+	// may be called from several goroutines at once.
+	Progress func(done, total int64)
+}
+
+// Result is a judged history.
+type Result struct {
+	// Sessions are in the order that they started.
+	Sessions []session.Report
+	// Searched holds the folders that were looked in.
+	Searched []source.Tree
+	Files    int
+	Bytes    int64
+}
+
+// Run scans a machine. Bad input goes to the machine's Report.
+func Run(ctx context.Context, machine *source.Machine, options Options) (*Result, error) {
+	result := new(Result)
+	files, err := result.find(machine, options.Files)
+	if err != nil {
+		return nil, err
+	}
+	source.SortForReading(files)
+	result.Files = len(files)
+	for _, file := range files {
+		result.Bytes += file.Size
+	}
+
+	var states stateSet
+	var done atomic.Int64
+	readers := make([]*source.Reader, min(runtime.GOMAXPROCS(0), maxWorkers))
+	for i := range readers {
+		readers[i] = machine.NewReader(states.open)
+		if options.Progress != nil {
+			readers[i].Progress = func(bytes int64) { options.Progress(done.Add(bytes), result.Bytes) }
+		}
+	}
+	// Subagents come after their parents, which may have named skills for them.
+	for _, subagents := range []bool{false, true} {
+		batch := slices.DeleteFunc(slices.Clone(files), func(f source.File) bool { return f.Subagent != subagents })
+		readAll(ctx, readers, batch)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, errors.New("interrupted")
+	}
+
+	for _, state := range states.all {
+		if report, ok := state.Judge(machine.World); ok && !report.StartedAt.Before(options.Since) {
+			result.Sessions = append(result.Sessions, report)
+		}
+	}
+	slices.SortFunc(result.Sessions, func(a, b session.Report) int {
+		return cmp.Or(a.StartedAt.Compare(b.StartedAt), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Session, b.Session))
+	})
+	return result, nil
+}
+
+// find fails for a named file that isn't there, or if none can be read. One bad
+// file among several is only reported.
+func (r *Result) find(machine *source.Machine, names []string) (files []source.File, err error) {
+	for i, name := range names {
+		file, err := source.Loose(name, machine.Agents)
+		switch {
+		case err == nil:
+			files = append(files, file)
+		case disk.IsMissing(err) || len(files) == 0 && i == len(names)-1:
+			return nil, fmt.Errorf("%s: %w; name transcript files, or none to search the agents' folders", name, err)
+		default:
+			machine.Report(fault.Fault{File: name, Cause: err.Error()})
+		}
+	}
+	if len(names) == 0 {
+		r.Searched = source.Trees(machine.Host, machine.Agents)
+		walker := source.Walker{Disk: machine.Host.Disk, Report: machine.Report, Found: func(file source.File) { files = append(files, file) }}
+		for i := range r.Searched {
+			walker.Walk(&r.Searched[i])
+		}
+	}
+	return files, nil
+}
+
+func readAll(ctx context.Context, readers []*source.Reader, files []source.File) {
+	// Largest first, so that no core is left alone with a long file at the end.
+	slices.SortStableFunc(files, func(a, b source.File) int { return cmp.Compare(b.Size, a.Size) })
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for _, reader := range readers {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				if err := reader.Read(ctx, files[i], nil); err != nil && ctx.Err() == nil && !disk.IsMissing(err) {
+					reader.Report(fault.Fault{File: files[i].Path, Cause: err.Error()})
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
+
+type stateSet struct {
+	mu  sync.Mutex
+	all map[[2]string]*session.State
+}
+
+func (s *stateSet) open(agentName, id string) *session.State {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := [2]string{agentName, id}
+	if s.all[key] == nil {
+		if s.all == nil {
+			s.all = map[[2]string]*session.State{}
+		}
+		s.all[key] = &session.State{Agent: agentName, ID: id}
+	}
+	return s.all[key]
+}

@@ -1,0 +1,99 @@
+package skills
+
+import (
+	"io/fs"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/disk"
+	"github.com/skilltail/skilltail/internal/fault"
+)
+
+// InstructionsFile is the file that makes a folder a skill.
+const InstructionsFile = "SKILL.md"
+
+// folder is a skill's files as they are now. For a command it is one file.
+type folder struct {
+	real string
+	// instructions is the path of SKILL.md, in whatever letter case it has.
+	instructions   string
+	linkedFile     bool
+	fields         map[string]string
+	strictYAML     bool
+	version        string
+	oldest, newest time.Time
+	files          []File
+}
+
+// readFolder returns the skill at path, a folder or a command's file, or nil.
+func (f *Finder) readFolder(path string) *folder {
+	return f.folders.get(path, func() *folder {
+		real, err := f.host.Disk.Real(path)
+		if err != nil {
+			return nil
+		}
+		if real != path {
+			return f.readFolder(real)
+		}
+		return f.readRealFolder(real)
+	})
+}
+
+func (f *Finder) readRealFolder(real string) *folder {
+	d := f.host.Disk
+	info, err := d.Stat(real)
+	if err != nil {
+		return nil
+	}
+	found := &folder{real: real, instructions: real}
+	var list listing
+	if info.IsDir() {
+		entry := instructionsEntry(d, real)
+		if entry == nil {
+			return nil
+		}
+		found.instructions, found.linkedFile = real+"/"+entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		list.addFolder(d, real, "", info, nil)
+	} else {
+		list.addFile(real, InstructionsFile, info)
+	}
+	found.files, found.oldest, found.newest = list.files, list.oldest.UTC(), list.newest.UTC()
+
+	if stored, ok := f.lastRead.Load(real); ok {
+		if last := stored.(*folder); !list.incomplete && list.sameFiles(last.files) {
+			found.fields, found.strictYAML, found.version = last.fields, last.strictYAML, last.version
+			return found
+		}
+	}
+	doc := f.readDocument(found.instructions)
+	found.fields, found.strictYAML = maps.Clone(doc.Fields), !doc.Has(FlawInvalidYAML)
+	for key, value := range found.fields {
+		found.fields[key] = strings.Clone(value) // so that the body can be freed
+	}
+	found.version = list.version(d)
+	f.lastRead.Store(real, found)
+	return found
+}
+
+// instructionsEntry finds SKILL.md, or failing that the name in another letter
+// case, which loads on macOS and Windows.
+func instructionsEntry(d disk.FS, dir string) (found fs.DirEntry) {
+	entries, _ := d.ReadDir(dir)
+	for _, entry := range entries {
+		if !entry.IsDir() && strings.EqualFold(entry.Name(), InstructionsFile) && (found == nil || entry.Name() == InstructionsFile) {
+			found = entry
+		}
+	}
+	return found
+}
+
+func (f *Finder) readDocument(path string) Document {
+	data, err := f.host.Disk.ReadFile(path, MaxSkillFileBytes)
+	if err != nil {
+		cause := disk.Cause(err).Error()
+		f.report(fault.Fault{File: path, Cause: cause})
+		return Document{Flaws: []Flaw{{FlawUnreadable, 1, cause}}}
+	}
+	return ParseDocument(data)
+}

@@ -1,0 +1,147 @@
+package skills
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/disk"
+	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// maxGroupDepth is how many folders may lie between a root and a skill.
+const maxGroupDepth = 5
+
+// Inventory returns the skills that the agent finds in a session started in
+// cwd, which is empty if it isn't known.
+func (f *Finder) Inventory(a *agent.Agent, cwd string, added []string) *Inventory {
+	key := a.Name + "\x00" + cwd + "\x00" + strings.Join(added, "\x00")
+	return f.inventories.get(key, func() *Inventory {
+		inv := &Inventory{Cwd: cwd, Added: added, Home: f.homeOf(cwd), Repo: f.Repo(cwd)}
+		host := f.host
+		if inv.Home != host.Home {
+			// Someone else's session: our own skills and variables say nothing about it.
+			host.Home, host.Getenv = inv.Home, func(string) string { return "" }
+		}
+		s := survey{Finder: f, inv: inv, layout: a.Layout(host, agent.Place{Cwd: cwd, RepoRoot: inv.Repo.Root, Added: added})}
+		inv.Clash = s.layout.Clash
+		for _, root := range s.layout.Roots {
+			s.addRoot(root)
+		}
+		for _, name := range s.layout.Bundled {
+			inv.Copies = append(inv.Copies, Copy{Name: name, Key: name, Scope: schema.ScopeBundled})
+		}
+		return inv
+	})
+}
+
+// homeOf returns the host's home, unless cwd lies in a home that is not on
+// this disk, as in a transcript from another machine.
+func (f *Finder) homeOf(cwd string) string {
+	if _, ours := paths.Within(f.host.Home, cwd); !ours {
+		if home := paths.HomeOf(cwd); home != "" && !f.host.Disk.IsDir(home) {
+			return home
+		}
+	}
+	return f.host.Home
+}
+
+// scopeAt returns the scope of a skills root that belongs to the folder base.
+func (inv *Inventory) scopeAt(base string) schema.Scope {
+	rel, inRepo := paths.Within(inv.Repo.Root, base)
+	_, aboveRepo := paths.Within(base, inv.Repo.Root)
+	switch {
+	case base == inv.Home || base == paths.HomeOf(base):
+		return schema.ScopePersonal
+	case rel == "." || slices.Contains(inv.Added, base) || aboveRepo:
+		return schema.ScopeProject
+	case inRepo:
+		return schema.ScopeNested
+	}
+	return schema.ScopeUnknown
+}
+
+// survey is one inventory being taken.
+type survey struct {
+	*Finder
+	inv    *Inventory
+	layout agent.Layout
+}
+
+func (s *survey) addRoot(root agent.Root) {
+	if root.Dir == "" || slices.ContainsFunc(s.inv.Roots, func(r agent.Root) bool { return r.Dir == root.Dir }) {
+		return
+	}
+	if root.Base != "" {
+		if scope := s.inv.scopeAt(root.Base); scope != schema.ScopeUnknown {
+			root.Scope = scope
+		}
+		root.Untrusted = root.Untrusted && root.Scope != schema.ScopePersonal
+	}
+	s.inv.Roots = append(s.inv.Roots, root)
+	s.addBelow(root, root.Dir, 0)
+}
+
+func (s *survey) addBelow(root agent.Root, dir string, depth int) {
+	entries, err := s.host.Disk.ReadDir(dir)
+	if err != nil && !disk.IsMissing(err) {
+		s.report(fault.Fault{File: dir, Cause: "skills can't be listed: " + disk.Cause(err).Error()})
+	}
+	for _, entry := range entries {
+		name, child := entry.Name(), paths.Join(dir, entry.Name())
+		if isLitter(name) || strings.HasPrefix(name, ".") {
+			continue
+		}
+		isDir := entry.IsDir() || entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 && s.host.Disk.IsDir(child)
+		switch {
+		case root.Commands && !isDir && path.Ext(name) == ".md":
+			s.add(root, child)
+		case !isDir:
+		case !root.Commands && s.add(root, child):
+		case (root.Groups || root.Commands) && depth < maxGroupDepth:
+			s.addBelow(root, child, depth+1)
+		}
+	}
+}
+
+// add reports whether dir is a skill.
+func (s *survey) add(root agent.Root, dir string) bool {
+	folder := s.readFolder(dir)
+	if folder == nil {
+		return false
+	}
+	c := Copy{Name: path.Base(dir), Dir: dir, Scope: root.Scope}
+	c.setFolder(folder)
+	declared := cmp.Or(strings.TrimSpace(folder.fields["name"]), c.Name)
+	switch {
+	case root.Commands:
+		rel, _ := paths.Within(root.Dir, strings.TrimSuffix(dir, ".md"))
+		c.Name, c.Key = path.Base(rel), root.Prefix+strings.ReplaceAll(rel, "/", ":")
+	case s.layout.ByDeclaredName:
+		c.Key = root.Prefix + declared
+	default:
+		if c.Key = root.Prefix + c.Name; declared != c.Name {
+			c.Alias = root.Prefix + declared
+		}
+	}
+	if s.layout.Standing != nil {
+		c.Standing = s.layout.Standing(agent.Installed{
+			Key: c.Key, Dir: c.Dir, Real: c.Real, Scope: c.Scope,
+			Frontmatter: folder.fields, StrictYAML: folder.strictYAML, LinkedFile: folder.linkedFile,
+		})
+	}
+	if root.Untrusted && c.Loadable() {
+		c.Standing = agent.Untrusted
+	}
+	s.inv.Copies = append(s.inv.Copies, c)
+	return true
+}
+
+func (c *Copy) setFolder(folder *folder) {
+	c.Real, c.Version, c.Oldest, c.Newest = folder.real, folder.version, folder.oldest, folder.newest
+}
