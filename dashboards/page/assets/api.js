@@ -1,0 +1,49 @@
+// The JSON API, whose types mirror those of the Go package internal/catalog.
+
+/**
+ * @typedef {string | number | null} Cell
+ * @typedef {Record<string, Cell>} Row
+ * @typedef {{name: string, title: string, type: string, unit?: string, color?: string, under?: string}} Column
+ * @typedef {{name: string, columns: Column[]}} Query
+ * @typedef {{title: string, column?: string, dashboard?: string, set?: Record<string, string>}} Link
+ * @typedef {object} Panel
+ * @property {'stat' | 'timeseries' | 'bars' | 'table'} kind
+ * @property {string} title
+ * @property {string} description
+ * @property {number} width
+ * @property {Query} query
+ * @property {string[]} [values]
+ * @property {{part?: string, whole: string, noun: string}} [of]
+ * @property {string} empty
+ * @property {Link[]} [links]
+ * @typedef {{name: string, title: string, description: string, variables: string[], panels: Panel[]}} Dashboard
+ * @typedef {{name: string, title: string, multi: boolean, options?: Query}} Variable
+ * @typedef {{dashboards: Dashboard[], variables: Variable[]}} Catalog
+ * @typedef {{rows: Row[], truncated: boolean}} Result
+ * @typedef {{from: string, to: string, step_seconds: number}} Axis
+ * @typedef {{coverage: {sessions: number, machines: number}, axis: Axis, results: Record<string, Result>}} Answer
+ */
+
+/**
+ * Fetches a route. Its errors are written for the viewer.
+ * @param {string} route
+ * @param {URLSearchParams} [params]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<any>}
+ */
+export async function get(route, params, signal) {
+  const response = await fetch(`api/v1/${route}?${params ?? ''}`, { signal }).catch(() => {
+    throw new Error('skilltail is not answering; check that it is still running');
+  });
+  if (response.ok) return response.json();
+  const body = await response.json().catch(() => ({}));
+  throw new Error(body.error ?? `the server answered with status ${response.status}`);
+}
+
+/**
+ * The columns that a panel draws.
+ * @param {Panel} panel
+ */
+export function valueColumns(panel) {
+  return (panel.values ?? []).flatMap((name) => panel.query.columns.filter((column) => column.name === name));
+}

@@ -1,0 +1,164 @@
+// The time series panel: stacked columns, with a tooltip and zoom.
+
+import * as address from './address.js';
+import { valueColumns } from './api.js';
+import { html, replace, svg } from './dom.js';
+import * as format from './format.js';
+
+/** @import { Axis, Column, Panel, Row } from './api.js' */
+
+const HEIGHT = 236;
+const TOP = 10;
+const BOTTOM = HEIGHT - 24;
+const LEFT = 44;
+
+/**
+ * @param {Column[]} columns
+ * @param {(column: Column) => string} [figure]
+ */
+export function legend(columns, figure) {
+  return html('ul', { class: 'legend' }, ...columns.map((column) =>
+    html('li', { 'data-color': column.color }, html('i'), column.title, figure && html('b', {}, figure(column)))));
+}
+
+/**
+ * Round values from zero to at least the peak.
+ * @param {number} peak
+ * @param {boolean} whole
+ */
+function ticks(peak, whole) {
+  const rough = Math.max(peak / 4, whole ? 1 : 0.001);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((n) => n * power >= rough) ?? 10);
+  return Array.from({ length: Math.max(1, Math.ceil(peak / step)) + 1 }, (_, i) => i * step);
+}
+
+/** A chart that keeps its cursor and focus while its data changes. */
+export class Series {
+  /** @type {Row[]} */
+  #rows = [];
+  #step = 60;
+  #cursor = -1;
+  #band = 1;
+  #panel;
+  #columns;
+  #plot;
+  #highlight = svg('rect', { class: 'cursor', y: TOP, height: BOTTOM - TOP });
+  #tooltip = html('div', { class: 'tooltip', role: 'status' });
+  #canvas = svg('svg', { height: HEIGHT, 'aria-hidden': 'true' });
+  #footer = html('div', { class: 'chart-footer' });
+
+  /** @param {Panel} panel */
+  constructor(panel) {
+    this.#panel = panel;
+    this.#columns = valueColumns(panel);
+    const label = `${panel.title}. Arrow keys read the values, and Enter zooms in.`;
+    const plot = this.#plot = html('div', { class: 'plot', tabindex: 0, role: 'application', 'aria-label': label }, this.#canvas, this.#tooltip);
+    this.element = html('div', {}, plot, this.#footer);
+    plot.addEventListener('pointermove', (e) => this.#point(Math.floor((e.clientX - plot.getBoundingClientRect().left - LEFT) / this.#band)));
+    plot.addEventListener('pointerleave', () => this.#point(-1));
+    plot.addEventListener('blur', () => this.#point(-1));
+    plot.addEventListener('click', () => this.#zoom());
+    plot.addEventListener('keydown', (e) => this.#key(e));
+    new ResizeObserver(() => this.#draw()).observe(plot);
+  }
+
+  /**
+   * @param {Row[]} rows
+   * @param {Axis} axis
+   */
+  update(rows, axis) {
+    this.#rows = rows;
+    this.#step = axis.step_seconds;
+    const total = (/** @type {Column} */ c) => c.unit === 'count' ? format.number(rows.reduce((sum, row) => sum + Number(row[c.name]), 0)) : '';
+    replace(this.#footer, legend(this.#columns, total), html('span', {}, `per ${format.step(this.#step)}`));
+    this.#draw();
+  }
+
+  /** @param {Row} row */
+  #time(row) {
+    return new Date(String(row[this.#panel.query.columns[0].name]));
+  }
+
+  /**
+   * @param {Row} row
+   * @param {boolean} brief
+   */
+  #label(row, brief) {
+    const time = this.#time(row);
+    if (this.#step >= format.DAY) {
+      const year = brief && this.#step === format.DAY ? undefined : 'numeric';
+      return time.toLocaleDateString(undefined, { year, month: 'short', day: 'numeric', timeZone: 'UTC' });
+    }
+    if (brief && this.#step < 3600) return time.toLocaleTimeString(undefined, { timeStyle: 'short', hourCycle: 'h23' });
+    return format.moment(time);
+  }
+
+  #draw() {
+    const width = this.#plot.clientWidth;
+    if (width <= LEFT || !this.#rows.length) return;
+    const band = this.#band = (width - LEFT) / this.#rows.length;
+    const [first] = this.#columns;
+    const totals = this.#rows.map((row) => this.#columns.reduce((sum, c) => sum + Number(row[c.name]), 0));
+    const levels = ticks(Math.max(...totals), first.type === 'integer');
+    const y = (/** @type {number} */ value) => BOTTOM - (BOTTOM - TOP) * value / levels[levels.length - 1];
+    const marks = svg('g');
+    for (const level of levels) {
+      const text = first.unit === 'ratio' ? format.cell(first, level) : level.toLocaleString(undefined, { notation: 'compact' });
+      marks.append(
+        svg('line', { x1: LEFT, x2: width, y1: y(level), y2: y(level) }),
+        svg('text', { x: LEFT - 8, y: y(level) + 4, 'text-anchor': 'end' }, text));
+    }
+    const labelEvery = Math.ceil(110 / band);
+    const thickness = Math.min(band * 0.74, 40);
+    this.#rows.forEach((row, i) => {
+      const middle = LEFT + (i + 0.5) * band;
+      if (i % labelEvery === 0 && middle < width - 40) {
+        marks.append(svg('text', { x: middle, y: HEIGHT - 5, 'text-anchor': 'middle' }, this.#label(row, true)));
+      }
+      let base = 0;
+      for (const column of this.#columns) {
+        const value = Number(row[column.name]);
+        if (!value) continue;
+        const height = Math.max(1, y(base) - y(base + value) - 0.5);
+        marks.append(svg('rect', { 'data-color': column.color, x: middle - thickness / 2, y: y(base) - height, width: thickness, height, rx: 1 }));
+        base += value;
+      }
+    });
+    this.#canvas.replaceChildren(this.#highlight, marks);
+    this.#point(this.#cursor);
+  }
+
+  /** @param {number} index */
+  #point(index) {
+    const row = this.#rows[index];
+    this.#cursor = row ? index : -1;
+    this.#tooltip.hidden = !row;
+    this.#highlight.setAttribute('width', String(row ? this.#band : 0));
+    if (!row) return;
+    const x = LEFT + index * this.#band;
+    this.#highlight.setAttribute('x', String(x));
+    this.#tooltip.replaceChildren(html('strong', {}, this.#label(row, false)), legend(this.#columns, (c) => format.cell(c, row[c.name])));
+    const left = x > this.#plot.clientWidth / 2 ? x - this.#tooltip.offsetWidth - 8 : x + this.#band + 8;
+    this.#tooltip.style.left = `${Math.max(0, left)}px`;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #key(event) {
+    const last = this.#rows.length - 1;
+    const before = this.#cursor < 0 ? last : Math.max(0, this.#cursor - 1);
+    const target = { ArrowLeft: before, ArrowRight: Math.min(last, this.#cursor + 1), Home: 0, End: last, Escape: -1 }[event.key];
+    if (event.key === 'Enter') this.#zoom();
+    if (target === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    this.#point(target);
+  }
+
+  #zoom() {
+    const row = this.#rows[this.#cursor];
+    if (!row) return;
+    const from = this.#time(row);
+    const to = new Date(from.getTime() + this.#step * 1000);
+    address.go(address.changed({ from: [from.toISOString()], to: [to.toISOString()] }));
+  }
+}
