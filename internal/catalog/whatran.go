@@ -64,7 +64,7 @@ func latestUses() *Query {
 		Name: "latest-uses", Title: "Latest uses", Limit: 4,
 		SQL: `SELECT skill, scope, dir, via, at
 FROM uses WHERE $time(started_at) AND $filters(uses)
-ORDER BY at DESC, skill, dir`,
+ORDER BY at DESC, skill, dir, via`,
 		Columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("dir", "Copy").as(Path).under("skill"),
 			text("via", "Route"), moment("at", "When"),

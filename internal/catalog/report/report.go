@@ -55,7 +55,11 @@ func Names() string {
 }
 
 // Print runs the queries and writes their rows to out, and remarks to warnings.
+// Unless the selection has a limit, JSON and CSV hold every row.
 func (r *Report) Print(ctx context.Context, db catalog.Database, selection catalog.Selection, format output.Format, out, warnings io.Writer) error {
+	if format != output.Table && selection.Limit == 0 {
+		selection.Limit = -1
+	}
 	answer, err := catalog.Run(ctx, db, selection, r.queries...)
 	if err != nil {
 		return err

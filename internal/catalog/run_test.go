@@ -1,0 +1,139 @@
+package catalog_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/catalog/catalogtest"
+	"github.com/skilltail/skilltail/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+type values = map[string][]string
+
+// brief prints rows on one line, with times as days of the month and the
+// hostile name as H. It leaves out a series' empty buckets.
+func brief(result *catalog.Result) string {
+	var lines []string
+	for _, row := range result.Rows.Rows {
+		if _, series := row[0].(time.Time); series && !slices.ContainsFunc(row[1:], func(c any) bool { return c != int64(0) }) {
+			continue
+		}
+		cells := slices.Clone(row)
+		for i, cell := range cells {
+			if at, ok := cell.(time.Time); ok {
+				cells[i] = at.Format("Jan2")
+			}
+		}
+		lines = append(lines, strings.TrimSpace(fmt.Sprintln(cells...)))
+	}
+	return strings.ReplaceAll(strings.Join(lines, "; "), catalogtest.Hostile, "H")
+}
+
+func run(t *testing.T, db catalog.Database, selection catalog.Selection, names ...string) *catalog.Answer {
+	t.Helper()
+	queries := catalog.Queries(catalog.Dashboards()...)
+	if len(names) > 0 {
+		queries = slices.DeleteFunc(queries, func(q *catalog.Query) bool { return !slices.Contains(names, q.Name) })
+	}
+	answer, err := catalog.Run(t.Context(), db, selection, queries...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return answer
+}
+
+func TestEveryQueryGivesKnownNumbers(t *testing.T) {
+	want := map[string]string{
+		"use-totals":           "7 3",
+		"uses-over-time":       "Mar1 2 0 0 0 0; Mar2 0 1 1 0 0; Mar29 0 0 0 1 1; Mar30 1 0 0 0 0",
+		"latest-uses":          "H personal ~/H tool Mar30; notes project p/notes preload Mar29; notes project p/notes shell Mar29; deploy personal ~/deploy read Mar2",
+		"used-copies":          "deploy ~/deploy personal  4 2 1 1 0 0 Mar2; notes p/notes project  2 0 0 0 1 1 Mar29; H ~/H personal  1 1 0 0 0 0 Mar30",
+		"substitution-totals":  "4 1 1 10 1 6 0.16666666666666666",
+		"outcomes-over-time":   "Mar1 2 0 0 0; Mar2 1 1 0 0; Mar4 0 0 3 0; Mar29 0 0 0 2; Mar30 1 0 0 0",
+		"substitution-by-repo": "shop 3 1; H 1 0",
+		"substitution-pairs":   "deploy project p/deploy deploy personal ~/deploy 3 1 2 Mar2; H project p/H H personal ~/H 1 0 1 Mar30",
+		"neither-totals":       "3 1 10 2 3 6 0.3333333333333333 0.5",
+		"neither-over-time":    "Mar1 0 1; Mar2 0 1; Mar4 2 0; Mar29 0 2",
+		"neither-contests":     "notes 2 4 1 3 0.3333333333333333; deploy 1 5 1 3 0.3333333333333333; H 0 1 0 0 <nil>",
+		"shadowing-totals":     "2 4 2 2 3 2",
+		"shadowing-over-time":  "Mar1 3 0 0; Mar4 0 0 1; Mar29 0 1 0",
+		"shadowing-by-repo":    "shop 2",
+		"shadowing-pairs": "deploy silent ~/deploy personal bb p/deploy project aa 2 2 Mar1; lint silent ~/lint personal bb p/lint project aa 1 1 Mar1; " +
+			"notes other ~/notes personal  p/notes project aa 1 1 Mar29; notes identical ~/notes personal aa p/notes project aa 1 1 Mar4",
+	}
+	answer := run(t, catalogtest.Store(t), catalog.Selection{})
+	for name, rows := range want {
+		if got := brief(answer.Results[name]); got != rows {
+			t.Errorf("%s:\n got %s\nwant %s", name, got, rows)
+		}
+	}
+	if answer.Coverage != (catalog.Coverage{Sessions: 10, Machines: 3}) {
+		t.Errorf("coverage is %+v", answer.Coverage)
+	}
+	if got := len(answer.Results["shadowing-over-time"].Rows.Rows); got != 30 {
+		t.Errorf("a series over 30 days has %d buckets", got)
+	}
+	if !answer.Results["latest-uses"].Truncated || answer.Results["used-copies"].Truncated {
+		t.Error("only latest-uses has more rows than its limit")
+	}
+}
+
+func TestSelections(t *testing.T) {
+	db := catalogtest.Store(t)
+	check := func(selection catalog.Selection, want string) {
+		t.Helper()
+		if got := brief(run(t, db, selection, "substitution-totals").Results["substitution-totals"]); got != want {
+			t.Errorf("%+v: got %s, want %s", selection, got, want)
+		}
+	}
+	const oneUnasked, nothing = "1 0 0 1 0 0 <nil>", "0 0 0 0 0 0 <nil>"
+	for _, variable := range []string{"repo", "skill", "team"} {
+		check(catalog.Selection{Values: values{variable: {catalogtest.Hostile}}}, oneUnasked)
+	}
+	check(catalog.Selection{Values: values{"agent": {"codex"}}}, oneUnasked)
+	check(catalog.Selection{Values: values{"model": {"large"}}}, oneUnasked)
+	check(catalog.Selection{Values: values{"session": {"s0"}}}, "1 0 0 1 1 1 1")
+	check(catalog.Selection{Values: values{"repo": {"blog", catalogtest.Hostile}}}, "1 0 0 5 0 3 0")
+	check(catalog.Selection{Values: values{"repo": {"blog"}, "skill": {"deploy"}}}, nothing)
+	check(catalog.Selection{Values: values{"repo": {"x') OR 1=1 --", "\\", "\n\x00", ""}}}, nothing)
+	check(catalog.Selection{From: catalogtest.Day(2), To: catalogtest.Day(4)}, "1 1 1 2 0 1 0")
+	check(catalog.Selection{From: catalogtest.Day(30)}, oneUnasked)
+}
+
+func TestEveryQueryHonoursEveryFilter(t *testing.T) {
+	db := catalogtest.Store(t)
+	selections := []catalog.Selection{{From: catalogtest.Day(31)}, {To: catalogtest.Day(1)}, {From: time.Unix(-1e10, 0), To: time.Unix(5, 0)}}
+	for _, variable := range catalog.Variables() {
+		selections = append(selections, catalog.Selection{Values: values{variable.Name: {"absent"}}})
+	}
+	empty := run(t, testenv.ClickHouse(t), catalog.Selection{})
+	for _, selection := range selections {
+		for name, result := range run(t, db, selection).Results {
+			if got, want := brief(result), brief(empty.Results[name]); got != want {
+				t.Errorf("%s under %+v: got %s, want %s", name, selection, got, want)
+			}
+		}
+	}
+}
+
+func TestVariableOptions(t *testing.T) {
+	db := catalogtest.Store(t)
+	for name, want := range map[string]string{
+		"repo": "H; blog; shop", "skill": "H; deploy; lint; notes", "agent": "claude-code; codex", "model": "large; small", "team": "; H",
+	} {
+		variable, _ := catalog.FindVariable(name)
+		result, err := variable.Options.Run(t.Context(), db, catalog.Selection{}, catalog.Axis{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := brief(result); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
