@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Batch is one valid envelope, and the collector that it came from.
+type Batch struct {
+	Collector string
+	Envelope  *schema.Envelope
+}
+
+// Insert stores the batches' rows, with one insert per table, and returns nil
+// once all are on disk. After an error some may be stored: repeat the call,
+// for the views hide duplicates.
+func (s *Store) Insert(ctx context.Context, batches []Batch) error {
+	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
+		// Either of these would otherwise acknowledge rows that are only queued.
+		"async_insert":                  0,
+		"distributed_foreground_insert": 1,
+		// A backfill spans any number of days.
+		"max_partitions_per_insert_block": 0,
+	}))
+	var group errgroup.Group
+	for _, table := range tables() {
+		if rows := table.rowsOf(batches); len(rows) > 0 {
+			group.Go(func() error { return s.fail("insert into "+table.name, s.insert(ctx, table, rows)) })
+		}
+	}
+	return group.Wait()
+}
+
+func (s *Store) insert(ctx context.Context, t table, rows []row) error {
+	block, err := s.conn.PrepareBatch(ctx, t.statement)
+	if err != nil {
+		return err
+	}
+	defer block.Close()
+	for i, column := range t.columns {
+		if err := block.Column(i).Append(column.values(rows)); err != nil {
+			return fmt.Errorf("column %s: %w", column.name, err)
+		}
+	}
+	return block.Send()
+}
+
+// table says how one kind of schema.Rows is stored.
+type table struct {
+	name      string
+	kind      []int // the field's index in schema.Rows
+	columns   []column
+	statement string
+}
+
+type column struct {
+	name string
+	// values returns a slice with the column's value for each row.
+	values func([]row) any
+}
+
+type row struct {
+	collector string
+	update    *schema.Update
+	event     reflect.Value
+}
+
+// tables is derived from the types in package schema: the kind with the JSON
+// name K goes to the table raw_K, and each field to the column of its JSON
+// name. So a new kind or field needs only its migration.
+var tables = sync.OnceValue(func() (all []table) {
+	shared := append([]column{
+		{"collector", func(rows []row) any { return gather(rows, func(r row) string { return r.collector }) }},
+		{"revision", func(rows []row) any { return gather(rows, func(r row) uint64 { return r.update.Revision }) }},
+		{"retracted", func(rows []row) any { return gather(rows, func(r row) bool { return r.update.Retracted }) }},
+	}, columnsOf(reflect.TypeFor[schema.Context](), func(r row) reflect.Value { return reflect.ValueOf(&r.update.Context).Elem() })...)
+
+	for _, kind := range reflect.VisibleFields(reflect.TypeFor[schema.Rows]()) {
+		t := table{name: "raw_" + jsonName(kind), kind: kind.Index}
+		t.columns = append(columnsOf(kind.Type.Elem(), func(r row) reflect.Value { return r.event }), shared...)
+		names := make([]string, len(t.columns))
+		for i, column := range t.columns {
+			names[i] = quoteName(column.name)
+		}
+		t.statement = "INSERT INTO " + t.name + " (" + strings.Join(names, ", ") + ")"
+		all = append(all, t)
+	}
+	return all
+})
+
+func (t table) rowsOf(batches []Batch) (rows []row) {
+	for _, batch := range batches {
+		for i := range batch.Envelope.Updates {
+			update := &batch.Envelope.Updates[i]
+			events := reflect.ValueOf(&update.Rows).Elem().FieldByIndex(t.kind)
+			for j := range events.Len() {
+				rows = append(rows, row{batch.Collector, update, events.Index(j)})
+			}
+		}
+	}
+	return rows
+}
+
+// columnsOf returns a column for each field of the struct that part picks from
+// a row.
+func columnsOf(structType reflect.Type, part func(row) reflect.Value) (columns []column) {
+	for _, field := range reflect.VisibleFields(structType) {
+		name := jsonName(field)
+		if name == "" || name == "-" {
+			continue
+		}
+		cell := func(r row) reflect.Value { return part(r).FieldByIndex(field.Index) }
+		columns = append(columns, column{name, func(rows []row) any {
+			switch {
+			case field.Type.Kind() == reflect.String:
+				return gather(rows, func(r row) string { return cell(r).String() })
+			case field.Type == reflect.TypeFor[time.Time]():
+				return gather(rows, func(r row) time.Time { return storable(cell(r).Interface().(time.Time)) })
+			}
+			values := reflect.MakeSlice(reflect.SliceOf(field.Type), len(rows), len(rows))
+			for i, r := range rows {
+				values.Index(i).Set(cell(r))
+			}
+			return values.Interface()
+		}})
+	}
+	return columns
+}
+
+// storable replaces a time that ClickHouse can't hold. Only a retracted row,
+// whose other fields nobody validates or reads, can have one.
+func storable(t time.Time) time.Time {
+	if year := t.UTC().Year(); year < 1970 || year > 2200 {
+		return time.Unix(0, 0)
+	}
+	return t
+}
+
+func gather[T any](rows []row, cell func(row) T) []T {
+	values := make([]T, len(rows))
+	for i, r := range rows {
+		values[i] = cell(r)
+	}
+	return values
+}
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
+}

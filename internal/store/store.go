@@ -1,0 +1,128 @@
+// Package store is the only code that speaks to ClickHouse: it migrates the
+// tables, inserts events and runs read-only queries.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
+)
+
+// DefaultDatabase is used where a DSN names none.
+const DefaultDatabase = "skilltail"
+
+// ClickHouse's error codes.
+const (
+	codeUnknownTable    = 60
+	codeUnknownDatabase = 81
+	codeReadOnly        = 164
+)
+
+// Store is a pool of connections to one database. It is safe for concurrent
+// use, and reconnects by itself. No error that it returns holds the password.
+type Store struct {
+	options clickhouse.Options
+	conn    driver.Conn
+	// userIsReadOnly is set where the server already confines this user, who
+	// then may not change the readonly setting.
+	userIsReadOnly bool
+}
+
+// Open logs in to the server at dsn, such as
+// clickhouse://user:password@host:9000/database. It creates nothing, and the
+// database need not exist before Migrate.
+func Open(ctx context.Context, dsn string) (*Store, error) {
+	options, err := parseDSN(dsn)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{options: *options}
+	if s.conn, err = clickhouse.Open(options); err != nil {
+		return nil, s.fail("open ClickHouse", err)
+	}
+	ctx, cancel := withoutDeadline(ctx)
+	defer cancel()
+	err = s.conn.QueryRow(ctx, "SELECT toBool(getSetting('readonly') != 0)").Scan(&s.userIsReadOnly)
+	if err != nil && !hasCode(err, codeUnknownDatabase) {
+		_ = s.Close() // the first error says more
+		return nil, s.fail("connect to ClickHouse at "+strings.Join(options.Addr, ", "), err)
+	}
+	return s, nil
+}
+
+// CheckDSN reports a malformed DSN without connecting.
+func CheckDSN(dsn string) error {
+	_, err := parseDSN(dsn)
+	return err
+}
+
+func parseDSN(dsn string) (*clickhouse.Options, error) {
+	// The parser's own error is withheld, since it may quote part of a password.
+	// So would a later one, if an unescaped password were taken for the host.
+	options, err := clickhouse.ParseDSN(dsn)
+	if err != nil || options.Auth.Username == "" && strings.Contains(dsn, "@") {
+		return nil, errors.New("the ClickHouse DSN is malformed; write clickhouse://USER:PASSWORD@HOST:9000/DATABASE, with special characters percent-encoded")
+	}
+	if options.Auth.Database == "" {
+		options.Auth.Database = DefaultDatabase
+	}
+	if options.DialTimeout == 0 {
+		options.DialTimeout = 10 * time.Second
+	}
+	if options.MaxIdleConns == 0 && options.MaxOpenConns == 0 {
+		// An insert takes a connection per kind of row, beside the page's queries.
+		options.MaxIdleConns, options.MaxOpenConns = 16, 32
+	}
+	return options, nil
+}
+
+// Ping reports whether the server answers.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.fail("reach ClickHouse", s.conn.Ping(ctx))
+}
+
+// Close closes the connections.
+func (s *Store) Close() error { return s.fail("close ClickHouse", s.conn.Close()) }
+
+// fail is the way out for every error of the driver. It passes nil through.
+func (s *Store) fail(operation string, err error) error {
+	if err == nil {
+		return nil
+	}
+	text := err.Error()
+	if password := s.options.Auth.Password; password != "" {
+		text = strings.NewReplacer(password, "***", url.QueryEscape(password), "***").Replace(text)
+	}
+	return fmt.Errorf("%s: %w", operation, &redactedError{text: text, cause: err})
+}
+
+type redactedError struct {
+	text  string
+	cause error
+}
+
+func (e *redactedError) Error() string { return e.text }
+func (e *redactedError) Unwrap() error { return e.cause }
+
+func hasCode(err error, code int32) bool {
+	exception, ok := errors.AsType[*clickhouse.Exception](err)
+	return ok && exception.Code == code
+}
+
+// withoutDeadline returns a context that ends with ctx but shows no deadline.
+// The driver turns a deadline into a setting, which a read-only user may not
+// send.
+func withoutDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
+	hidden, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, cancel)
+	return hidden, func() {
+		stop()
+		cancel()
+	}
+}

@@ -1,0 +1,187 @@
+-- +goose NO TRANSACTION
+-- +goose Up
+
+-- A table raw_KIND holds every delivery of every revision of one kind of row,
+-- until merges drop the outdated ones. Its columns are the JSON names of the
+-- fields in package schema.
+--
+-- No column of a partition or sorting key may change between revisions. Every
+-- key holds the session, so sharding by session keeps a row's revisions together.
+-- Old days are merged into one part, which makes FINAL free for them.
+
+CREATE TABLE IF NOT EXISTS raw_sessions (
+    collector     LowCardinality(String),
+    agent         LowCardinality(String),
+    session       String,
+    started_at    DateTime64(3, 'UTC'),
+    machine       LowCardinality(String),
+    team          LowCardinality(String),
+    repo          LowCardinality(String),
+    branch        LowCardinality(String),
+    model         LowCardinality(String),
+    evidence      LowCardinality(String),
+    id            String,
+    cwd           String,
+    ended_at      DateTime64(3, 'UTC'),
+    agent_version LowCardinality(String),
+    source        LowCardinality(String),
+    input_tokens  UInt64,
+    cached_tokens UInt64,
+    output_tokens UInt64,
+    revision      UInt64,
+    retracted     Bool
+) ENGINE = ReplacingMergeTree(revision)
+PARTITION BY toDate(started_at)
+ORDER BY (started_at, session, agent, collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
+
+CREATE TABLE IF NOT EXISTS raw_uses (
+    collector  LowCardinality(String),
+    agent      LowCardinality(String),
+    session    String,
+    started_at DateTime64(3, 'UTC'),
+    machine    LowCardinality(String),
+    team       LowCardinality(String),
+    repo       LowCardinality(String),
+    branch     LowCardinality(String),
+    model      LowCardinality(String),
+    evidence   LowCardinality(String),
+    id         String,
+    at         DateTime64(3, 'UTC'),
+    skill      LowCardinality(String),
+    dir        LowCardinality(String),
+    scope      LowCardinality(String),
+    version    LowCardinality(String),
+    via        LowCardinality(String),
+    part       LowCardinality(String),
+    subagent   Bool,
+    revision   UInt64,
+    retracted  Bool
+) ENGINE = ReplacingMergeTree(revision)
+PARTITION BY toDate(started_at)
+ORDER BY (started_at, session, agent, collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
+
+CREATE TABLE IF NOT EXISTS raw_failures (
+    collector  LowCardinality(String),
+    agent      LowCardinality(String),
+    session    String,
+    started_at DateTime64(3, 'UTC'),
+    machine    LowCardinality(String),
+    team       LowCardinality(String),
+    repo       LowCardinality(String),
+    branch     LowCardinality(String),
+    model      LowCardinality(String),
+    evidence   LowCardinality(String),
+    id         String,
+    at         DateTime64(3, 'UTC'),
+    skill      LowCardinality(String),
+    dir        LowCardinality(String),
+    via        LowCardinality(String),
+    part       LowCardinality(String),
+    why        LowCardinality(String),
+    subagent   Bool,
+    revision   UInt64,
+    retracted  Bool
+) ENGINE = ReplacingMergeTree(revision)
+PARTITION BY toDate(started_at)
+ORDER BY (started_at, session, agent, collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
+
+CREATE TABLE IF NOT EXISTS raw_writes (
+    collector  LowCardinality(String),
+    agent      LowCardinality(String),
+    session    String,
+    started_at DateTime64(3, 'UTC'),
+    machine    LowCardinality(String),
+    team       LowCardinality(String),
+    repo       LowCardinality(String),
+    branch     LowCardinality(String),
+    model      LowCardinality(String),
+    evidence   LowCardinality(String),
+    id         String,
+    at         DateTime64(3, 'UTC'),
+    skill      LowCardinality(String),
+    dir        LowCardinality(String),
+    scope      LowCardinality(String),
+    change     LowCardinality(String),
+    subagent   Bool,
+    revision   UInt64,
+    retracted  Bool
+) ENGINE = ReplacingMergeTree(revision)
+PARTITION BY toDate(started_at)
+ORDER BY (started_at, session, agent, collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
+
+CREATE TABLE IF NOT EXISTS raw_shadows (
+    collector      LowCardinality(String),
+    agent          LowCardinality(String),
+    session        String,
+    started_at     DateTime64(3, 'UTC'),
+    machine        LowCardinality(String),
+    team           LowCardinality(String),
+    repo           LowCardinality(String),
+    branch         LowCardinality(String),
+    model          LowCardinality(String),
+    evidence       LowCardinality(String),
+    id             String,
+    skill          LowCardinality(String),
+    winner         LowCardinality(String),
+    winner_scope   LowCardinality(String),
+    winner_version LowCardinality(String),
+    loser          LowCardinality(String),
+    loser_scope    LowCardinality(String),
+    loser_version  LowCardinality(String),
+    silent         Bool,
+    identical      Bool,
+    confirmed      Bool,
+    loser_read     Bool,
+    revision       UInt64,
+    retracted      Bool
+) ENGINE = ReplacingMergeTree(revision)
+PARTITION BY toDate(started_at)
+ORDER BY (started_at, session, agent, collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
+
+CREATE TABLE IF NOT EXISTS raw_verdicts (
+    collector        LowCardinality(String),
+    agent            LowCardinality(String),
+    session          String,
+    started_at       DateTime64(3, 'UTC'),
+    machine          LowCardinality(String),
+    team             LowCardinality(String),
+    repo             LowCardinality(String),
+    branch           LowCardinality(String),
+    model            LowCardinality(String),
+    evidence         LowCardinality(String),
+    id               String,
+    contest          LowCardinality(String),
+    outcome          LowCardinality(String),
+    first            LowCardinality(String),
+    declared         Bool,
+    asked            Bool,
+    deliberate       Bool,
+    maintenance      Bool,
+    edited_first     Bool,
+    named            Bool,
+    offered          LowCardinality(String),
+    intended_dir     LowCardinality(String),
+    intended_scope   LowCardinality(String),
+    intended_version LowCardinality(String),
+    rival_installed  Bool,
+    rival            LowCardinality(String),
+    rival_dir        LowCardinality(String),
+    rival_scope      LowCardinality(String),
+    rival_version    LowCardinality(String),
+    revision         UInt64,
+    retracted        Bool
+) ENGINE = ReplacingMergeTree(revision)
+PARTITION BY toDate(started_at)
+ORDER BY (contest, started_at, session, agent, collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;

@@ -1,0 +1,33 @@
+-- +goose NO TRANSACTION
+-- +goose Up
+
+-- A view shows each row's highest revision, unless that retracts it. A row
+-- never leaves its day, so days need not be merged with each other.
+--
+-- Views have migrations of their own, and know only the name raw_KIND, so they
+-- work unchanged where that is a Distributed table. A view's columns are fixed
+-- when it is made: replace it after adding a column to its table.
+
+CREATE OR REPLACE VIEW sessions AS
+SELECT * EXCEPT (revision, retracted) FROM raw_sessions FINAL WHERE NOT retracted
+SETTINGS do_not_merge_across_partitions_select_final = 1;
+
+CREATE OR REPLACE VIEW uses AS
+SELECT * EXCEPT (revision, retracted) FROM raw_uses FINAL WHERE NOT retracted
+SETTINGS do_not_merge_across_partitions_select_final = 1;
+
+CREATE OR REPLACE VIEW failures AS
+SELECT * EXCEPT (revision, retracted) FROM raw_failures FINAL WHERE NOT retracted
+SETTINGS do_not_merge_across_partitions_select_final = 1;
+
+CREATE OR REPLACE VIEW writes AS
+SELECT * EXCEPT (revision, retracted) FROM raw_writes FINAL WHERE NOT retracted
+SETTINGS do_not_merge_across_partitions_select_final = 1;
+
+CREATE OR REPLACE VIEW shadows AS
+SELECT * EXCEPT (revision, retracted) FROM raw_shadows FINAL WHERE NOT retracted
+SETTINGS do_not_merge_across_partitions_select_final = 1;
+
+CREATE OR REPLACE VIEW verdicts AS
+SELECT * EXCEPT (revision, retracted) FROM raw_verdicts FINAL WHERE NOT retracted
+SETTINGS do_not_merge_across_partitions_select_final = 1;
