@@ -1,0 +1,169 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skilltail/skilltail/internal/safetext"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// The names in JetStream.
+const (
+	EventStream = "SKILLTAIL_EVENTS"
+	DeadStream  = "SKILLTAIL_DEAD"
+	Consumer    = "ingest"
+
+	// A dead letter's subject is this, followed by its original subject.
+	deadPrefix = "skilltail.v1.dead."
+	// ReasonHeader says why a dead letter was set aside.
+	ReasonHeader = "Skilltail-Reason"
+)
+
+const (
+	// AckWait is how long a message stays with an ingester that has gone silent.
+	// It is short so that a killed one's messages come back soon; a live one
+	// keeps its own by calling InProgress.
+	AckWait = 5 * time.Second
+
+	idleWait        = 2 * time.Second
+	headerRoom      = 4096
+	raiseMaxPayload = "set max_payload to 2MB in the NATS server's configuration"
+)
+
+// Queue is the ingesters' end of the bus. Any number of processes may share it.
+// Take is for one goroutine; the other methods are for any.
+type Queue struct {
+	js jetstream.JetStream
+	// consumer is nil after a failure, so that a server that has lost the
+	// streams gets them again.
+	consumer jetstream.Consumer
+}
+
+// OpenQueue connects, and creates the streams and the consumer where they are
+// missing. Streams that exist are left as they are, so an operator may create
+// them with other limits or more replicas.
+func OpenQueue(ctx context.Context, urls string, logger *slog.Logger, options ...nats.Option) (*Queue, error) {
+	js, err := connect(urls, logger, append([]nats.Option{nats.Name("skilltail ingester")}, options...)...)
+	if err != nil {
+		return nil, err
+	}
+	q := &Queue{js: js}
+	if err := q.setUp(ctx); err != nil {
+		q.Close()
+		return nil, err
+	}
+	if limit := js.Conn().MaxPayload(); limit < schema.MaxEnvelopeBytes+headerRoom {
+		logger.Warn("NATS would refuse the largest batches; "+raiseMaxPayload, "max_payload", limit)
+	}
+	return q, nil
+}
+
+func (q *Queue) setUp(ctx context.Context) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	for _, config := range []jetstream.StreamConfig{
+		{Name: EventStream, Subjects: []string{schema.AllSubjects}, Retention: jetstream.WorkQueuePolicy},
+		{Name: DeadStream, Subjects: []string{deadPrefix + ">"}, Retention: jetstream.LimitsPolicy},
+	} {
+		// A full stream refuses new messages, which then wait with their sender.
+		config.Storage, config.Discard = jetstream.FileStorage, jetstream.DiscardNew
+		_, err := q.js.Stream(ctx, config.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			_, err = q.js.CreateStream(ctx, config)
+		}
+		if errors.Is(err, nats.ErrNoResponders) {
+			return errors.New("the NATS server has no JetStream; start it with --jetstream")
+		} else if err != nil {
+			return fmt.Errorf("set up the NATS stream %s: %w", config.Name, err)
+		}
+	}
+	q.consumer, err = q.js.CreateOrUpdateConsumer(ctx, EventStream, jetstream.ConsumerConfig{
+		Durable:       Consumer,
+		AckPolicy:     jetstream.AckExplicitPolicy,
+		AckWait:       AckWait,
+		MaxDeliver:    -1,
+		MaxAckPending: 20_000,
+	})
+	if err != nil {
+		return fmt.Errorf("set up the NATS consumer %s: %w", Consumer, err)
+	}
+	return nil
+}
+
+// Take waits for a message, and returns it with those that are queued behind
+// it or arrive before notBefore, up to about maxBytes. It returns none if the
+// queue stays empty for a while. Each message comes again unless it is acked.
+func (q *Queue) Take(ctx context.Context, maxBytes int, notBefore time.Time) ([]jetstream.Msg, error) {
+	if q.consumer == nil {
+		if err := q.setUp(ctx); err != nil {
+			return nil, err
+		}
+	}
+	idle, cancel := context.WithTimeout(ctx, idleWait)
+	defer cancel()
+	first, err := q.consumer.Next(jetstream.FetchContext(idle))
+	switch {
+	case errors.Is(err, nats.ErrTimeout), errors.Is(err, context.DeadlineExceeded):
+		return nil, nil
+	case err != nil:
+		q.consumer = nil
+		return nil, fmt.Errorf("pull from NATS: %w", err)
+	}
+
+	messages := []jetstream.Msg{first}
+	wait := time.Until(notBefore)
+	// Messages that are due for redelivery don't count as pending.
+	if meta, err := first.Metadata(); err == nil && (meta.NumPending > 0 || meta.NumDelivered > 1) {
+		wait = max(wait, 25*time.Millisecond)
+	}
+	if wait < time.Millisecond {
+		return messages, nil
+	}
+	// If this fails, so will the next call, which has nothing to hand over.
+	if more, err := q.consumer.FetchBytes(maxBytes, jetstream.FetchMaxWait(wait)); err == nil {
+		for message := range more.Messages() {
+			messages = append(messages, message)
+		}
+	}
+	return messages, nil
+}
+
+// SetAside copies a message to the dead-letter stream, and only then acks it.
+func (q *Queue) SetAside(ctx context.Context, message jetstream.Msg, reason error) error {
+	meta, err := message.Metadata()
+	if err != nil {
+		return err
+	}
+	letter := nats.NewMsg(deadPrefix + message.Subject())
+	letter.Data = message.Data()
+	letter.Header.Set(ReasonHeader, safetext.Cut(safetext.Line(reason.Error()), 500))
+	id := fmt.Sprintf("%d-%d", meta.Sequence.Stream, meta.Timestamp.UnixNano())
+	if _, err := q.js.PublishMsg(ctx, letter, jetstream.WithMsgID(id)); err != nil {
+		return fmt.Errorf("publish to the NATS stream %s: %w", DeadStream, err)
+	}
+	return message.Ack()
+}
+
+// Backlog returns the number of messages that no ingester has acked yet.
+func (q *Queue) Backlog(ctx context.Context) (uint64, error) {
+	stream, err := q.js.Stream(ctx, EventStream)
+	if err != nil {
+		return 0, fmt.Errorf("reach the NATS stream %s: %w", EventStream, err)
+	}
+	return stream.CachedInfo().State.Msgs, nil
+}
+
+// Close sends the outstanding acks, and closes the connection.
+func (q *Queue) Close() {
+	if conn := q.js.Conn(); conn.IsConnected() {
+		_ = conn.FlushTimeout(time.Second) // a lost ack only causes a redelivery
+	}
+	q.js.Conn().Close()
+}

@@ -1,0 +1,170 @@
+// Package ingest moves envelopes from the bus into the store. It keeps no
+// state, so any number of ingesters may run, and any may be killed.
+package ingest
+
+import (
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/schema"
+)
+
+const (
+	maxBatchBytes = 16 << 20
+	// batchInterval spaces the inserts under a steady trickle, since each one
+	// leaves ClickHouse a part to merge. A message after a lull doesn't wait.
+	batchInterval = 200 * time.Millisecond
+	insertTimeout = 2 * time.Minute
+
+	firstPause  = 100 * time.Millisecond
+	maxPause    = 3 * time.Second
+	logInterval = time.Minute
+)
+
+// Ingester is one consumer of the queue.
+type Ingester struct {
+	queue  *bus.Queue
+	store  *store.Store
+	logger *slog.Logger
+
+	fault    atomic.Pointer[error]
+	pause    time.Duration
+	loggedAt time.Time
+}
+
+// New returns an ingester that does nothing until Run.
+func New(queue *bus.Queue, store *store.Store, logger *slog.Logger) *Ingester {
+	return &Ingester{queue: queue, store: store, logger: logger}
+}
+
+// Run ingests until ctx ends. It acks a message only once its rows are on disk,
+// and outlasts any outage of either server.
+func (in *Ingester) Run(ctx context.Context) {
+	var notBefore time.Time
+	for ctx.Err() == nil {
+		messages, err := in.queue.Take(ctx, maxBatchBytes, notBefore)
+		if err != nil {
+			in.backOff(ctx, err)
+			continue
+		}
+		in.recovered()
+		if len(messages) > 0 {
+			notBefore = time.Now().Add(batchInterval)
+			in.ingest(ctx, messages)
+		}
+	}
+}
+
+// Fault returns the error that the ingester is retrying, or nil.
+func (in *Ingester) Fault() error {
+	if err := in.fault.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func (in *Ingester) ingest(ctx context.Context, messages []jetstream.Msg) {
+	release := hold(messages)
+	defer release()
+	var batches []store.Batch
+	var sources []jetstream.Msg
+	for _, message := range messages {
+		if batch, err := decode(message); err != nil {
+			in.setAside(ctx, message, err)
+		} else {
+			batches, sources = append(batches, batch), append(sources, message)
+		}
+	}
+	// After a failure try half as much, in case the size was the cause.
+	for size := len(batches); len(batches) > 0 && ctx.Err() == nil; {
+		size = min(size, len(batches))
+		if err := in.insert(ctx, batches[:size]); err != nil {
+			in.backOff(ctx, err)
+			size = max(1, size/2)
+			continue
+		}
+		in.recovered()
+		for _, message := range sources[:size] {
+			_ = message.Ack() // a lost ack only causes a redelivery
+		}
+		batches, sources, size = batches[size:], sources[size:], 2*size
+	}
+	for _, message := range sources {
+		_ = message.Nak() // spares the next ingester the wait for a redelivery
+	}
+}
+
+func (in *Ingester) insert(ctx context.Context, batches []store.Batch) error {
+	ctx, cancel := context.WithTimeout(ctx, insertTimeout)
+	defer cancel()
+	return in.store.Insert(ctx, batches)
+}
+
+func decode(message jetstream.Msg) (batch store.Batch, err error) {
+	if batch.Collector, err = schema.CollectorOf(message.Subject()); err == nil {
+		batch.Envelope, err = schema.Decode(message.Data())
+	}
+	return batch, err
+}
+
+func (in *Ingester) setAside(ctx context.Context, message jetstream.Msg, reason error) {
+	if err := in.queue.SetAside(ctx, message, reason); err != nil {
+		in.logger.Error("an unreadable message can't be set aside, and stays queued", "subject", message.Subject(), "reason", reason, "error", err)
+		_ = message.NakWithDelay(logInterval) // failing that, it comes back sooner
+		return
+	}
+	in.logger.Warn("an unreadable message was set aside", "stream", bus.DeadStream, "subject", message.Subject(), "reason", reason)
+}
+
+// hold keeps messages from being redelivered until release is called.
+func hold(messages []jetstream.Msg) (release func()) {
+	done := make(chan struct{})
+	var holding sync.WaitGroup
+	holding.Go(func() {
+		for tick := time.Tick(bus.AckWait / 3); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+			}
+			for _, message := range messages {
+				_ = message.InProgress() // refused once the message is acked
+			}
+		}
+	})
+	return func() {
+		close(done)
+		holding.Wait()
+	}
+}
+
+func (in *Ingester) backOff(ctx context.Context, err error) {
+	if ctx.Err() != nil {
+		return
+	}
+	in.fault.Store(&err)
+	if time.Since(in.loggedAt) >= logInterval {
+		in.loggedAt = time.Now()
+		in.logger.Warn("ingesting is delayed; events wait in NATS, and none is lost", "error", err)
+	}
+	in.pause = min(max(firstPause, 2*in.pause), maxPause)
+	select {
+	case <-ctx.Done():
+	case <-time.After(in.pause/2 + rand.N(in.pause/2)):
+	}
+}
+
+func (in *Ingester) recovered() {
+	if in.fault.Swap(nil) != nil {
+		in.pause, in.loggedAt = 0, time.Time{}
+		in.logger.Info("ingesting has resumed")
+	}
+}
