@@ -42,7 +42,7 @@ func neitherHeadline() Panel {
 		Kind: Stat, Title: "Neither used", Width: 6,
 		Description: "A prompt asked for the job, and no skill in the contest ran.",
 		Query:       neitherTotals(), Values: []string{"neither"}, Empty: "No contest was judged.",
-		Of: &Denominator{Whole: "verdicts", Noun: "verdicts"},
+		Of: &Denominator{Whole: "verdicts", Noun: "judged"},
 	}
 }
 

@@ -21,7 +21,7 @@ func silentShadowing() Dashboard {
 				Kind: Stat, Title: "Observed", Width: 6,
 				Description: "Seen on disk as the session began. The rest are inferred from the disk as it was later.",
 				Query:       totals, Values: []string{"observed"}, Empty: "There is no silent shadow.",
-				Of: &Denominator{Whole: "silent", Noun: "silent shadows"},
+				Of: &Denominator{Whole: "silent", Noun: "silent"},
 			},
 			{
 				Kind: TimeSeries, Title: "Shadows over time", Description: "One for each hidden copy in each session.", Width: 16,
@@ -46,7 +46,7 @@ func shadowingHeadline() Panel {
 		Kind: Stat, Title: "Silently shadowed", Width: 6,
 		Description: "Sessions in which a differing copy hid the intended one.",
 		Query:       shadowingTotals(), Values: []string{"sessions"}, Empty: "No intended copy was hidden.",
-		Of: &Denominator{Whole: "shadowed_sessions", Noun: "sessions with any shadow"},
+		Of: &Denominator{Whole: "shadowed_sessions", Noun: "with any shadow"},
 	}
 }
 

@@ -16,12 +16,12 @@ func substitution() Dashboard {
 			{
 				Kind: Stat, Title: "Both ran", Description: "The intended skill and a rival ran in the same session.", Width: 6,
 				Query: totals, Values: []string{"both"}, Empty: "No contest was judged.",
-				Of: &Denominator{Whole: "verdicts", Noun: "verdicts"},
+				Of: &Denominator{Whole: "verdicts", Noun: "judged"},
 			},
 			{
 				Kind: Stat, Title: "Chosen on purpose", Description: "The person typed the rival's own name. These stay out of the rate.", Width: 6,
 				Query: totals, Values: []string{"on_purpose"}, Empty: "Nothing was substituted.",
-				Of: &Denominator{Whole: "substituted", Noun: "substitutions"},
+				Of: &Denominator{Whole: "substituted", Noun: "substituted"},
 			},
 			{
 				Kind: TimeSeries, Title: "Outcomes over time", Description: "Every verdict, by its session's start.", Width: 16,
@@ -34,7 +34,7 @@ func substitution() Dashboard {
 			},
 			{
 				Kind: Table, Title: "Intended → rival", Width: FullWidth,
-				Description: "The first rival that ran in each session. Run “skilltail explain SKILL” to see why it won.",
+				Description: "The first rival that ran in each session.",
 				Query:       substitutionPairs(), Empty: "No rival ran in place of an intended skill, or beside one.",
 				Links: append(filterBy("skill"),
 					Link{Title: "See this rival's uses", Column: "rival", Dashboard: "what-ran", Set: map[string]string{"skill": "rival"}}),
@@ -46,9 +46,9 @@ func substitution() Dashboard {
 func substitutionHeadline() Panel {
 	return Panel{
 		Kind: Stat, Title: "Substituted", Width: 6,
-		Description: "Only a rival ran. A verdict is one contest in one session.",
+		Description: "Only a rival ran. Each contest in each session gets one verdict.",
 		Query:       substitutionTotals(), Values: []string{"substituted"}, Empty: "No contest was judged.",
-		Of: &Denominator{Whole: "verdicts", Noun: "verdicts"},
+		Of: &Denominator{Whole: "verdicts", Noun: "judged"},
 	}
 }
 

@@ -24,7 +24,7 @@ function content(panel, column, row) {
     return html('a', { href, title: link.title, 'data-key': JSON.stringify([column.name, names]) }, text);
   }
   return html('span', {
-    class: value ? column.unit ?? column.type : 'nothing',
+    class: `${column.unit ?? column.type} ${value ? '' : 'nothing'}`,
     'data-tag': column.unit === 'tag' ? text : undefined,
     title: column.under && `${column.title}: ${format.name(String(value))}`,
   }, text);

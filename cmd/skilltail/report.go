@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/catalog/report"
+)
+
+var _ = register(newReportCommand)
+
+func newReportCommand(flags *sharedFlags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [DASHBOARD|QUERY...]",
+		Short: "Print the dashboards' figures as tables, JSON or CSV",
+		Long: `Print the dashboards' figures, from a running "skilltail up" or from --clickhouse.
+
+One QUERY gives its rows: in JSON, an array of objects. Anything else gives a
+JSON object keyed by query, or a CSV whose first column names the query. There,
+a rate lies between 0 and 1, and is null or empty where nobody asked.`,
+		Example: `  skilltail report substitution --since 7d
+  skilltail report shadowing-pairs --skill deploy --format csv`,
+	}
+	// The list is built only when it is asked for, since every run builds this command.
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		cmd.Long += "\n\nDashboards and their queries:\n" + report.Names()
+		cmd.Root().HelpFunc()(cmd, args)
+	})
+	dsn := addClickHouseFlag(cmd)
+	limit := cmd.Flags().Int("limit", 0, "at most `N` rows of each list (default: as on the page, or all for JSON and CSV)")
+	chosen := map[string]*[]string{}
+	for _, variable := range catalog.Variables() {
+		usage := "only the " + variable.Name + " with this `NAME`"
+		if variable.Multi {
+			usage += "; repeat it for several"
+		}
+		chosen[variable.Name] = cmd.Flags().StringArray(variable.Name, nil, usage)
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		wanted, err := report.New(args)
+		if err != nil {
+			return err
+		}
+		if *limit < 0 {
+			return errors.New("--limit must be a positive number")
+		}
+		selection := catalog.Selection{From: flags.since.Time, Limit: *limit, Values: map[string][]string{}}
+		for name, values := range chosen {
+			selection.Values[name] = *values
+		}
+		if err := selection.Validate(); err != nil {
+			return err
+		}
+		db, err := flags.openStore(cmd.Context(), *dsn)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		return wanted.Print(cmd.Context(), db, selection, flags.format, cmd.OutOrStdout(), cmd.ErrOrStderr())
+	}
+	return cmd
+}
