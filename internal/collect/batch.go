@@ -1,0 +1,202 @@
+package collect
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/skilltail/skilltail/internal/disk"
+	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/privacy"
+	"github.com/skilltail/skilltail/internal/session"
+	"github.com/skilltail/skilltail/internal/skills"
+	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// parentWait is how long a subagent's rows wait for the top-level transcript,
+// whose start time is in their keys.
+const parentWait = 10 * time.Second
+
+// batch is one transaction: files' cursors, their sessions' states and the new
+// events are saved together or not at all. It starts from what is saved, so a
+// batch that fails leaves nothing behind in memory either.
+type batch struct {
+	*Collector
+	tx  *bolt.Tx
+	now time.Time
+	// err is the first failure to load a session.
+	err error
+
+	sessions    map[string]*sessionRecord
+	inventories map[string]*skills.Inventory
+	digests     map[*skills.Inventory]string
+	// touched holds the sessions of the file being read.
+	touched map[*sessionRecord]bool
+	// roots and held are merged into the collector's once the batch is saved.
+	roots map[string]string
+	held  map[string]time.Time
+}
+
+func (c *Collector) newBatch(tx *bolt.Tx) *batch {
+	return &batch{
+		Collector: c, tx: tx, now: c.machine.World.Now(),
+		sessions: map[string]*sessionRecord{}, inventories: map[string]*skills.Inventory{}, digests: map[*skills.Inventory]string{},
+		touched: map[*sessionRecord]bool{}, roots: map[string]string{}, held: map[string]time.Time{},
+	}
+}
+
+func (b *batch) open(agentName, id string) *session.State {
+	record := b.load(agentName + "/" + privacy.Text(id))
+	if record.State == nil {
+		record.State = &session.State{Agent: agentName, ID: id}
+	}
+	b.touched[record] = true
+	return record.State
+}
+
+func (b *batch) load(key string) *sessionRecord {
+	if record := b.sessions[key]; record != nil {
+		return record
+	}
+	record := new(sessionRecord)
+	b.sessions[key] = record
+	b.err = errors.Join(b.err, get(b.tx, sessionsBucket, key, record))
+	if record.State == nil || record.Inventory == "" {
+		return record
+	}
+	if b.inventories[record.Inventory] == nil {
+		inv := new(skills.Inventory)
+		b.err = errors.Join(b.err, get(b.tx, inventoriesBucket, record.Inventory, inv))
+		b.inventories[record.Inventory], b.digests[inv] = inv, record.Inventory
+	}
+	record.State.Inventory = b.inventories[record.Inventory]
+	return record
+}
+
+// read folds what is new in a file, and returns how many bytes that was. A file
+// that can't be read is reported, and left for the next sweep.
+func (b *batch) read(ctx context.Context, file source.File) (int64, error) {
+	var record fileRecord
+	if err := get(b.tx, filesBucket, file.Path, &record); err != nil {
+		return 0, err
+	}
+	if b.policyChanged(&record) {
+		record = fileRecord{}
+	}
+	clear(b.touched)
+	before := record.Cursor.Offset
+	b.reader.Open = b.open
+	err := b.reader.Read(ctx, file, &record.Cursor)
+	if ctx.Err() != nil {
+		return 0, ctx.Err()
+	}
+	if record.Policies == nil {
+		record.Policies = map[string]string{}
+	}
+	for touched := range b.touched {
+		if !slices.Contains(touched.Files, file.Path) {
+			touched.Files = append(touched.Files, file.Path)
+		}
+		if inv := touched.State.Inventory; inv != nil {
+			record.Policies[inv.Repo.Root] = b.machine.Policies.For(inv.Repo.Root).Fingerprint
+		}
+	}
+	if err != nil {
+		if !disk.IsMissing(err) && b.unreadable[file.Path] != err.Error() {
+			b.machine.Report(fault.Fault{File: file.Path, Cause: err.Error()})
+		}
+		b.unreadable[file.Path] = err.Error()
+		return 0, b.err
+	}
+	delete(b.unreadable, file.Path)
+	maps.Copy(b.roots, record.Policies)
+	record.Stamp, record.GoneAt = file.Stamp, time.Time{}
+	size := file.Size
+	if before <= size {
+		size -= before
+	}
+	return size, errors.Join(b.err, put(b.tx, filesBucket, file.Path, &record))
+}
+
+// policyChanged reports whether a file was read under another policy than
+// today's. Prompts are not kept, so it must then be read again.
+func (c *Collector) policyChanged(record *fileRecord) bool {
+	for root, fingerprint := range record.Policies {
+		if c.machine.Policies.For(root).Fingerprint != fingerprint {
+			return true
+		}
+	}
+	return false
+}
+
+// save judges the batch's sessions, and queues what has changed. It returns the
+// number of bytes queued.
+func (b *batch) save() (int64, error) {
+	var updates []schema.Update
+	for _, key := range slices.Sorted(maps.Keys(b.sessions)) {
+		record := b.sessions[key]
+		if record.State == nil {
+			continue
+		}
+		revised, err := b.revise(key, record)
+		if err = errors.Join(err, b.saveSession(key, record)); err != nil {
+			return 0, err
+		}
+		updates = append(updates, revised...)
+	}
+	if b.err != nil {
+		return 0, b.err
+	}
+	return enqueue(b.tx, updates, b.now)
+}
+
+func (b *batch) revise(key string, record *sessionRecord) ([]schema.Update, error) {
+	report, judged := record.State.Judge(b.machine.World)
+	due := b.Collector.held[key]
+	switch {
+	case judged && report.StartedAt.Before(b.config.Since):
+		return nil, put(b.tx, heldBucket, key, time.Time{})
+	case judged && record.State.AwaitsParent() && record.Sent.Revision == 0 && (due.IsZero() || due.After(b.now)):
+		if due.IsZero() {
+			due = b.now.Add(parentWait)
+		}
+		b.held[key] = due
+		return nil, put(b.tx, heldBucket, key, due)
+	}
+	// With nothing to judge, all that was sent turned out to be copied history.
+	current := schema.Update{Context: schema.Context{
+		Agent: record.State.Agent, Session: privacy.Text(record.State.ID), StartedAt: record.Sent.StartedAt, Evidence: schema.EvidenceInferred,
+	}}
+	if judged {
+		current = b.reducer.Reduce(report)
+	}
+	return record.Sent.revise(current, b.now), b.tx.Bucket(heldBucket).Delete([]byte(key))
+}
+
+func (b *batch) saveSession(key string, record *sessionRecord) error {
+	if inv := record.State.Inventory; inv != nil {
+		if b.digests[inv] == "" {
+			encoded, err := json.Marshal(inv)
+			if err != nil {
+				return err
+			}
+			sum := sha256.Sum256(encoded)
+			b.digests[inv] = hex.EncodeToString(sum[:16])
+			if inventories, digest := b.tx.Bucket(inventoriesBucket), []byte(b.digests[inv]); inventories.Get(digest) == nil {
+				if err := inventories.Put(digest, encoded); err != nil {
+					return err
+				}
+			}
+		}
+		record.Inventory = b.digests[inv]
+	}
+	return put(b.tx, sessionsBucket, key, record)
+}

@@ -1,0 +1,211 @@
+// Package collect is the collector: it finds and tails transcripts, keeps its
+// place, and queues and publishes their events.
+package collect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/internal/privacy"
+	"github.com/skilltail/skilltail/internal/source"
+)
+
+const (
+	pollInterval = time.Second
+	// settleDelay lets a burst of appends become one transaction.
+	settleDelay = 20 * time.Millisecond
+	// DefaultOutboxBytes holds about a million events.
+	DefaultOutboxBytes = 256 << 20
+)
+
+// Config describes a collector.
+type Config struct {
+	Host agent.Host
+	// DataDir holds the collector's identity and its state.
+	DataDir string
+	// PolicyFile is the organisation's policy, if any.
+	PolicyFile string
+	// Since holds back sessions that started earlier.
+	Since time.Time
+	// Machine replaces the machine's pseudonym. Team labels its events.
+	Machine, Team string
+	// OutboxBytes is the size of the outbox at which reading pauses.
+	OutboxBytes int64
+	// PollOnly turns off file notifications.
+	PollOnly bool
+	Logger   *slog.Logger
+	// Now replaces the clock that judges evidence and numbers revisions.
+	Now func() time.Time
+}
+
+// Collector tails one machine. Only Run's goroutine reads transcripts.
+type Collector struct {
+	config   Config
+	log      *slog.Logger
+	identity Identity
+	reducer  privacy.Reducer
+	db       *bolt.DB
+	machine  *source.Machine
+	reader   *source.Reader
+	watcher  *watcher
+	warnings warnings
+
+	// saved holds the stamps from the state file until the first sweep is over.
+	saved map[string]source.Stamp
+	// pending holds the files that have something unread.
+	pending map[string]source.File
+	// unreadable holds the last error of each file that can't be read.
+	unreadable map[string]string
+	// roots holds the policy fingerprint of each repository that was seen.
+	roots map[string]string
+	// held holds when each held session is to be judged again.
+	held      map[string]time.Time
+	nextPrune time.Time
+	// trouble is why reading is stalled, if it is.
+	trouble string
+
+	outboxBytes atomic.Int64
+	queued      chan struct{}
+}
+
+// New opens a collector's state, which it holds locked until Close.
+func New(config Config) (*Collector, error) {
+	config.OutboxBytes = cmp.Or(config.OutboxBytes, DefaultOutboxBytes)
+	c := &Collector{
+		config: config, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), queued: make(chan struct{}, 1),
+		saved: map[string]source.Stamp{}, pending: map[string]source.File{}, unreadable: map[string]string{},
+		roots: map[string]string{}, held: map[string]time.Time{},
+	}
+	c.warnings.log = c.log
+	var err error
+	if c.machine, err = source.NewMachine(config.Host, agents.All(), config.PolicyFile, c.warnings.report); err != nil {
+		return nil, err
+	}
+	if config.Now != nil {
+		c.machine.World.Now = config.Now
+	}
+	if c.db, err = openState(config.DataDir); err != nil {
+		return nil, err
+	}
+	c.identity, err = LoadIdentity(config.DataDir)
+	if err = errors.Join(err, c.db.View(c.restore)); err != nil {
+		c.db.Close()
+		return nil, err
+	}
+	c.reducer = privacy.Reducer{Key: c.identity.Key, Team: config.Team}
+	c.reducer.Machine = cmp.Or(config.Machine, "m-"+c.reducer.Hash("machine " + c.identity.ID)[:10])
+	c.reader = c.machine.NewReader(nil)
+	c.watcher = newWatcher(c.machine, c.log, config.PollOnly, func(file source.File) {
+		if stamp, ok := c.saved[file.Path]; !ok || stamp != file.Stamp {
+			c.pending[file.Path] = file
+		}
+	})
+	return c, nil
+}
+
+func (c *Collector) restore(tx *bolt.Tx) error {
+	now := c.machine.World.Now()
+	return errors.Join(
+		each(tx, filesBucket, func(path string, record *fileRecord) {
+			if !c.policyChanged(record) {
+				c.saved[path] = record.Stamp
+			}
+			for root := range record.Policies {
+				c.roots[root] = c.machine.Policies.For(root).Fingerprint
+			}
+		}),
+		each(tx, heldBucket, func(key string, due *time.Time) {
+			if c.held[key] = now; due.After(now) && due.Sub(now) <= parentWait {
+				c.held[key] = *due
+			}
+		}),
+		tx.Bucket(outboxBucket).ForEach(func(_, value []byte) error {
+			c.outboxBytes.Add(int64(len(value)))
+			return nil
+		}),
+	)
+}
+
+// ID returns the collector's id, which is the last part of its subject.
+func (c *Collector) ID() string { return c.identity.ID }
+
+// Close releases the state. Run must have returned.
+func (c *Collector) Close() error {
+	c.watcher.close()
+	return c.db.Close()
+}
+
+// Run backfills and then tails, until ctx ends. Trouble that may pass, such as
+// a full disk or an unreachable centre, is logged and retried.
+func (c *Collector) Run(ctx context.Context, publisher Publisher) error {
+	var publishing sync.WaitGroup
+	defer publishing.Wait()
+	publishing.Go(func() { c.publish(ctx, publisher) })
+
+	events, overflows := c.watcher.channels()
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	settled := time.After(0)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case event := <-events:
+			if c.watcher.notice(event); settled == nil {
+				settled = time.After(settleDelay)
+			}
+			continue
+		case <-overflows:
+			c.watcher.nextSweep = time.Time{}
+			continue
+		case <-settled:
+			settled = nil
+			c.watcher.lookAtNoticed()
+		case <-ticker.C:
+			c.watcher.poll()
+		}
+		if err := c.step(ctx, !time.Now().Before(c.watcher.nextSweep)); ctx.Err() == nil {
+			c.noteTrouble(err)
+		}
+	}
+}
+
+// CatchUp reads and publishes all that there is now, and returns.
+func (c *Collector) CatchUp(ctx context.Context, publisher Publisher) error {
+	for sweep := true; ; sweep = false {
+		err := c.step(ctx, sweep)
+		if err != nil && !errors.Is(err, errOutboxFull) {
+			return err
+		}
+		for c.outboxBytes.Load() > 0 {
+			if _, err := c.drain(ctx, publisher); err != nil {
+				return err
+			}
+		}
+		if err == nil {
+			return nil
+		}
+	}
+}
+
+func (c *Collector) noteTrouble(err error) {
+	trouble := ""
+	if err != nil {
+		trouble = err.Error()
+	}
+	if trouble != c.trouble && err != nil {
+		c.log.Warn("reading is paused, and will go on from where it stopped", "cause", err)
+	} else if trouble != c.trouble {
+		c.log.Info("reading has resumed")
+	}
+	c.trouble = trouble
+}

@@ -1,0 +1,143 @@
+package collect
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	mathrand "math/rand/v2"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/skilltail/skilltail/schema"
+)
+
+const (
+	// batchIDBytes is the length of crypto/rand.Text. Ids are random because
+	// JetStream's are stream-wide, and are stored so that a retry repeats its own.
+	batchIDBytes = 26
+	// envelopeSlack leaves room for an envelope's own fields.
+	envelopeSlack = 64 << 10
+	// drainBytes is how much is published between two deletions from the outbox.
+	drainBytes = 4 << 20
+	minRetry   = 100 * time.Millisecond
+	maxRetry   = 30 * time.Second
+)
+
+// Publisher delivers envelopes to the centre.
+type Publisher interface {
+	// Publish returns nil only once the envelope is stored durably. After an
+	// error it is called again with the same batch id.
+	Publish(ctx context.Context, batchID string, envelope []byte) error
+}
+
+// enqueue packs updates into as few envelopes as the size limit allows, and
+// returns the number of bytes that it added to the outbox.
+func enqueue(tx *bolt.Tx, updates []schema.Update, now time.Time) (added int64, err error) {
+	for len(updates) > 0 {
+		count, size := 0, 0
+		for ; count < len(updates); count++ {
+			encoded, _ := json.Marshal(&updates[count]) // events always encode
+			if size += len(encoded) + 1; size > schema.MaxEnvelopeBytes-envelopeSlack && count > 0 {
+				break
+			}
+		}
+		n, err := enqueueEnvelope(tx, &schema.Envelope{Version: schema.Version, QueuedAt: now.UTC(), Updates: updates[:count]})
+		if err != nil {
+			return 0, err
+		}
+		added, updates = added+n, updates[count:]
+	}
+	return added, nil
+}
+
+func enqueueEnvelope(tx *bolt.Tx, envelope *schema.Envelope) (int64, error) {
+	encoded, err := json.Marshal(envelope)
+	if err != nil {
+		return 0, err
+	}
+	outbox := tx.Bucket(outboxBucket)
+	sequence, err := outbox.NextSequence()
+	if err != nil {
+		return 0, err
+	}
+	value := append([]byte(rand.Text()[:batchIDBytes]), encoded...)
+	return int64(len(value)), outbox.Put(binary.BigEndian.AppendUint64(nil, sequence), value)
+}
+
+// publish empties the outbox whenever it has something, until ctx ends.
+func (c *Collector) publish(ctx context.Context, publisher Publisher) {
+	delay, failing := minRetry, false
+	for ctx.Err() == nil {
+		sent, err := c.drain(ctx, publisher)
+		wake, retry := c.queued, (<-chan time.Time)(nil)
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			if !failing {
+				c.log.Warn("events can't be published; they are kept, and will be retried", "cause", err)
+			}
+			wake, retry = nil, time.After(delay/2+mathrand.N(delay/2))
+			delay, failing = min(2*delay, maxRetry), true
+		case sent > 0:
+			if failing {
+				c.log.Info("events are being published again")
+			}
+			delay, failing = minRetry, false
+			continue
+		}
+		select {
+		case <-ctx.Done():
+		case <-wake:
+		case <-retry:
+		}
+	}
+}
+
+// drain publishes the oldest batches, and deletes those that were acknowledged.
+func (c *Collector) drain(ctx context.Context, publisher Publisher) (sent int, err error) {
+	var keys, values [][]byte
+	err = c.db.View(func(tx *bolt.Tx) error {
+		cursor, size := tx.Bucket(outboxBucket).Cursor(), 0
+		for key, value := cursor.First(); key != nil && size < drainBytes; key, value = cursor.Next() {
+			if len(value) < batchIDBytes {
+				return fmt.Errorf("%w: a queued batch is cut short", errDamagedState)
+			}
+			keys, values, size = append(keys, slices.Clone(key)), append(values, slices.Clone(value)), size+len(value)
+		}
+		return nil
+	})
+	var freed int64
+	for err == nil && sent < len(keys) {
+		if err = publisher.Publish(ctx, string(values[sent][:batchIDBytes]), values[sent][batchIDBytes:]); err == nil {
+			freed += int64(len(values[sent]))
+			sent++
+		}
+	}
+	if sent == 0 {
+		return 0, err
+	}
+	if err := c.db.Update(func(tx *bolt.Tx) error {
+		for _, key := range keys[:sent] {
+			if err := tx.Bucket(outboxBucket).Delete(key); err != nil {
+				return err
+			}
+		}
+		return nil
+	}); err != nil {
+		return 0, err
+	}
+	c.outboxBytes.Add(-freed)
+	return sent, err
+}
+
+// signal wakes whoever waits on a channel of capacity one.
+func signal(channel chan struct{}) {
+	select {
+	case channel <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,62 @@
+// Package parser judges coding agents' transcripts inside another program, as
+// `skilltail scan FILE...` does.
+package parser
+
+import (
+	"context"
+	"errors"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/scan"
+	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Options say where the skills and policies are. The zero value means this
+// machine and this user.
+type Options struct {
+	// Root is a folder to read as if it were /. Home is the home folder inside it.
+	Root, Home string
+	// PolicyFile is the organisation's policy.
+	PolicyFile string
+	// Warn receives each piece of bad input that is passed over, perhaps from
+	// several goroutines at once. The error names the file, line and cause.
+	Warn func(error)
+}
+
+// Session is the events of one session. Its paths are absolute.
+type Session struct {
+	schema.Context
+	schema.Rows
+}
+
+// ParseFiles returns the sessions in the given transcripts, oldest first. The
+// agent is detected from each file's content.
+func ParseFiles(ctx context.Context, options Options, files ...string) ([]Session, error) {
+	if len(files) == 0 {
+		return nil, errors.New("parser: no files given")
+	}
+	host, err := agent.NewHost(options.Root, options.Home)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := source.NewMachine(host, agents.All(), options.PolicyFile, func(f fault.Fault) {
+		if options.Warn != nil {
+			options.Warn(f)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	result, err := scan.Run(ctx, machine, scan.Options{Files: files})
+	if err != nil {
+		return nil, err
+	}
+	sessions := make([]Session, len(result.Sessions))
+	for i, report := range result.Sessions {
+		sessions[i] = Session{report.Context, report.Rows}
+	}
+	return sessions, nil
+}
