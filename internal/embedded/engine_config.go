@@ -26,7 +26,8 @@ const serverXML = `<clickhouse>
 // that. Start-up then keeps the user's only session, so nobody else can.
 const usersXML = `<clickhouse>
   <profiles>
-    <default/>
+    <!-- A stopping engine waits this many seconds for an idle client. -->
+    <default><poll_interval>1</poll_interval></default>
     <startup><max_sessions_for_user>1</max_sessions_for_user></startup>
   </profiles>
   <quotas><default/></quotas>

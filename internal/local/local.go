@@ -40,6 +40,20 @@ type Config struct {
 	Logger   *slog.Logger
 }
 
+// CheckServers reports a malformed address of an outside server, without
+// connecting.
+func (c Config) CheckServers() error {
+	if c.NATS != "" {
+		if err := bus.CheckURL(c.NATS); err != nil {
+			return err
+		}
+	}
+	if c.ClickHouse != "" {
+		return store.CheckDSN(c.ClickHouse)
+	}
+	return nil
+}
+
 // Run runs the pipeline until ctx ends, which is no error, or a part of it
 // fails for good. Whatever is still queued then waits on disk for the next run.
 func (c *Claim) Run(ctx context.Context, config Config) error {
