@@ -25,6 +25,8 @@ func PlainText(data []byte) []byte {
 // utf16Order recognises UTF-16 by its mark, or by two ASCII characters.
 func utf16Order(data []byte) (unicode.Endianness, bool) {
 	switch {
+	case string(data) == "\xFF\xFE": // an empty file, as Windows PowerShell saves it
+		return unicode.LittleEndian, true
 	case len(data) < 4:
 	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0 && data[2] != 0 && data[3] == 0:
 		return unicode.LittleEndian, true

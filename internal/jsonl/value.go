@@ -64,9 +64,9 @@ func (v Value) field(key string) Value {
 	end := spans[v.i].next
 	for i := v.i + 1; i < end; i = spans[i+1].next {
 		s := spans[i]
-		// A \u escape makes a key five bytes longer, or more.
-		if extra := int(s.end-s.start) - 2 - len(key); extra == 0 && string(data[s.start+1:s.end-1]) == key ||
-			extra >= 5 && (data[s.start+1] == '\\' || key != "" && data[s.start+1] == key[0]) && (Value{v.d, i}).Is(key) {
+		// An escape makes a key longer, and keeps its first byte or starts it.
+		if extra := int(s.end-s.start) - 2 - len(key); extra == 0 && string(data[s.start+1:s.end-1]) == key && strings.IndexByte(key, '\\') < 0 ||
+			extra > 0 && (data[s.start+1] == '\\' || key != "" && data[s.start+1] == key[0]) && (Value{v.d, i}).Is(key) {
 			return Value{v.d, i + 1}
 		}
 	}
@@ -125,11 +125,12 @@ func (v Value) Int() int64 {
 
 // Time returns an RFC 3339 string, or a number of Unix milliseconds, in UTC.
 func (v Value) Time() time.Time {
-	if millis := v.Int(); millis > 0 {
+	const year10000 = 253402300800000 // RFC 3339 can't write it, so state that held it couldn't be saved
+	if millis := v.Int(); millis > 0 && millis < year10000 {
 		return time.UnixMilli(millis).UTC()
 	}
 	var t time.Time
-	if !v.IsString() || t.UnmarshalJSON(v.Raw()) != nil {
+	if !v.IsString() || t.UnmarshalText(v.quoted()) != nil && t.UnmarshalText([]byte(v.Head(256))) != nil {
 		return time.Time{}
 	}
 	return t.UTC()

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
@@ -39,11 +40,25 @@ func (g *Grid) Write(w io.Writer, format Format) error {
 	}
 }
 
-// WriteJSON prints any value as indented JSON.
+// WriteJSON prints any value as indented JSON. It also escapes the controls
+// that JSON allows in a string but a terminal would obey.
 func WriteJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	text, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w)
+	for {
+		i := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) })
+		if i < 0 {
+			break
+		}
+		r, size := utf8.DecodeRune(text[i:])
+		fmt.Fprintf(out, `%s\u%04x`, text[:i], r)
+		text = text[i+size:]
+	}
+	_, _ = out.Write(append(text, '\n')) // Flush reports the error
+	return out.Flush()
 }
 
 // MarshalJSON gives an array of objects whose keys are in column order. A
@@ -53,7 +68,7 @@ func (g *Grid) MarshalJSON() ([]byte, error) {
 	for _, row := range g.Rows {
 		out = append(out, '{')
 		for i, cell := range row {
-			if f, ok := cell.(float64); ok && (math.IsNaN(f) || math.IsInf(f, 0)) {
+			if v := reflect.ValueOf(cell); v.CanFloat() && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0)) {
 				cell = nil
 			}
 			key, _ := json.Marshal(g.Columns[i]) // a string always encodes
@@ -76,6 +91,7 @@ func (g *Grid) writeCSV(w io.Writer) error {
 	}
 	_ = writer.Write(record) // Flush reports the error
 	for _, row := range g.Rows {
+		clear(record)
 		for i, cell := range row {
 			if record[i] = cellText(cell, time.RFC3339Nano); !isNumber(cell) {
 				record[i] = safetext.Cell(record[i])

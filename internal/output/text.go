@@ -79,7 +79,10 @@ func (p *Progress) Bytes(done, total int64) {
 
 // Close removes the line.
 func (p *Progress) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.drawn {
 		fmt.Fprint(p.w, "\r\x1b[K")
 	}
+	p.w, p.drawn = nil, false
 }

@@ -33,6 +33,9 @@ func Clean(p string) string {
 	case !IsWindows(p):
 		return path.Clean(p)
 	}
+	if share, ok := strings.CutPrefix(p, `\\?\UNC\`); ok {
+		p = `\\` + share
+	}
 	p = strings.ReplaceAll(strings.TrimPrefix(p, `\\?\`), `\`, "/")
 	if hasDrive(p) {
 		return strings.ToUpper(p[:1]) + ":" + path.Clean("/"+p[2:])
@@ -52,6 +55,9 @@ func Resolve(cwd, p string) string {
 		p = strings.ReplaceAll(p, `\`, "/")
 		if len(p) >= 2 && p[0] == '/' && isLetter(p[1]) && (len(p) == 2 || p[2] == '/') {
 			return Clean(p[1:2] + ":" + p[2:])
+		}
+		if len(p) > 2 && strings.HasPrefix(p, "//") {
+			return "/" + path.Clean(p)
 		}
 	}
 	switch {
@@ -107,7 +113,7 @@ func Parent(p string) string {
 
 // Join appends relative, slash-separated elements to dir.
 func Join(dir string, elements ...string) string {
-	return Resolve(dir, path.Join(append([]string{"."}, elements...)...))
+	return Resolve(dir, "./"+path.Join(elements...)) // "./" keeps a name such as "c:" from being a drive
 }
 
 // HomeOf returns the home folder that p lies in, going by the usual layouts of

@@ -105,7 +105,11 @@ func (l *Loader) load(name string, read func(string, int64) ([]byte, error)) *Po
 		}
 	}
 	if bad, ok := err.(fault.Fault); ok && err != file.fault { //nolint:errorlint // both are plain values made above
-		bad.Cause += " (until it is mended, this policy is not applied)"
+		if file.policy == nil {
+			bad.Cause += " (until it is mended, this policy is not applied)"
+		} else {
+			bad.Cause += " (until it is mended, its last good text stays in force)"
+		}
 		l.report(bad)
 	}
 	file.data, file.fault = data, err

@@ -11,15 +11,19 @@ import (
 	"github.com/skilltail/skilltail/internal/safetext"
 )
 
-// maxNodes bounds the work that aliases can multiply.
-const maxNodes = 100_000
+// These bound the work that aliases can multiply.
+const (
+	maxNodes     = 100_000
+	maxTextBytes = 4 * MaxBytes
+)
 
 // reader walks YAML as people type it: keys in any letter case, and a single
 // value where a list is expected. It keeps the first fault.
 type reader struct {
-	file    string
-	visited int
-	err     error
+	file      string
+	visited   int
+	textBytes int
+	err       error
 }
 
 func (r *reader) fail(node *yaml.Node, format string, args ...any) {
@@ -32,10 +36,16 @@ func (r *reader) fail(node *yaml.Node, format string, args ...any) {
 // or once there is a fault.
 func (r *reader) enter(node *yaml.Node) *yaml.Node {
 	if r.visited++; r.visited > maxNodes {
-		r.fail(node, "the policy has more than %d values", maxNodes)
+		r.fail(node, "the policy has more than %d values; use fewer values or aliases", maxNodes)
 	}
 	if node.Alias != nil {
 		node = node.Alias
+	}
+	if r.err == nil {
+		r.textBytes += len(node.Value)
+	}
+	if r.textBytes > maxTextBytes {
+		r.fail(node, "aliases repeat more than %d MiB of text; use fewer", maxTextBytes>>20)
 	}
 	if r.err != nil || node.Tag == "!!null" {
 		return nil

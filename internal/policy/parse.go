@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/disk"
 	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/safetext"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -62,6 +64,8 @@ func parseYAML(file string, text []byte) (*yaml.Node, error) {
 		switch {
 		case !utf8.Valid(line):
 			return nil, fault.Fault{File: file, Line: number, Cause: "the text is not UTF-8; save the file as UTF-8"}
+		case bytes.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }):
+			return nil, fault.Fault{File: file, Line: number, Cause: "the line holds an invisible control character; remove it"}
 		case bytes.ContainsAny(indent, "\t\u00a0") && len(bytes.TrimSpace(line)) > 0 && line[len(indent)] != '#':
 			return nil, fault.Fault{File: file, Line: number, Cause: "the line is indented with a tab or a no-break space; YAML needs plain spaces"}
 		}
@@ -81,6 +85,10 @@ func parseYAML(file string, text []byte) (*yaml.Node, error) {
 	if where, cause, ok := strings.Cut(bad.Cause, ": "); ok && strings.HasPrefix(where, "line ") {
 		bad.Line, _ = strconv.Atoi(where[len("line "):])
 		bad.Cause = cause
+	} else if quoted := strings.Split(bad.Cause, "'"); len(quoted) == 3 && quoted[0] == "unknown anchor " {
+		// An unquoted glob such as *-old reads as an alias, and that error has no line.
+		before, _, _ := bytes.Cut(text, []byte("*"+quoted[1]))
+		bad.Line += bytes.Count(before, []byte("\n"))
 	}
 	bad.Cause = "not valid YAML: " + bad.Cause + "; check the indentation, and put patterns in single quotes"
 	return nil, bad
@@ -178,14 +186,18 @@ func (p *parser) patterns(list *yaml.Node, what string) (patterns []*regexp.Rege
 		}
 		tree, err := syntax.Parse(text, syntax.Perl)
 		if err != nil {
-			p.fail(node, "%s is not an RE2 pattern: %s", what, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+			p.fail(node, "%s is not an RE2 pattern: %s; put \\ before a literal ( [ * + or ?, and use no look-around or back-reference",
+				what, safetext.Cut(strings.TrimPrefix(err.Error(), "error parsing regexp: "), 160))
 			return nil
 		}
 		if program, err := syntax.Compile(tree.Simplify()); err == nil {
 			p.patternSteps += len(program.Inst)
 		}
-		pattern, err := regexp.Compile("(?i)" + text)
-		if err != nil || p.patternSteps > maxPatternSteps {
+		var pattern *regexp.Regexp
+		if p.patternSteps <= maxPatternSteps {
+			pattern, _ = regexp.Compile("(?i)" + text) // it parsed, so only its size can fail
+		}
+		if pattern == nil {
 			p.fail(node, "the policy's patterns are too large; use fewer or smaller repeats")
 			return nil
 		}

@@ -31,7 +31,8 @@ func Cut(s string, limit int) string {
 
 // Cell returns s as a CSV field that a spreadsheet won't run as a formula.
 func Cell(s string) string {
-	if s != "" && strings.ContainsRune("=+-@\t\r", rune(s[0])) {
+	// Some spreadsheets trim a field before they look at it.
+	if start := strings.TrimLeft(s, " "); start != "" && strings.ContainsRune("=+-@\t\r", rune(start[0])) {
 		s = "'" + s
 	}
 	return Line(s)
