@@ -28,7 +28,7 @@ var (
 	workDir    string
 	environ    []string
 	library    string
-	libraryErr = errors.New("call testenv.Main from this package's TestMain")
+	errLibrary = errors.New("call testenv.Main from this package's TestMain")
 )
 
 var (
@@ -49,7 +49,7 @@ func Main(m *testing.M) {
 	exitOn(err)
 	scratch, err = os.MkdirTemp("", "skilltail-test-")
 	exitOn(err)
-	if library, libraryErr = embedded.Library(context.Background(), os.Stderr); libraryErr == nil {
+	if library, errLibrary = embedded.Library(context.Background(), os.Stderr); errLibrary == nil {
 		exitOn(os.Setenv(embedded.LibraryVariable, library))
 	}
 	environ = os.Environ()
@@ -76,8 +76,8 @@ func Library(t testing.TB) string {
 	if runtime.GOOS == "windows" {
 		t.Skip("the ClickHouse engine has no build for Windows")
 	}
-	if libraryErr != nil {
-		t.Fatal(libraryErr)
+	if errLibrary != nil {
+		t.Fatal(errLibrary)
 	}
 	return library
 }
@@ -180,7 +180,7 @@ func Eventually(t testing.TB, what string, done func() bool) {
 
 var buildBinary = sync.OnceValues(func() (string, error) {
 	if scratch == "" {
-		return "", libraryErr
+		return "", errLibrary
 	}
 	path := filepath.Join(scratch, "skilltail")
 	if runtime.GOOS == "windows" {
