@@ -26,6 +26,11 @@ func (f *Finder) Repo(dir string) Repo {
 				repo = Repo{Root: at, IsGit: true, Name: remoteName(remoteURL(f.gitConfig(at)))}
 				break
 			}
+			if owner := worktreeOwner(at); owner != "" && f.host.Disk.IsDir(paths.Join(owner, ".git")) {
+				repo = f.Repo(owner)
+				repo.Root = at
+				break
+			}
 		}
 		switch {
 		case repo.Name != "" || repo.Root == "":
@@ -36,6 +41,17 @@ func (f *Finder) Repo(dir string) Repo {
 		}
 		return repo
 	})
+}
+
+// worktreeOwner returns REPO for REPO/.AGENT/worktrees/NAME, or "". Agents remove
+// such a worktree when its work is done, and then only the path tells that the
+// session never saw REPO's own skills.
+func worktreeOwner(dir string) string {
+	parent := paths.Parent(dir)
+	if hidden := paths.Parent(parent); hidden != "" && path.Base(parent) == "worktrees" && strings.HasPrefix(path.Base(hidden), ".") {
+		return paths.Parent(hidden)
+	}
+	return ""
 }
 
 // gitConfig follows a worktree's or submodule's .git file.
@@ -90,7 +106,7 @@ func remoteName(url string) string {
 	// A password may hold any character, so all up to the last @ goes. If a
 	// query began before that, what follows could be part of the query.
 	credentials := rest[:strings.LastIndexByte(rest, '@')+1]
-	if slash := strings.IndexByte(credentials, '/'); slash >= 0 && strings.ContainsAny(credentials[slash:], "?#") {
+	if strings.ContainsAny(credentials, "?#") {
 		return ""
 	}
 	rest = rest[len(credentials):]
