@@ -34,6 +34,8 @@ type event struct {
 	touch
 	id       string
 	subagent bool
+	// calledAs is the name that a load asked for.
+	calledAs string
 	// loaded is set for a load by name, and stated where the transcript itself
 	// says which copy answered.
 	loaded, stated bool
@@ -109,7 +111,7 @@ func (j *judgement) gatherEvents() {
 		}
 		for id, l := range t.Loads {
 			if l.Status != agent.Pending {
-				e := &event{touch: touch{moment: l.moment, Via: l.Via, Part: schema.PartInstructions}, id: threadID + "\x00" + id, subagent: threadID != "", loaded: true}
+				e := &event{touch: touch{moment: l.moment, Via: l.Via, Part: schema.PartInstructions}, id: threadID + "\x00" + id, subagent: threadID != "", loaded: true, calledAs: l.Name}
 				j.events, loads[e] = append(j.events, e), l
 			}
 		}
@@ -168,7 +170,8 @@ func (j *judgement) identify(e *event, l *load, lastLoaded map[string]skills.Cop
 		func(c *skills.Copy) bool { return l.Folderless && !c.HasFolder() && !c.AbsentUntil(j.ended) },
 		func(c *skills.Copy) bool { return c.Scope == l.Scope },
 		func(c *skills.Copy) bool { return !c.AbsentUntil(j.ended) },
-		func(*skills.Copy) bool { return true },
+		// Times can mislead, but a body that came from no folder didn't come from this one.
+		func(c *skills.Copy) bool { return !l.Folderless || !c.HasFolder() },
 	} {
 		if c := j.inv.Answering(l.Name, accept); c != nil {
 			e.Copy, e.stated = *c, l.Folderless && !c.HasFolder()

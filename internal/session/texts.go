@@ -66,6 +66,11 @@ func (r *Recorder) Reply(text agent.Text) {
 			consider(l.Copy)
 		}
 	}
+	for _, t := range r.thread.Touches {
+		if t.Copy.Key == "" {
+			consider(&t.Copy)
+		}
+	}
 	slices.Sort(m.Named)
 }
 

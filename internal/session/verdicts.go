@@ -46,7 +46,7 @@ func (j *judgement) verdictOf(c *contest) (schema.Verdict, bool) {
 		v.Named = v.Named || slices.Contains(j.top.Matches.Named, e.Copy.Name)
 		if role == rival {
 			v.RivalInstalled = true
-			v.Deliberate = v.Deliberate || e.Via == schema.ViaUser && cmp.Or(e.Copy.Key, e.Copy.Name) != cmp.Or(c.intended.Key, c.intended.Name)
+			v.Deliberate = v.Deliberate || e.Via == schema.ViaUser && cmp.Or(e.Copy.Key, e.calledAs, e.Copy.Name) != cmp.Or(c.intended.Key, c.intended.Name)
 			if v.Rival == "" {
 				v.Rival, v.RivalDir, v.RivalScope, v.RivalVersion = e.Copy.Name, e.Copy.Dir, e.Copy.Scope, e.Copy.Version
 			}
