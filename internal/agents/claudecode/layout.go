@@ -39,7 +39,7 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 		}
 	}
 	settings := readSettings(host, place)
-	return agent.Layout{Roots: append(roots, pluginRoots(host, settings.plugins)...), Bundled: bundled, Standing: settings.standing}
+	return agent.Layout{Roots: append(roots, pluginRoots(host, place, settings.plugins)...), Bundled: bundled, Standing: settings.standing}
 }
 
 type settings struct {
@@ -81,7 +81,7 @@ func (s settings) standing(skill agent.Installed) agent.Standing {
 	return agent.Offered
 }
 
-func pluginRoots(host agent.Host, enabled map[string]bool) (roots []agent.Root) {
+func pluginRoots(host agent.Host, place agent.Place, enabled map[string]bool) (roots []agent.Root) {
 	if len(enabled) == 0 {
 		return nil
 	}
@@ -94,7 +94,7 @@ func pluginRoots(host agent.Host, enabled map[string]bool) (roots []agent.Root) 
 		name, market, _ := strings.Cut(id, "@")
 		dir := localPluginDir(host, markets.Get(market, "source"), name)
 		if dir == "" {
-			dir = paths.Clean(installed.Get(id).First().Get("installPath").Str())
+			dir = installPath(installed.Get(id), place)
 		}
 		if dir != "" {
 			roots = append(roots,
@@ -103,6 +103,19 @@ func pluginRoots(host agent.Host, enabled map[string]bool) (roots []agent.Root) 
 		}
 	}
 	return roots
+}
+
+// installPath picks among a plugin's installations, which may be of different
+// releases: this project's, else the user's, else the first.
+func installPath(installations jsonl.Value, place agent.Place) string {
+	for _, project := range []string{place.Cwd, place.RepoRoot, ""} {
+		for installation := range installations.Items() {
+			if paths.Clean(installation.Get("projectPath").Str()) == project {
+				return paths.Clean(installation.Get("installPath").Str())
+			}
+		}
+	}
+	return paths.Clean(installations.First().Get("installPath").Str())
 }
 
 // localPluginDir finds a plugin of a local marketplace. It runs in place,

@@ -10,6 +10,9 @@ import (
 	"github.com/skilltail/skilltail/schema"
 )
 
+// harnessModel marks a message that no model wrote, such as an API error.
+const harnessModel = "<synthetic>"
+
 type parser struct {
 	// A fork starts with its parent's history under its own session id.
 	// CopiedUntil is the time of the last record known to be such a copy, InCopy
@@ -63,7 +66,7 @@ func (p *parser) readEnvelope(record jsonl.Value) {
 	r.Cwd = record.Get("cwd").StrReusing(r.Cwd)
 	r.Branch = record.Get("gitBranch").StrReusing(r.Branch)
 	r.Version = record.Get("version").StrReusing(r.Version)
-	if r.Model = record.Get("message", "model").StrReusing(r.Model); r.Model == "<synthetic>" {
+	if r.Model = record.Get("message", "model").StrReusing(r.Model); r.Model == harnessModel {
 		r.Model = ""
 	}
 	if record.Get("isSidechain").Bool() {
@@ -119,15 +122,15 @@ func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {
 			Output: usage.Get("output_tokens").Int(),
 		})
 	}
-	content := message.Get("content")
-	if content.IsString() {
+	content, isReply := message.Get("content"), !message.Get("model").Is(harnessModel)
+	if content.IsString() && isReply {
 		sink.Reply(content.Str)
-	} else if !content.IsArray() {
+	} else if !content.IsString() && !content.IsArray() {
 		sink.Unreadable("an assistant record has no message.content")
 	}
 	for block := range content.Items() {
 		switch kind := block.Get("type"); {
-		case kind.Is("text"):
+		case kind.Is("text") && isReply:
 			sink.Reply(block.Get("text").Str)
 		case kind.Is("tool_use"):
 			toolCall(block.Get("id").Str(), block.Get("name").Str(), block.Get("input"), sink)
