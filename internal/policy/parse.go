@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
-	"strconv"
+	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -70,28 +70,44 @@ func parseYAML(file string, text []byte) (*yaml.Node, error) {
 			return nil, fault.Fault{File: file, Line: number, Cause: "the line is indented with a tab or a no-break space; YAML needs plain spaces"}
 		}
 	}
-	var root, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	err := decoder.Decode(&root)
-	if err == nil {
-		if err = decoder.Decode(&second); err == nil && len(second.Content) > 0 && second.Content[0].Tag != "!!null" {
-			return nil, fault.Fault{File: file, Line: second.Line, Cause: "a second YAML document starts here; remove the --- line"}
+	root, second, err := decodeYAML(text)
+	switch {
+	case err != nil:
+		cause := strings.TrimPrefix(err.Error(), "yaml: ")
+		if where, rest, ok := strings.Cut(cause, ": "); ok && strings.HasPrefix(where, "line ") {
+			cause = rest
 		}
+		cause = "not valid YAML: " + safetext.Cut(cause, 160) + "; check the indentation, and put patterns in single quotes"
+		return nil, fault.Fault{File: file, Line: lineOf(err, text), Cause: cause}
+	case len(second.Content) > 0 && second.Content[0].Tag != "!!null":
+		return nil, fault.Fault{File: file, Line: second.Line, Cause: "a second YAML document starts here; remove the --- line"}
 	}
-	if err == nil || errors.Is(err, io.EOF) {
-		return &root, nil
+	return &root, nil
+}
+
+// decodeYAML returns the first two documents, empty where there are fewer.
+func decodeYAML(text []byte) (first, second yaml.Node, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err = decoder.Decode(&first); err == nil {
+		err = decoder.Decode(&second)
 	}
-	bad := fault.Fault{File: file, Line: 1, Cause: strings.TrimPrefix(err.Error(), "yaml: ")}
-	if where, cause, ok := strings.Cut(bad.Cause, ": "); ok && strings.HasPrefix(where, "line ") {
-		bad.Line, _ = strconv.Atoi(where[len("line "):])
-		bad.Cause = cause
-	} else if quoted := strings.Split(bad.Cause, "'"); len(quoted) == 3 && quoted[0] == "unknown anchor " {
-		// An unquoted glob such as *-old reads as an alias, and that error has no line.
-		before, _, _ := bytes.Cut(text, []byte("*"+quoted[1]))
-		bad.Line += bytes.Count(before, []byte("\n"))
+	if errors.Is(err, io.EOF) {
+		err = nil
 	}
-	bad.Cause = "not valid YAML: " + bad.Cause + "; check the indentation, and put patterns in single quotes"
-	return nil, bad
+	return first, second, err
+}
+
+// lineOf returns how many lines of text it takes to cause a syntax error. The
+// library's own number is often that of the enclosing block, or is missing.
+func lineOf(cause error, text []byte) int {
+	ends := []int{0}
+	for line := range bytes.Lines(text) {
+		ends = append(ends, ends[len(ends)-1]+len(line))
+	}
+	return sort.Search(len(ends)-1, func(lines int) bool {
+		_, _, err := decodeYAML(text[:ends[lines]])
+		return err != nil && err.Error() == cause.Error()
+	})
 }
 
 type parser struct {
