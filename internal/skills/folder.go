@@ -29,38 +29,38 @@ type folder struct {
 // readFolder returns the skill at path, a folder or a command's file, or nil.
 func (f *Finder) readFolder(path string) *folder {
 	return f.folders.get(path, func() *folder {
-		real, err := f.host.Disk.Real(path)
+		resolved, err := f.host.Disk.Real(path)
 		if err != nil {
 			return nil
 		}
-		if real != path {
-			return f.readFolder(real)
+		if resolved != path {
+			return f.readFolder(resolved)
 		}
-		return f.readRealFolder(real)
+		return f.readRealFolder(resolved)
 	})
 }
 
-func (f *Finder) readRealFolder(real string) *folder {
+func (f *Finder) readRealFolder(resolved string) *folder {
 	d := f.host.Disk
-	info, err := d.Stat(real)
+	info, err := d.Stat(resolved)
 	if err != nil {
 		return nil
 	}
-	found := &folder{real: real, instructions: real}
+	found := &folder{real: resolved, instructions: resolved}
 	var list listing
 	if info.IsDir() {
-		entry := instructionsEntry(d, real)
+		entry := instructionsEntry(d, resolved)
 		if entry == nil {
 			return nil
 		}
-		found.instructions, found.linkedFile = real+"/"+entry.Name(), entry.Type()&fs.ModeSymlink != 0
-		list.addFolder(d, real, "", info, nil)
+		found.instructions, found.linkedFile = resolved+"/"+entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		list.addFolder(d, resolved, "", info, nil)
 	} else {
-		list.addFile(real, InstructionsFile, info)
+		list.addFile(resolved, InstructionsFile, info)
 	}
 	found.files, found.oldest, found.newest = list.files, list.oldest.UTC(), list.newest.UTC()
 
-	if stored, ok := f.lastRead.Load(real); ok {
+	if stored, ok := f.lastRead.Load(resolved); ok {
 		if last := stored.(*folder); !list.incomplete && list.sameFiles(last.files) {
 			found.fields, found.strictYAML, found.version = last.fields, last.strictYAML, last.version
 			return found
@@ -72,7 +72,7 @@ func (f *Finder) readRealFolder(real string) *folder {
 		found.fields[key] = strings.Clone(value) // so that the body can be freed
 	}
 	found.version = list.version(d)
-	f.lastRead.Store(real, found)
+	f.lastRead.Store(resolved, found)
 	return found
 }
 

@@ -36,8 +36,8 @@ func (f *Finder) Locate(inv *Inventory, named []string, file string) (Hit, bool)
 		return hit, true
 	}
 	dir := paths.Parent(file)
-	if real := f.realDir(dir); real != dir {
-		return f.locateAsWritten(inv, named, paths.Join(real, path.Base(file)))
+	if resolved := f.realDir(dir); resolved != dir {
+		return f.locateAsWritten(inv, named, paths.Join(resolved, path.Base(file)))
 	}
 	return Hit{}, false
 }
@@ -45,8 +45,8 @@ func (f *Finder) Locate(inv *Inventory, named []string, file string) (Hit, bool)
 // realDir resolves links in dir, and returns a missing folder as it is.
 func (f *Finder) realDir(dir string) string {
 	return f.realDirs.get(dir, func() string {
-		if real, err := f.host.Disk.Real(dir); err == nil {
-			return real
+		if resolved, err := f.host.Disk.Real(dir); err == nil {
+			return resolved
 		}
 		return dir
 	})
