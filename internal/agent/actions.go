@@ -38,9 +38,12 @@ type Sink interface {
 	Load(Load)
 	// SkillDir says that a folder is a skill, without its being a use.
 	SkillDir(dir string)
-	// Unreadable reports a record that the parser needs but can't understand,
-	// such as a skill call with no name. The cause must not quote the record.
+	// Unreadable reports a record that the parser needs but can't understand.
+	// The cause must not quote the record.
 	Unreadable(cause string)
+	// Unattributed reports a call that seems to concern a skill, where the
+	// parser can't tell which or how.
+	Unattributed(cause string)
 }
 
 // Text gives a text that is costly to decode and seldom needed. It is called,

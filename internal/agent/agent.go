@@ -30,6 +30,8 @@ type Agent struct {
 	Layout func(Host, Place) Layout
 	// Shapes recognise its skills roots in any path, with no disk to look at.
 	Shapes []Shape
+	// Hooks is nil for an agent with no command hooks.
+	Hooks *Hooks
 }
 
 // Parser turns the records of one transcript into actions.

@@ -63,7 +63,7 @@ func (r *Recorder) Call(action agent.Call) {
 	analysis, err := analyze(action, shell.Env{Cwd: r.thread.Cwd, Home: inv.Home, RepoRoot: inv.Repo.Root, FS: r.World.Disk})
 	// Models do type broken commands, and the shell then runs none of it.
 	if err != nil && (len(action.Command) > shell.MaxCommandBytes || mentionsSkills(action.Command)) {
-		r.Warn("a shell command can't be followed: " + err.Error())
+		r.Unattributed("a shell command can't be followed: " + err.Error())
 	}
 	waiting := call{Op: action.Op}
 	for _, access := range analysis.Accesses {

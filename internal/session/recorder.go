@@ -23,8 +23,9 @@ type Recorder struct {
 	FromHookLog bool
 	// Undated gives the time of a session whose records have none.
 	Undated func(*State) time.Time
-	// Warn receives the cause of each action that can't be understood.
-	Warn func(cause string)
+	// Warn receives the cause of each record that can't be understood, and of
+	// each skill call that can't be attributed.
+	Warn func(cause string, unattributed bool)
 
 	state    *State
 	threadID string
@@ -167,7 +168,10 @@ func (r *Recorder) Usage(usage agent.Usage) {
 }
 
 // Unreadable implements agent.Sink.
-func (r *Recorder) Unreadable(cause string) { r.Warn(cause) }
+func (r *Recorder) Unreadable(cause string) { r.Warn(cause, false) }
+
+// Unattributed implements agent.Sink.
+func (r *Recorder) Unattributed(cause string) { r.Warn(cause, true) }
 
 // Listing implements agent.Sink. The first full list counts, with its additions.
 func (r *Recorder) Listing(list agent.Listing) {
@@ -261,7 +265,7 @@ func (r *Recorder) Load(action agent.Load) {
 			return
 		}
 		if action.ID == "" || action.Name == "" && action.Dir == "" {
-			r.Warn("a skill was loaded, but the record doesn't say which or by what call")
+			r.Unattributed("a skill was loaded, but the record doesn't say which or by what call")
 			return
 		}
 		l = &load{moment: r.thread.moment(), Via: action.Via, IfInstalled: action.IfInstalled}

@@ -56,7 +56,7 @@ type reading struct {
 func (r *Reader) Read(ctx context.Context, file File, cursor *Cursor) error {
 	rd := &reading{Reader: r, file: file}
 	rd.recorder = session.Recorder{
-		World: r.World, Agent: file.Agent, Open: r.Open, Warn: rd.warn,
+		World: r.World, Agent: file.Agent, Open: r.Open, Warn: func(cause string, _ bool) { rd.warn(cause) },
 		Undated: func(*session.State) time.Time { return file.Time().UTC().Truncate(time.Millisecond) },
 	}
 	defer rd.recorder.Close()

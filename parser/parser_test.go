@@ -1,0 +1,28 @@
+package parser_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/parser"
+)
+
+func TestParseFiles(t *testing.T) {
+	m := testhome.New(t)
+	dir := m.Skill(testhome.Repo+"/.claude/skills/notes", "Take notes.")
+	m.Write("/tmp/loose.txt", testhome.NewClaude("s").Prompt("Go").Skill("notes", dir).Take()+"{broken\n")
+
+	var warnings []string
+	options := parser.Options{Root: m.Root, Home: testhome.Home, Warn: func(err error) { warnings = append(warnings, err.Error()) }}
+	sessions, err := parser.ParseFiles(t.Context(), options, m.Local("/tmp/loose.txt"))
+	if err != nil || len(sessions) != 1 || len(sessions[0].Uses) != 1 || sessions[0].Uses[0].Dir != dir {
+		t.Fatalf("got %+v, %v", sessions, err)
+	}
+	if len(warnings) != 1 || !strings.Contains(warnings[0], "loose.txt:5: invalid JSON") {
+		t.Errorf("warnings: %q", warnings)
+	}
+	if _, err := parser.ParseFiles(t.Context(), options, m.Local(dir+"/SKILL.md")); err == nil {
+		t.Error("a file that is no transcript was accepted")
+	}
+}
