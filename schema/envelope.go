@@ -26,6 +26,8 @@ type Envelope struct {
 	// QueuedAt is when the collector queued the batch, by its own clock.
 	QueuedAt time.Time `json:"queued_at"`
 	Updates  []Update  `json:"updates,omitempty"`
+	// Machines holds the rows that belong to no session.
+	Machines []MachineUpdate `json:"machines,omitempty"`
 }
 
 // Decode reads and validates an envelope of this or any older version.

@@ -54,6 +54,8 @@ type Use struct {
 	Via      Via    `json:"via"`
 	Part     Part   `json:"part"`
 	Subagent bool   `json:"subagent"`
+	// Rewound is set where the user took the turn back afterwards.
+	Rewound bool `json:"rewound"`
 }
 
 // Failure is a load, read or run of a skill that failed or was denied. On the

@@ -23,6 +23,11 @@ func (e *Envelope) Validate() error {
 			return fmt.Errorf("updates[%d]: %w", i, err)
 		}
 	}
+	for i := range e.Machines {
+		if err := e.Machines[i].validate(); err != nil {
+			return fmt.Errorf("machines[%d]: %w", i, err)
+		}
+	}
 	return nil
 }
 

@@ -17,12 +17,13 @@ import (
 
 // sharedFlags holds the flags that every command takes.
 type sharedFlags struct {
-	root   string
-	home   string
-	data   string
-	policy string
-	format output.Format
-	since  sinceFlag
+	root     string
+	home     string
+	data     string
+	policy   string
+	hookLogs []string
+	format   output.Format
+	since    sinceFlag
 }
 
 func addSharedFlags(root *cobra.Command) *sharedFlags {
@@ -32,6 +33,7 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	set.StringVar(&f.home, "home", "", "the home folder's `PATH`, inside the root (default: yours)")
 	set.StringVar(&f.data, "data", "", "`DIR` for skilltail's own state (default: skilltail in your data folder)")
 	set.StringVar(&f.policy, "policy", "", "the organisation's policy `FILE`, which outranks repositories' and yours")
+	set.StringArrayVar(&f.hookLogs, "hook-log", nil, "also read `FILE`, a log of raw hook payloads inside the root (repeatable)")
 	set.Var(&f.format, "format", "table, json or csv")
 	set.Var(&f.since, "since", "only sessions started since a date or an age, such as 2026-12-01, 36h or 7d (default: everything)")
 	return f

@@ -1,12 +1,17 @@
 package main
 
 import (
+	"log/slog"
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/fault"
 	"github.com/skilltail/skilltail/internal/output"
+	"github.com/skilltail/skilltail/internal/paths"
 	"github.com/skilltail/skilltail/internal/scan"
 	"github.com/skilltail/skilltail/internal/source"
 )
@@ -17,7 +22,36 @@ func (f *sharedFlags) machine(report fault.Reporter) (*source.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return source.NewMachine(host, agents.All(), f.policy, report)
+	machine, err := source.NewMachine(host, agents.All(), f.policy, report)
+	if err == nil {
+		machine.HookLogs = f.hookLogPaths()
+	}
+	return machine, err
+}
+
+// collectorConfig returns what the shared flags say about a collector.
+func (f *sharedFlags) collectorConfig(logger *slog.Logger) (collect.Config, error) {
+	host, err := agent.NewHost(f.root, f.home)
+	if err != nil {
+		return collect.Config{}, err
+	}
+	dir, err := f.dataDir()
+	return collect.Config{Host: host, DataDir: dir, PolicyFile: f.policy, HookLogs: f.hookLogPaths(), Since: f.since.Time, Logger: logger}, err
+}
+
+// hostPath returns what a typed path means inside the root.
+func (f *sharedFlags) hostPath(typed string) string {
+	if abs, err := filepath.Abs(typed); err == nil && f.root == "" {
+		typed = abs
+	}
+	return paths.Resolve("/", typed)
+}
+
+func (f *sharedFlags) hookLogPaths() (logs []string) {
+	for _, typed := range f.hookLogs {
+		logs = append(logs, f.hostPath(typed))
+	}
+	return logs
 }
 
 // scanHistory judges the given files, or else the machine's whole history.

@@ -20,7 +20,6 @@ FILEs are loose transcripts to read instead; the agent is detected from content.
 		Example: "  skilltail scan --since 7d\n  skilltail scan --format json session.jsonl",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			var warnings fault.Log
-			defer warnings.Print(cmd.ErrOrStderr())
 			machine, err := flags.machine(warnings.Report)
 			if err != nil {
 				return err
@@ -29,6 +28,8 @@ FILEs are loose transcripts to read instead; the agent is detected from content.
 			if err != nil {
 				return err
 			}
+			defer result.WarnOfBlindSpots(cmd.ErrOrStderr())
+			defer warnings.Print(cmd.ErrOrStderr())
 			out, home := cmd.OutOrStdout(), machine.Host.Home
 			if flags.format == output.Table {
 				return result.WriteSummary(out, home, warnings.Count())

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/dashboards/page"
 	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/local"
 	"github.com/skilltail/skilltail/internal/store"
 )
@@ -49,18 +49,16 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, listen string, config local.C
 	if err := config.CheckServers(); err != nil {
 		return err
 	}
-	dir, err := flags.dataDir()
+	collecting, err := flags.collectorConfig(config.Logger)
 	if err != nil {
 		return err
 	}
-	claim, err := local.NewClaim(cmd.Context(), dir, listen)
+	claim, err := local.NewClaim(cmd.Context(), collecting.DataDir, listen)
 	if err != nil {
 		return err
 	}
 	defer claim.Release()
-	source, err := collector.New(collector.Config{
-		Root: flags.root, Home: flags.home, DataDir: dir, PolicyFile: flags.policy, Since: flags.since.Time, Logger: config.Logger,
-	})
+	source, err := collect.New(collecting)
 	if err != nil {
 		return err
 	}

@@ -36,6 +36,8 @@ type Sink interface {
 	Result(Result)
 	// Load adds a skill load, or fills in the one with the same id.
 	Load(Load)
+	// Rewound marks a call that the user took back. It did run, so it still counts.
+	Rewound(callID string)
 	// SkillDir says that a folder is a skill, without its being a use.
 	SkillDir(dir string)
 	// Unreadable reports a record that the parser needs but can't understand.

@@ -58,6 +58,8 @@ const (
 	Document
 	// Database is SQLite, with its write-ahead log beside it.
 	Database
+	// HookLog is Lines of hook payloads, from any of the agents.
+	HookLog
 )
 
 // Location is a folder with transcripts in or below it.

@@ -7,11 +7,14 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/disk"
 	"github.com/skilltail/skilltail/internal/fault"
 	"github.com/skilltail/skilltail/internal/privacy"
@@ -40,6 +43,8 @@ type batch struct {
 	digests     map[*skills.Inventory]string
 	// touched holds the sessions of the file being read.
 	touched map[*sessionRecord]bool
+	// own holds the rows that belong to no session.
+	own schema.MachineRows
 	// roots and held are merged into the collector's once the batch is saved.
 	roots map[string]string
 	held  map[string]time.Time
@@ -93,7 +98,7 @@ func (b *batch) read(ctx context.Context, file source.File) (int64, error) {
 	}
 	clear(b.touched)
 	before := record.Cursor.Offset
-	b.reader.Open = b.open
+	b.reader.Open, b.reader.Tallied = b.open, b.addReadings
 	err := b.reader.Read(ctx, file, &record.Cursor)
 	if ctx.Err() != nil {
 		return 0, ctx.Err()
@@ -155,7 +160,24 @@ func (b *batch) save() (int64, error) {
 	if b.err != nil {
 		return 0, b.err
 	}
-	return enqueue(b.tx, updates, b.now)
+	return b.enqueue(updates)
+}
+
+// addReadings identifies a transcript by its name, which a move keeps, unless
+// the name is too short to hold an id.
+func (b *batch) addReadings(file source.File, tallies []source.Tally) {
+	name := strings.TrimSuffix(path.Base(file.Path), ".zst")
+	if file.Format == agent.HookLog || file.Format == agent.Database || len(name) < len("agent-0123456.jsonl") {
+		name = file.Path
+	}
+	// The file's time may be anything; the event's must be one that can be stored.
+	at := time.UnixMilli(min(max(file.Time().UnixMilli(), 0), b.now.UnixMilli())).UTC()
+	for _, t := range tallies {
+		b.own.Readings = append(b.own.Readings, schema.Reading{
+			Row: schema.Row{ID: b.reducer.Hash(t.Agent + "/" + name)}, Agent: t.Agent, AgentVersion: privacy.Text(t.Version), At: at,
+			Records: t.Records, Unreadable: t.Unreadable, Unattributed: t.Unattributed,
+		})
+	}
 }
 
 func (b *batch) revise(key string, record *sessionRecord) ([]schema.Update, error) {

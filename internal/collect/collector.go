@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -34,6 +35,8 @@ type Config struct {
 	DataDir string
 	// PolicyFile is the organisation's policy, if any.
 	PolicyFile string
+	// HookLogs are logs of raw hook payloads, on the host. They needn't exist yet.
+	HookLogs []string
 	// Since holds back sessions that started earlier.
 	Since time.Time
 	// Machine replaces the machine's pseudonym. Team labels its events.
@@ -58,6 +61,7 @@ type Collector struct {
 	reader   *source.Reader
 	watcher  *watcher
 	warnings warnings
+	anchors  anchors
 
 	// saved holds the stamps from the state file until the first sweep is over.
 	saved map[string]source.Stamp
@@ -90,7 +94,7 @@ func New(config Config) (*Collector, error) {
 	if c.machine, err = source.NewMachine(config.Host, agents.All(), config.PolicyFile, c.warnings.report); err != nil {
 		return nil, err
 	}
-	if config.Now != nil {
+	if c.machine.HookLogs = config.HookLogs; config.Now != nil {
 		c.machine.World.Now = config.Now
 	}
 	if c.db, err = openState(config.DataDir); err != nil {
@@ -104,6 +108,8 @@ func New(config Config) (*Collector, error) {
 	c.reducer = privacy.Reducer{Key: c.identity.Key, Team: config.Team}
 	c.reducer.Machine = cmp.Or(config.Machine, "m-"+c.reducer.Hash("machine " + c.identity.ID)[:10])
 	c.reader = c.machine.NewReader(nil)
+	c.anchors.name = filepath.Join(config.DataDir, anchorsFile)
+	c.reader.Anchor = c.anchors.anchor
 	c.watcher = newWatcher(c.machine, c.log, config.PollOnly, func(file source.File) {
 		if stamp, ok := c.saved[file.Path]; !ok || stamp != file.Stamp {
 			c.pending[file.Path] = file

@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"fmt"
 	mathrand "math/rand/v2"
+	"reflect"
 	"slices"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/skilltail/skilltail/internal/privacy"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -34,24 +36,55 @@ type Publisher interface {
 	Publish(ctx context.Context, batchID string, envelope []byte) error
 }
 
-// enqueue packs updates into as few envelopes as the size limit allows, and
-// returns the number of bytes that it added to the outbox.
-func enqueue(tx *bolt.Tx, updates []schema.Update, now time.Time) (added int64, err error) {
-	for len(updates) > 0 {
-		count, size := 0, 0
-		for ; count < len(updates); count++ {
-			encoded, _ := json.Marshal(&updates[count]) // events always encode
-			if size += len(encoded) + 1; size > schema.MaxEnvelopeBytes-envelopeSlack && count > 0 {
-				break
-			}
+// enqueue packs the batch's events into as few envelopes as the size limit
+// allows, and returns the number of bytes that it added to the outbox.
+func (b *batch) enqueue(updates []schema.Update) (added int64, err error) {
+	own, err := b.machineUpdates()
+	var envelope *schema.Envelope
+	var envelopes []*schema.Envelope
+	var size int
+	makeRoom := func(update any) {
+		encoded, _ := json.Marshal(update) // events always encode
+		if size += len(encoded) + 1; envelope == nil || size > schema.MaxEnvelopeBytes-envelopeSlack {
+			envelope, size = &schema.Envelope{Version: schema.Version, QueuedAt: b.now.UTC()}, len(encoded)
+			envelopes = append(envelopes, envelope)
 		}
-		n, err := enqueueEnvelope(tx, &schema.Envelope{Version: schema.Version, QueuedAt: now.UTC(), Updates: updates[:count]})
-		if err != nil {
-			return 0, err
-		}
-		added, updates = added+n, updates[count:]
 	}
-	return added, nil
+	for i := range updates {
+		makeRoom(&updates[i])
+		envelope.Updates = append(envelope.Updates, updates[i])
+	}
+	for i := range own {
+		makeRoom(&own[i])
+		envelope.Machines = append(envelope.Machines, own[i])
+	}
+	for i := 0; i < len(envelopes) && err == nil; i++ {
+		var n int64
+		n, err = enqueueEnvelope(b.tx, envelopes[i])
+		added += n
+	}
+	return added, err
+}
+
+// machineUpdates gives the batch's rows of no session their revision, which all
+// such rows count up together.
+func (b *batch) machineUpdates() ([]schema.MachineUpdate, error) {
+	if reflect.ValueOf(b.own).IsZero() {
+		return nil, nil
+	}
+	meta := b.tx.Bucket(metaBucket)
+	header := schema.MachineUpdate{
+		Machine: privacy.Text(b.reducer.Machine), Team: privacy.Text(b.reducer.Team),
+		Revision: max(meta.Sequence()+1, uint64(max(b.now.UnixMicro(), 0))),
+	}
+	writer := updateWriter[schema.MachineUpdate]{header: header}
+	for kind, rows := range reflect.ValueOf(b.own).Fields() {
+		for _, row := range rows.Seq2() {
+			encoded, _ := json.Marshal(row.Interface())
+			writer.add(kind.Index[0], row, len(encoded))
+		}
+	}
+	return writer.updates, meta.SetSequence(header.Revision)
 }
 
 func enqueueEnvelope(tx *bolt.Tx, envelope *schema.Envelope) (int64, error) {

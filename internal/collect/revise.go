@@ -35,8 +35,8 @@ func (s *sentRows) revise(current schema.Update, now time.Time) []schema.Update 
 	if current.Evidence == schema.EvidenceObserved {
 		revision |= observedBit
 	}
-	changed := updateWriter{header: schema.Update{Context: current.Context, Revision: revision}}
-	retracted := updateWriter{header: schema.Update{Context: current.Context, Revision: revision, Retracted: true}}
+	changed := updateWriter[schema.Update]{header: schema.Update{Context: current.Context, Revision: revision}}
+	retracted := updateWriter[schema.Update]{header: schema.Update{Context: current.Context, Revision: revision, Retracted: true}}
 	// The start time is part of every key, so when it moves, so do all the rows.
 	retracted.header.StartedAt = s.StartedAt
 	moved := !s.StartedAt.Equal(current.StartedAt)
@@ -86,16 +86,17 @@ func keyOnlyRow(kind reflect.Type, id string) reflect.Value {
 }
 
 // updateWriter spreads rows over as many updates as their size needs.
-type updateWriter struct {
-	header  schema.Update
-	updates []schema.Update
+type updateWriter[U schema.Update | schema.MachineUpdate] struct {
+	header  U
+	updates []U
 	size    int
 }
 
-func (w *updateWriter) add(kind int, row reflect.Value, size int) {
+func (w *updateWriter[U]) add(kind int, row reflect.Value, size int) {
 	if w.size += size; len(w.updates) == 0 || w.size > maxUpdateBytes {
 		w.updates, w.size = append(w.updates, w.header), size
 	}
-	rows := reflect.ValueOf(&w.updates[len(w.updates)-1].Rows).Elem().Field(kind)
+	update := reflect.ValueOf(&w.updates[len(w.updates)-1]).Elem()
+	rows := update.Field(update.NumField() - 1).Field(kind)
 	rows.Set(reflect.Append(rows, row))
 }

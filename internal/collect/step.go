@@ -122,9 +122,9 @@ func (c *Collector) commit(ctx context.Context, files []source.File, due []strin
 			size += n
 		}
 		queued, err = b.save()
-		return err
+		return errors.Join(err, c.anchors.save())
 	})
-	c.reader.Open = nil // it refers to the whole batch
+	c.reader.Open, c.reader.Tallied = nil, nil // they refer to the whole batch
 	if err != nil {
 		return 0, err
 	}

@@ -69,7 +69,7 @@ type watchedDir struct {
 
 func newWatcher(machine *source.Machine, log *slog.Logger, pollOnly bool, changed func(source.File)) *watcher {
 	w := &watcher{
-		log: log, trees: source.Trees(machine.Host, machine.Agents), changed: changed,
+		log: log, trees: machine.Trees(), changed: changed,
 		noticed: map[string]bool{}, files: map[string]*watchedFile{}, dirs: map[string]*watchedDir{},
 	}
 	w.walker = source.Walker{Disk: machine.Host.Disk, Report: machine.Report, Enter: w.enter, Found: w.found}

@@ -25,6 +25,7 @@ import (
 type Collected struct {
 	Host                agent.Host
 	DataDir, PolicyFile string
+	HookLogs            []string
 }
 
 // Scanned returns the rows that a scan of the collector's files gives, reduced,
@@ -38,6 +39,7 @@ func Scanned(ctx context.Context, c Collected) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	machine.HookLogs = c.HookLogs
 	result, err := scan.Run(ctx, machine, scan.Options{})
 	if err != nil {
 		return nil, err

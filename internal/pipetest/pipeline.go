@@ -110,7 +110,7 @@ func (p *Pipeline) Answer(sql string) string {
 func (l *Laptop) AwaitScan() {
 	l.p.t.Helper()
 	l.p.Drain()
-	Await(l.p.t, l.p.Store, Collected{Host: l.Config.Host, DataDir: l.Config.DataDir, PolicyFile: l.Config.PolicyFile})
+	Await(l.p.t, l.p.Store, Collected{Host: l.Config.Host, DataDir: l.Config.DataDir, PolicyFile: l.Config.PolicyFile, HookLogs: l.Config.HookLogs})
 }
 
 // Await fails the test with the difference, if the views and a scan still

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/fault"
 	"github.com/skilltail/skilltail/internal/output"
+	"github.com/skilltail/skilltail/internal/source"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -47,11 +48,12 @@ func (r *Result) WriteJSON(w io.Writer, warnings *fault.Log) error {
 		}
 	}
 	return output.WriteJSON(w, struct {
-		Sessions     []jsonSession `json:"sessions"`
-		Files        int           `json:"files"`
-		WarningCount int           `json:"warning_count"`
-		Warnings     []fault.Fault `json:"warnings"`
-	}{sessions, r.Files, warnings.Count(), orEmpty(warnings.Kept())})
+		Sessions     []jsonSession  `json:"sessions"`
+		Files        int            `json:"files"`
+		Parsing      []source.Tally `json:"parsing"`
+		WarningCount int            `json:"warning_count"`
+		Warnings     []fault.Fault  `json:"warnings"`
+	}{sessions, r.Files, orEmpty(r.Parsing), warnings.Count(), orEmpty(warnings.Kept())})
 }
 
 func orEmpty[T any](items []T) []T {

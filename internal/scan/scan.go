@@ -42,6 +42,8 @@ type Result struct {
 	Searched []source.Tree
 	Files    int
 	Bytes    int64
+	// Parsing says, for each agent and version, how well it was understood.
+	Parsing []source.Tally
 }
 
 // Run scans a machine. Bad input goes to the machine's Report.
@@ -59,9 +61,15 @@ func Run(ctx context.Context, machine *source.Machine, options Options) (*Result
 
 	var states stateSet
 	var done atomic.Int64
+	var tallying sync.Mutex
 	readers := make([]*source.Reader, min(runtime.GOMAXPROCS(0), maxWorkers))
 	for i := range readers {
 		readers[i] = machine.NewReader(states.open)
+		readers[i].Tallied = func(_ source.File, tallies []source.Tally) {
+			tallying.Lock()
+			defer tallying.Unlock()
+			result.Parsing = source.AddTallies(result.Parsing, tallies)
+		}
 		if options.Progress != nil {
 			readers[i].Progress = func(bytes int64) { options.Progress(done.Add(bytes), result.Bytes) }
 		}
@@ -100,11 +108,18 @@ func (r *Result) find(machine *source.Machine, names []string) (files []source.F
 			machine.Report(fault.Fault{File: name, Cause: err.Error()})
 		}
 	}
-	if len(names) == 0 {
-		r.Searched = source.Trees(machine.Host, machine.Agents)
-		walker := source.Walker{Disk: machine.Host.Disk, Report: machine.Report, Found: func(file source.File) { files = append(files, file) }}
-		for i := range r.Searched {
-			walker.Walk(&r.Searched[i])
+	for _, log := range machine.HookLogs {
+		if _, err := machine.Host.Disk.Stat(log); err != nil {
+			return nil, fmt.Errorf("--hook-log %s: %w; give its path as seen from the root", log, disk.Cause(err))
+		}
+	}
+	walker := source.Walker{Disk: machine.Host.Disk, Report: machine.Report, Found: func(file source.File) { files = append(files, file) }}
+	for _, tree := range machine.Trees() {
+		if tree.Agent == nil || len(names) == 0 {
+			walker.Walk(&tree)
+		}
+		if tree.Agent != nil {
+			r.Searched = append(r.Searched, tree)
 		}
 	}
 	return files, nil

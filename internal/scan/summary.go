@@ -165,6 +165,17 @@ func (s *summary) writeNextSteps(w io.Writer) {
 	fmt.Fprintln(w, "  skilltail up    charts of all this, kept live")
 }
 
+// WarnOfBlindSpots names each agent and version that was not fully understood.
+func (r *Result) WarnOfBlindSpots(w io.Writer) {
+	for _, t := range r.Parsing {
+		if t.Unreadable+t.Unattributed > 0 {
+			fmt.Fprintf(w, "warning: %s: %s and %s, among %s read; uses may be missing. If the files are whole, the format may have changed: upgrade skilltail\n",
+				safetext.Line(strings.TrimSpace(t.Agent+" "+t.Version)), output.Plural(t.Unreadable, "unreadable record"),
+				output.Plural(t.Unattributed, "unattributed skill call"), output.Plural(t.Records, "record"))
+		}
+	}
+}
+
 // WriteWhereSearched explains an empty result.
 func (r *Result) WriteWhereSearched(w io.Writer, home string) {
 	if r.Files > 0 {

@@ -201,6 +201,12 @@ func (r *Recorder) addTouch(result agent.Result, c call, outcome shell.Outcome, 
 	put(&r.thread.Touches, id, &t)
 }
 
+// callOf returns the call's id from the key of a touch or a load.
+func callOf(key string) string {
+	id, _, _ := strings.Cut(key, "\x00")
+	return id
+}
+
 // changeOf may call a write a creation more than once. Judge keeps the first.
 func (r *Recorder) changeOf(c call, op shell.Op, hit skills.Hit) schema.Change {
 	switch seen := r.state.Inventory.At(hit.Copy.Dir); {

@@ -32,8 +32,8 @@ type Report struct {
 // event is a load or a touch, with its copy known.
 type event struct {
 	touch
-	id       string
-	subagent bool
+	id                string
+	subagent, rewound bool
 	// calledAs is the name that a load asked for.
 	calledAs string
 	// loaded is set for a load by name, and stated where the transcript itself
@@ -86,7 +86,7 @@ func (s *State) Judge(world *World) (Report, bool) {
 		Agent: s.Agent, Session: s.ID, StartedAt: j.top.Started, Repo: j.inv.Repo.Name,
 		Branch: j.top.Branch, Model: j.top.Model, Evidence: schema.EvidenceInferred,
 	}}
-	if s.InventoriedAt.Sub(j.top.Started).Abs() <= observedWithin {
+	if s.InventoriedAt.Sub(j.top.Started).Abs() <= observedWithin && !j.top.Guessed {
 		j.report.Evidence = schema.EvidenceObserved
 	}
 	j.report.Sessions = []schema.Session{{
@@ -107,11 +107,12 @@ func (j *judgement) gatherEvents() {
 	loads := map[*event]*load{}
 	for threadID, t := range j.threads {
 		for id, touched := range t.Touches {
-			j.events = append(j.events, &event{touch: *touched, id: threadID + "\x00" + id, subagent: threadID != ""})
+			j.events = append(j.events, &event{touch: *touched, id: threadID + "\x00" + id, subagent: threadID != "", rewound: slices.Contains(t.Rewound, callOf(id))})
 		}
 		for id, l := range t.Loads {
 			if l.Status != agent.Pending {
 				e := &event{touch: touch{moment: l.moment, Via: l.Via, Part: schema.PartInstructions}, id: threadID + "\x00" + id, subagent: threadID != "", loaded: true, calledAs: l.Name}
+				e.rewound = slices.Contains(t.Rewound, id)
 				j.events, loads[e] = append(j.events, e), l
 			}
 		}
@@ -260,7 +261,8 @@ func (j *judgement) addActivity() {
 		default:
 			exists[c.Dir] = true
 			j.report.Uses = append(j.report.Uses, schema.Use{
-				Row: row, At: e.At, Skill: c.Name, Dir: c.Dir, Scope: c.Scope, Version: c.Version, Via: e.Via, Part: e.Part, Subagent: e.subagent,
+				Row: row, At: e.At, Skill: c.Name, Dir: c.Dir, Scope: c.Scope, Version: c.Version, Via: e.Via, Part: e.Part,
+				Subagent: e.subagent, Rewound: e.rewound,
 			})
 		}
 	}

@@ -21,11 +21,15 @@ type Recorder struct {
 	Open func(agentName, id string) *State
 	// FromHookLog is set where the actions come from hook payloads.
 	FromHookLog bool
-	// Undated gives the time of a session whose records have none.
-	Undated func(*State) time.Time
+	// Undated gives the time of a session whose records have none, and whether
+	// it is the time that they were written, give or take a moment.
+	Undated func(*State) (at time.Time, exact bool)
 	// Warn receives the cause of each record that can't be understood, and of
 	// each skill call that can't be attributed.
 	Warn func(cause string, unattributed bool)
+
+	// Begun counts the records that the parser has understood.
+	Begun int
 
 	state    *State
 	threadID string
@@ -55,6 +59,7 @@ func (r *Recorder) AgentVersion() string {
 // Begin implements agent.Sink. After a record with no session, actions are
 // dropped.
 func (r *Recorder) Begin(record agent.Record) {
+	r.Begun++
 	if r.state == nil || r.state.ID != record.Session || r.state.Agent != r.Agent.Name {
 		if r.Close(); record.Session == "" {
 			return
@@ -69,7 +74,9 @@ func (r *Recorder) Begin(record agent.Record) {
 	if year := record.Time.Year(); year > 1970 && year < 2148 {
 		t.advance(record.Time.Truncate(time.Millisecond))
 	} else if r.FromHookLog && t.Started.IsZero() {
-		t.advance(r.Undated(r.state))
+		at, exact := r.Undated(r.state)
+		t.advance(at)
+		t.Guessed = !exact
 	}
 	if record.Cwd != "" && record.Cwd != r.rawCwd {
 		r.rawCwd = record.Cwd
@@ -164,6 +171,21 @@ func (r *Recorder) resolve(path string) string {
 func (r *Recorder) Usage(usage agent.Usage) {
 	if r.thread != nil {
 		r.thread.Tokens.add(usage)
+	}
+}
+
+// Rewound implements agent.Sink.
+func (r *Recorder) Rewound(callID string) {
+	t := r.thread
+	if t == nil || slices.Contains(t.Rewound, callID) {
+		return
+	}
+	isUse := t.Loads[callID] != nil
+	for id := range t.Touches {
+		isUse = isUse || callOf(id) == callID
+	}
+	if isUse {
+		t.Rewound = append(t.Rewound, callID)
 	}
 }
 

@@ -71,14 +71,17 @@ func (s *State) threads() (map[string]*thread, schema.Source) {
 type thread struct {
 	Started time.Time `json:"started,omitzero"`
 	// Ended is the latest time seen, and Now the current record's.
-	Ended    time.Time `json:"ended,omitzero"`
-	Now      time.Time `json:"now,omitzero"`
-	Sequence int       `json:"sequence"`
-	StartDir string    `json:"start_dir,omitempty"`
-	Cwd      string    `json:"cwd,omitempty"`
-	Branch   string    `json:"branch,omitempty"`
-	Version  string    `json:"version,omitempty"`
-	Model    string    `json:"model,omitempty"`
+	Ended time.Time `json:"ended,omitzero"`
+	Now   time.Time `json:"now,omitzero"`
+	// Guessed is set where no record had a time, and Started is only the time of
+	// a file that was written some time before.
+	Guessed  bool   `json:"guessed,omitempty"`
+	Sequence int    `json:"sequence"`
+	StartDir string `json:"start_dir,omitempty"`
+	Cwd      string `json:"cwd,omitempty"`
+	Branch   string `json:"branch,omitempty"`
+	Version  string `json:"version,omitempty"`
+	Model    string `json:"model,omitempty"`
 
 	// Loads and Touches are keyed by the id of the row that they become.
 	Loads   map[string]*load  `json:"loads,omitempty"`
@@ -87,10 +90,12 @@ type thread struct {
 	Waiting map[string][]call `json:"waiting,omitempty"`
 	// Delegated holds the skills that a subagent was started with.
 	Delegated []skills.Copy `json:"delegated,omitempty"`
-	FirstEdit *moment       `json:"first_edit,omitempty"`
-	Tokens    tokens        `json:"tokens"`
-	Listing   *listing      `json:"listing,omitempty"`
-	Matches   matches       `json:"matches"`
+	// Rewound holds the ids of the calls that were taken back.
+	Rewound   []string `json:"rewound,omitempty"`
+	FirstEdit *moment  `json:"first_edit,omitempty"`
+	Tokens    tokens   `json:"tokens"`
+	Listing   *listing `json:"listing,omitempty"`
+	Matches   matches  `json:"matches"`
 }
 
 // matches is what the policy's patterns found in texts that can't be kept.

@@ -20,6 +20,8 @@ type Cursor struct {
 	Check string `json:"check,omitempty"`
 	// Parser is the parser's state at Offset, or a database's own cursor.
 	Parser json.RawMessage `json:"parser,omitempty"`
+	// Tallies says how well the records before Offset were understood.
+	Tallies []Tally `json:"tallies,omitempty"`
 }
 
 // checksum covers both ends of what was read: forks share their start, and

@@ -27,9 +27,10 @@ const maxDepth = 12
 type File struct {
 	// Path is where it lies on the host, and Local how this machine opens it.
 	Path, Local string
-	Agent       *agent.Agent
-	Format      agent.Format
-	Subagent    bool
+	// Agent is nil for a hook log.
+	Agent    *agent.Agent
+	Format   agent.Format
+	Subagent bool
 	Stamp
 }
 
@@ -75,6 +76,7 @@ func SortForReading(files []File) {
 // Tree is a folder in or below which an agent keeps transcripts.
 type Tree struct {
 	agent.Location
+	// Agent is nil for hook logs.
 	Agent *agent.Agent
 }
 
@@ -152,7 +154,7 @@ func (w *Walker) Visit(dir Dir, name string, kind fs.FileMode) {
 			return
 		}
 		if !kind.IsDir() && doublestar.MatchUnvalidated(pattern.Glob, rel) {
-			file := File{Path: tree.Dir + "/" + rel, Local: local, Agent: tree.Agent, Format: pattern.Format, Subagent: pattern.Subagent}
+			file := File{Path: strings.TrimSuffix(tree.Dir, "/") + "/" + rel, Local: local, Agent: tree.Agent, Format: pattern.Format, Subagent: pattern.Subagent}
 			if err := file.Restat(); err == nil {
 				w.Found(file)
 			} else if !disk.IsMissing(err) {

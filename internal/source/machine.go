@@ -1,10 +1,14 @@
 package source
 
 import (
+	"path"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/paths"
 	"github.com/skilltail/skilltail/internal/policy"
 	"github.com/skilltail/skilltail/internal/session"
 	"github.com/skilltail/skilltail/internal/skills"
@@ -19,6 +23,8 @@ type Machine struct {
 	Policies *policy.Loader
 	World    *session.World
 	Report   fault.Reporter
+	// HookLogs are the paths, on the host, of logs of raw hook payloads.
+	HookLogs []string
 }
 
 // NewMachine fails if policyFile, the organisation's, is given and not valid.
@@ -36,5 +42,21 @@ func NewMachine(host agent.Host, agents []*agent.Agent, policyFile string, repor
 
 // NewReader returns a reader that keeps sessions where open says.
 func (m *Machine) NewReader(open func(agentName, id string) *session.State) *Reader {
-	return &Reader{Host: m.Host, World: m.World, Open: open, Report: m.Report}
+	return &Reader{Machine: m, Open: open}
+}
+
+// Trees returns the agents' locations, and the folders of the hook logs.
+func (m *Machine) Trees() []Tree {
+	trees := Trees(m.Host, m.Agents)
+	for _, log := range m.HookLogs {
+		dir := paths.Parent(log)
+		i := slices.IndexFunc(trees, func(t Tree) bool { return t.Agent == nil && t.Dir == dir })
+		if i < 0 {
+			i, trees = len(trees), append(trees, Tree{Location: agent.Location{Dir: dir}})
+		}
+		name := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(path.Base(log))
+		// Like subagents, hook logs are read after the transcripts that outrank them.
+		trees[i].Files = append(trees[i].Files, agent.FilePattern{Glob: name, Format: agent.HookLog, Subagent: true})
+	}
+	return trees
 }

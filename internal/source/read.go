@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/disk"
-	"github.com/skilltail/skilltail/internal/fault"
 	"github.com/skilltail/skilltail/internal/jsonl"
 	"github.com/skilltail/skilltail/internal/session"
 )
@@ -28,13 +28,17 @@ const (
 // Reader reads files into sessions, one at a time. It keeps its buffers, so use
 // one for each goroutine.
 type Reader struct {
-	Host  agent.Host
-	World *session.World
+	*Machine
 	// Open returns a session's state, new or as it was left.
-	Open   func(agentName, id string) *session.State
-	Report fault.Reporter
+	Open func(agentName, id string) *session.State
 	// Progress, if set, receives the number of bytes read since its last call.
 	Progress func(bytes int64)
+	// Tallied, if set, is told after each read how well the whole file has been
+	// understood so far.
+	Tallied func(File, []Tally)
+	// Anchor, if set, returns the start time that an undated session was given
+	// before, and otherwise remembers and returns now.
+	Anchor func(state *session.State, now time.Time) time.Time
 
 	lines   jsonl.LineReader
 	decoder jsonl.Decoder
@@ -47,6 +51,9 @@ type reading struct {
 	recorder session.Recorder
 	parser   agent.Parser
 	line     int
+	tallies  []Tally
+	// resumed is set where all that is read has been written since the last read.
+	resumed bool
 }
 
 // Read folds a file into its sessions. With a cursor it goes on from there and
@@ -56,34 +63,57 @@ type reading struct {
 func (r *Reader) Read(ctx context.Context, file File, cursor *Cursor) error {
 	rd := &reading{Reader: r, file: file}
 	rd.recorder = session.Recorder{
-		World: r.World, Agent: file.Agent, Open: r.Open, Warn: func(cause string, _ bool) { rd.warn(cause) },
-		Undated: func(*session.State) time.Time { return file.Time().UTC().Truncate(time.Millisecond) },
+		World: r.World, Agent: file.Agent, Open: r.Open, Warn: rd.count, Undated: rd.undated, FromHookLog: file.Format == agent.HookLog,
 	}
 	defer rd.recorder.Close()
-	if file.Format == agent.Database {
+	err := rd.read(ctx, cursor)
+	if err == nil {
+		rd.finishTallies()
+	}
+	return disk.Cause(err)
+}
+
+func (rd *reading) read(ctx context.Context, cursor *Cursor) error {
+	switch rd.file.Format {
+	case agent.Database:
 		return rd.readDatabase(ctx, cursor)
-	}
-	handle, _, err := disk.OpenLocal(file.Local)
-	if err != nil {
-		return disk.Cause(err)
-	}
-	defer handle.Close()
-	rd.parser = file.Agent.NewParser(r.Host, file.Path)
-	switch file.Format {
 	case agent.Document:
 		return rd.readDocument(cursor != nil)
-	case agent.ZstdLines:
+	}
+	handle, _, err := disk.OpenLocal(rd.file.Local)
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	if rd.newParser(); rd.file.Format == agent.ZstdLines {
 		return rd.readCompressed(ctx, handle)
-	default:
-		return disk.Cause(rd.readLines(ctx, handle, cursor))
+	}
+	return rd.readLines(ctx, handle, cursor)
+}
+
+func (rd *reading) newParser() {
+	if rd.file.Format == agent.HookLog {
+		rd.parser = &hookLog{reading: rd}
+	} else {
+		rd.parser = rd.file.Agent.NewParser(rd.Host, rd.file.Path)
 	}
 }
 
-func (rd *reading) warn(cause string) {
-	rd.Report(fault.Fault{File: rd.file.Path, Line: rd.line, Cause: cause})
+func (rd *reading) undated(state *session.State) (time.Time, bool) {
+	at := rd.file.Time().UTC().Truncate(time.Millisecond)
+	if rd.Anchor != nil {
+		at = rd.Anchor(state, at)
+	}
+	return at, rd.resumed
 }
 
-func (rd *reading) parse(record jsonl.Value) { rd.parser.Parse(record, &rd.recorder) }
+func (rd *reading) parse(record jsonl.Value) {
+	begun := rd.recorder.Begun
+	rd.parser.Parse(record, &rd.recorder)
+	tally := rd.tally()
+	tally.Records++
+	tally.Understood = tally.Understood || rd.recorder.Begun > begun
+}
 
 func (rd *reading) readLines(ctx context.Context, handle *os.File, cursor *Cursor) error {
 	if cursor == nil {
@@ -92,15 +122,16 @@ func (rd *reading) readLines(ctx context.Context, handle *os.File, cursor *Curso
 	}
 	next := *cursor
 	if next.Offset > 0 && (checksum(handle, next.Offset) != next.Check || json.Unmarshal(next.Parser, rd.parser) != nil) {
-		next, rd.parser = Cursor{}, rd.file.Agent.NewParser(rd.Host, rd.file.Path)
+		next = Cursor{}
+		rd.newParser()
 	}
-	rd.line = next.Line
+	rd.line, rd.tallies, rd.resumed = next.Line, slices.Clone(next.Tallies), next.Parser != nil
 	var unended []byte
 	size, err := rd.stream(ctx, io.NewSectionReader(handle, next.Offset, 1<<62), &unended)
 	if err != nil {
 		return err
 	}
-	next.Offset, next.Line = next.Offset+size, rd.line
+	next.Offset, next.Line, next.Tallies = next.Offset+size, rd.line, slices.Clone(rd.tallies)
 	next.Check = checksum(handle, next.Offset)
 	if next.Parser, err = json.Marshal(rd.parser); err != nil {
 		return err
@@ -119,7 +150,7 @@ func (rd *reading) stream(ctx context.Context, source io.Reader, unended *[]byte
 	rd.lines.Reset(source)
 	var reported int64
 	progress := func() {
-		if rd.Progress != nil && rd.file.Format == agent.Lines {
+		if rd.Progress != nil && rd.file.Format != agent.ZstdLines {
 			rd.Progress(size - reported)
 		}
 		reported = size
@@ -180,6 +211,7 @@ func (rd *reading) readDocument(live bool) error {
 	if err != nil {
 		return disk.Cause(err)
 	}
+	rd.newParser()
 	if line, err := rd.decoder.Document(disk.PlainText(data), rd.parse); err != nil && (!live || time.Since(rd.file.Time()) > time.Second) {
 		rd.line = line
 		rd.warn(err.Error())
@@ -191,9 +223,12 @@ func (rd *reading) readDatabase(ctx context.Context, cursor *Cursor) error {
 	if cursor == nil {
 		cursor = new(Cursor)
 	}
+	rd.tallies = slices.Clone(cursor.Tallies)
 	next, err := rd.file.Agent.ReadDatabase(ctx, rd.file.Local, cursor.Parser, &rd.recorder)
 	if err == nil {
-		cursor.Parser = next
+		tally := rd.tally()
+		tally.Records, tally.Understood = tally.Records+uint64(rd.recorder.Begun), true
+		cursor.Parser, cursor.Tallies = next, slices.Clone(rd.tallies)
 	}
 	return err
 }

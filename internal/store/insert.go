@@ -56,10 +56,12 @@ func (s *Store) insert(ctx context.Context, t table, rows []row) error {
 
 // table says how one kind of schema.Rows is stored.
 type table struct {
-	name      string
-	kind      []int // the field's index in schema.Rows
-	columns   []column
-	statement string
+	name string
+	// updates and kind are the indexes of the fields that lead from an envelope
+	// to the rows.
+	updates, kind int
+	columns       []column
+	statement     string
 }
 
 type column struct {
@@ -70,7 +72,7 @@ type column struct {
 
 type row struct {
 	collector string
-	update    *schema.Update
+	update    reflect.Value
 	event     reflect.Value
 }
 
@@ -78,30 +80,34 @@ type row struct {
 // name K goes to the table raw_K, and each field to the column of its JSON
 // name. So a new kind or field needs only its migration.
 var tables = sync.OnceValue(func() (all []table) {
-	shared := append([]column{
-		{"collector", func(rows []row) any { return gather(rows, func(r row) string { return r.collector }) }},
-		{"revision", func(rows []row) any { return gather(rows, func(r row) uint64 { return r.update.Revision }) }},
-		{"retracted", func(rows []row) any { return gather(rows, func(r row) bool { return r.update.Retracted }) }},
-	}, columnsOf(reflect.TypeFor[schema.Context](), func(r row) reflect.Value { return reflect.ValueOf(&r.update.Context).Elem() })...)
-
-	for _, kind := range reflect.VisibleFields(reflect.TypeFor[schema.Rows]()) {
-		t := table{name: "raw_" + jsonName(kind), kind: kind.Index}
-		t.columns = append(columnsOf(kind.Type.Elem(), func(r row) reflect.Value { return r.event }), shared...)
-		names := make([]string, len(t.columns))
-		for i, column := range t.columns {
-			names[i] = quoteName(column.name)
+	for updates := range reflect.TypeFor[schema.Envelope]().Fields() {
+		if updates.Type.Kind() != reflect.Slice {
+			continue
 		}
-		t.statement = "INSERT INTO " + t.name + " (" + strings.Join(names, ", ") + ")"
-		all = append(all, t)
+		// Each type of update is a context, a revision and a flag, then its rows.
+		update := updates.Type.Elem()
+		shared := append(columnsOf(update, func(r row) reflect.Value { return r.update }),
+			column{"collector", func(rows []row) any { return gather(rows, func(r row) string { return r.collector }) }})
+		for kind := range update.Field(update.NumField() - 1).Type.Fields() {
+			t := table{name: "raw_" + jsonName(kind), updates: updates.Index[0], kind: kind.Index[0]}
+			t.columns = append(columnsOf(kind.Type.Elem(), func(r row) reflect.Value { return r.event }), shared...)
+			names := make([]string, len(t.columns))
+			for i, column := range t.columns {
+				names[i] = quoteName(column.name)
+			}
+			t.statement = "INSERT INTO " + t.name + " (" + strings.Join(names, ", ") + ")"
+			all = append(all, t)
+		}
 	}
 	return all
 })
 
 func (t table) rowsOf(batches []Batch) (rows []row) {
 	for _, batch := range batches {
-		for i := range batch.Envelope.Updates {
-			update := &batch.Envelope.Updates[i]
-			events := reflect.ValueOf(&update.Rows).Elem().FieldByIndex(t.kind)
+		updates := reflect.ValueOf(batch.Envelope).Elem().Field(t.updates)
+		for i := range updates.Len() {
+			update := updates.Index(i)
+			events := update.Field(update.NumField() - 1).Field(t.kind)
 			for j := range events.Len() {
 				rows = append(rows, row{batch.Collector, update, events.Index(j)})
 			}
@@ -115,7 +121,7 @@ func (t table) rowsOf(batches []Batch) (rows []row) {
 func columnsOf(structType reflect.Type, part func(row) reflect.Value) (columns []column) {
 	for _, field := range reflect.VisibleFields(structType) {
 		name := jsonName(field)
-		if name == "" || name == "-" {
+		if name == "" || name == "-" || field.Type.Kind() == reflect.Slice {
 			continue
 		}
 		cell := func(r row) reflect.Value { return part(r).FieldByIndex(field.Index) }

@@ -56,6 +56,7 @@ CREATE TABLE IF NOT EXISTS raw_uses (
     via        LowCardinality(String),
     part       LowCardinality(String),
     subagent   Bool,
+    rewound    Bool,
     revision   UInt64,
     retracted  Bool
 ) ENGINE = ReplacingMergeTree(revision)
@@ -185,3 +186,22 @@ PARTITION BY toDate(started_at)
 ORDER BY (contest, started_at, session, agent, collector, id)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
     min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
+
+-- Rows that describe a machine are few and change often, and any of their
+-- fields may, so these tables have no partitions. Shard them by collector.
+
+CREATE TABLE IF NOT EXISTS raw_readings (
+    collector     LowCardinality(String),
+    machine       LowCardinality(String),
+    team          LowCardinality(String),
+    id            String,
+    agent         LowCardinality(String),
+    agent_version LowCardinality(String),
+    at            DateTime64(3, 'UTC'),
+    records       UInt64,
+    unreadable    UInt64,
+    unattributed  UInt64,
+    revision      UInt64
+) ENGINE = ReplacingMergeTree(revision)
+ORDER BY (collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;

@@ -16,6 +16,7 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
 	Layout:     layout,
+	Hooks:      hooks,
 	Shapes: []agent.Shape{
 		{Suffix: ".claude/skills"},
 		{Suffix: ".claude/commands", Commands: true},

@@ -38,7 +38,10 @@ func toolCall(id, tool string, input jsonl.Value, sink agent.Sink) {
 		call.Op, argument = agent.Bash, "command"
 	case "PowerShell":
 		call.Op, argument = agent.PowerShell, "command"
+	case "Glob", "LS", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion", "ExitPlanMode":
+		return
 	default:
+		agent.UnknownTool(tool, input, sink)
 		return
 	}
 	switch value := input.Get(argument); {
@@ -72,7 +75,8 @@ func toolResult(record, block jsonl.Value, sink agent.Sink) {
 // isDenial knows the wording of refusals, for records that don't flag them.
 func isDenial(text string) bool {
 	text = strings.TrimPrefix(text, "<tool_use_error>")
-	for _, start := range []string{"PreToolUse:", "The user doesn't want to", "Permission to use ", "Permission to read ", "Claude requested permissions to "} {
+	for _, start := range []string{"PreToolUse:", "The user doesn't want to", "Permission to use ", "Permission to read ", "Claude requested permissions to ",
+		"Skill execution blocked", "File is in a directory that is denied", "This command requires approval"} {
 		if strings.HasPrefix(text, start) {
 			return true
 		}

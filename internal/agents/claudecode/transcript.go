@@ -44,7 +44,13 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		handle = p.attachment
 	case kind.Is("system"):
 		handle = p.system
+	case record.Get("message").Exists() && record.Get("uuid").Exists():
+		sink.Unreadable("a message has a type that this release doesn't know")
+		return
 	default:
+		if p.record.Session == "" && kind.IsString() {
+			sink.Begin(agent.Record{}) // a file of bookkeeping alone is understood, and is no session
+		}
 		return
 	}
 	if p.readEnvelope(record); p.record.Session == "" {
@@ -134,6 +140,8 @@ func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {
 			sink.Reply(block.Get("text").Str)
 		case kind.Is("tool_use"):
 			toolCall(block.Get("id").Str(), block.Get("name").Str(), block.Get("input"), sink)
+		case block.Get("input").Exists():
+			agent.UnknownTool(block.Get("name").Str(), block.Get("input"), sink)
 		}
 	}
 }

@@ -1,0 +1,56 @@
+package collect
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/atomicfile"
+	"github.com/skilltail/skilltail/internal/session"
+)
+
+const (
+	anchorsFile = "undated.json"
+	anchorsKept = 400 * 24 * time.Hour
+)
+
+// anchors remembers the start times given to sessions whose hook payloads have
+// none. A start time is part of each row's key, so like the identity these
+// live outside the state.
+type anchors struct {
+	name    string
+	started map[string]time.Time
+	dirty   bool
+}
+
+func (a *anchors) anchor(state *session.State, now time.Time) time.Time {
+	if a.started == nil {
+		a.started = map[string]time.Time{}
+		if data, err := os.ReadFile(a.name); err == nil {
+			_ = json.Unmarshal(data, &a.started) // what can't be read is given a new time
+		}
+	}
+	key := state.Agent + "/" + state.ID
+	// Rows from a hook log are not sent once there is a transcript.
+	if _, known := a.started[key]; !known && state.Transcript[""] == nil {
+		maps.DeleteFunc(a.started, func(_ string, started time.Time) bool { return now.Sub(started) > anchorsKept })
+		a.started[key], a.dirty = now, true
+	}
+	if started, known := a.started[key]; known {
+		return started
+	}
+	return now
+}
+
+func (a *anchors) save() error {
+	if !a.dirty {
+		return nil
+	}
+	data, err := json.Marshal(a.started)
+	if err == nil {
+		err = atomicfile.Write(a.name, data, 0o600)
+	}
+	a.dirty = err != nil
+	return err
+}

@@ -1,0 +1,81 @@
+package collect
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/testhome"
+)
+
+const watchedProjects = testhome.Home + "/.claude/projects"
+
+// watching is a watcher with notifications, its log, and the size at which it
+// last saw each file.
+type watching struct {
+	*watcher
+	logged strings.Builder
+	sizes  map[string]int64
+}
+
+func startWatching(t *testing.T, m *testhome.Machine) *watching {
+	machine, err := source.NewMachine(m.Host(), agents.All(), "", func(f fault.Fault) { t.Error(f) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	w := &watching{sizes: map[string]int64{}}
+	w.watcher = newWatcher(machine, slog.New(slog.NewTextHandler(&w.logged, nil)), false, func(file source.File) { w.sizes[file.Path] = file.Size })
+	t.Cleanup(w.close)
+	if w.notify == nil {
+		t.Skip("this system is only polled")
+	}
+	return w
+}
+
+func TestManyFoldersTakeBoundedWatchesAndAreAllFollowed(t *testing.T) {
+	const count = maxWatches + 10
+	m := testhome.New(t)
+	transcript := func(i int) string { return fmt.Sprintf("%s/p%04d/s.jsonl", watchedProjects, i) }
+	for i := range count {
+		m.Write(transcript(i), "\n")
+	}
+	w := startWatching(t, m)
+	w.sweep()
+	if watches := len(w.notify.WatchList()); watches > maxWatches || len(w.sizes) != count {
+		t.Errorf("%d watches for %d files, want at most %d for %d", watches, len(w.sizes), maxWatches, count)
+	}
+
+	unwatched := transcript(count - 1)
+	m.Append(unwatched, "\n")
+	if w.sweep(); w.sizes[unwatched] != 2 {
+		t.Error("an append in a folder without a watch was missed")
+	}
+
+	m.Remove(watchedProjects)
+	if w.sweep(); w.watches != 0 {
+		t.Errorf("%d watches are still counted for deleted folders", w.watches)
+	}
+}
+
+func TestRefusedWatchesAreLoggedOnceAndPollingGoesOn(t *testing.T) {
+	const first, second = watchedProjects + "/a/s.jsonl", watchedProjects + "/b/s.jsonl"
+	m := testhome.New(t)
+	m.Write(first, "\n")
+	m.Touch(watchedProjects, testhome.Installed)
+	w := startWatching(t, m)
+	w.notify.Close() // every watch now fails, as when other programs hold them all
+	w.sweep()
+
+	m.Append(first, "\n")
+	m.Write(second, "\n")
+	if w.poll(); w.sizes[first] != 2 || w.sizes[second] != 1 {
+		t.Errorf("polling saw %v", w.sizes)
+	}
+	if log := w.logged.String(); strings.Count(log, "max_user_watches") != 1 || w.degraded == "" {
+		t.Errorf("degraded is %q, and the log holds:\n%s", w.degraded, log)
+	}
+}
