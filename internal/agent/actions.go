@@ -153,6 +153,8 @@ const (
 	// Unseen is a shell command that ran, but whose output the model never got.
 	// Its scripts and writes count, and its reads don't.
 	Unseen
+	// Unstarted is a shell command that ended in an error before any of it ran.
+	Unstarted
 )
 
 // Result is the end of a call.

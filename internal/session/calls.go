@@ -142,7 +142,7 @@ func (r *Recorder) settle(c call, result agent.Result) (outcomes []shell.Outcome
 		return shell.Settle(c.Accesses, output, r.World.Disk)
 	}
 	for _, access := range c.Accesses {
-		outcome := shell.Outcome{Op: access.Op, Path: access.Path, Failed: result.Status == agent.Failed || result.Status == agent.Denied}
+		outcome := shell.Outcome{Op: access.Op, Path: access.Path, Failed: result.Status != agent.Done && result.Status != agent.Unseen}
 		if outcome.Op == shell.Search {
 			outcome.Op = shell.Read
 		}
