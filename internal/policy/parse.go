@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -57,11 +58,18 @@ func Parse(file string, data []byte) (*Policy, error) {
 }
 
 func parseYAML(file string, text []byte) (*yaml.Node, error) {
-	number := 0
+	number, values := 0, 0
 	for line := range bytes.Lines(text) {
 		number++
 		indent := line[:len(line)-len(bytes.TrimLeft(line, " \t\u00a0"))]
+		values += valueMarks(line[len(indent):])
 		switch {
+		case values > maxNodes:
+			return nil, fault.Fault{File: file, Line: number, Cause: "the policy has too many values; use fewer, or a glob in place of a long list"}
+		case bytes.HasPrefix(line, []byte("```")):
+			return nil, fault.Fault{File: file, Line: number, Cause: "the line is a Markdown code fence; remove the ``` lines"}
+		case spacedKey().Match(line):
+			return nil, fault.Fault{File: file, Line: number, Cause: "a no-break space follows the colon; YAML needs a plain space"}
 		case !utf8.Valid(line):
 			return nil, fault.Fault{File: file, Line: number, Cause: "the text is not UTF-8; save the file as UTF-8"}
 		case bytes.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }):
@@ -83,6 +91,20 @@ func parseYAML(file string, text []byte) (*yaml.Node, error) {
 		return nil, fault.Fault{File: file, Line: second.Line, Cause: "a second YAML document starts here; remove the --- line"}
 	}
 	return &root, nil
+}
+
+var spacedKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ -]*\w+:\x{a0}`) })
+
+// valueMarks counts the characters of a line that can start a value. The YAML
+// library takes hundreds of bytes for each, so they are limited before it runs.
+func valueMarks(line []byte) (count int) {
+	if bytes.HasPrefix(line, []byte("#")) {
+		return 0
+	}
+	for _, mark := range []string{",", "[", "{", ":", "- ", "-\n", "? ", "?\n"} {
+		count += bytes.Count(line, []byte(mark))
+	}
+	return count
 }
 
 // decodeYAML returns the first two documents, empty where there are fewer.
@@ -120,7 +142,7 @@ func (p *parser) contests(list *yaml.Node) (contests []Contest) {
 	for _, node := range p.items(list) {
 		var c Contest
 		p.mapping(node, "a contest",
-			key{"skill", func(n *yaml.Node) { c.Skill = p.name(n, "skill") }},
+			key{"skill", func(n *yaml.Node) { c.Skill = p.skillName(n, "skill") }},
 			key{"scope", func(n *yaml.Node) {
 				scopes := []string{"managed", "personal", "project", "nested", "plugin", "bundled"}
 				c.Scope = schema.Scope(scopes[p.choice(n, "scope", scopes...)])
@@ -140,6 +162,19 @@ func (p *parser) contests(list *yaml.Node) (contests []Contest) {
 		contests = append(contests, c)
 	}
 	return contests
+}
+
+// skillName refuses slips of typing that would leave the name matching nothing.
+func (p *parser) skillName(node *yaml.Node, what string) string {
+	name := p.name(node, what)
+	shown := safetext.Cut(name, 80)
+	switch {
+	case strings.ContainsFunc(name, func(r rune) bool { return unicode.Is(unicode.Cf, r) || 'Ａ' <= r && r <= 'ｚ' }):
+		p.fail(node, "%s is %+q, with invisible or full-width characters; type it again in plain letters", what, shown)
+	case strings.ContainsAny(name, ",;*") || strings.HasSuffix(name, ".") || strings.IndexAny(name, "/$") == 0:
+		p.fail(node, "%s is %q; give one skill's name, as its folder has it, with nothing around it", what, shown)
+	}
+	return name
 }
 
 func (p *parser) rivals(list *yaml.Node) []string {
@@ -244,7 +279,7 @@ func (p *parser) groups(list *yaml.Node) (groups [][]string) {
 	for _, item := range items {
 		var names []string
 		for _, node := range p.items(item) {
-			names = append(names, strings.ToLower(p.name(node, "a name in not_rivals")))
+			names = append(names, strings.ToLower(p.skillName(node, "a name in not_rivals")))
 		}
 		if len(names) < 2 {
 			p.fail(item, "not_rivals takes groups of two names or more, such as [[pdf, docx]]")
