@@ -3,6 +3,7 @@ package skills
 import (
 	"io/fs"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -71,7 +72,14 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 	for key, value := range found.fields {
 		found.fields[key] = strings.Clone(value) // so that the body can be freed
 	}
-	found.version = list.version(d)
+	// A pipe or a broken link in place of SKILL.md is not listed, and a digest
+	// without it would make any two such skills identical.
+	if !info.IsDir() || slices.ContainsFunc(list.files, func(file File) bool { return strings.EqualFold(file.Rel, InstructionsFile) }) {
+		found.version = list.version(d)
+	}
+	if info.IsDir() && !strings.HasSuffix(found.instructions, "/"+InstructionsFile) {
+		f.report(fault.Fault{File: found.instructions, Cause: "the skill may not load where letter case matters, as on Linux; rename the file to " + InstructionsFile})
+	}
 	f.lastRead.Store(resolved, found)
 	return found
 }

@@ -185,6 +185,9 @@ func (d *Document) readByLines(header string, firstLine int) {
 			parts = nil
 		}
 		for i+1 < len(lines) && !keyLine().MatchString(lines[i+1]) && !strings.HasPrefix(lines[i+1], "#") {
+			if strings.EqualFold(match[1], "name") && !strings.HasPrefix(lines[i+1], " ") {
+				break // prose may wrap without indentation, but a name doesn't
+			}
 			i++
 			parts = append(parts, strings.TrimSpace(lines[i]))
 		}

@@ -113,6 +113,14 @@ func TestParseDocument(t *testing.T) {
 	}
 }
 
+func TestStrayLineDoesNotJoinTheName(t *testing.T) {
+	for _, header := range []string{"name: save\n\x1b[32mdescription: Saves.", "name: save\nSaves the work.", "name:\n  save\nSaves."} {
+		if name := ParseDocument([]byte("---\n" + header + "\n---\n")).Fields["name"]; name != "save" {
+			t.Errorf("%q gave the name %q", header, name)
+		}
+	}
+}
+
 func FuzzParseDocument(f *testing.F) {
 	for _, test := range documents {
 		f.Add([]byte(test.text))

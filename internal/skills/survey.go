@@ -97,7 +97,7 @@ func (s *survey) addBelow(root agent.Root, dir string, depth int) {
 		if isLitter(name) || strings.HasPrefix(name, ".") {
 			continue
 		}
-		isDir := entry.IsDir() || entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 && s.host.Disk.IsDir(child)
+		isDir := entry.IsDir() || entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 && s.leadsToFolder(child)
 		switch {
 		case root.Commands && !isDir && path.Ext(name) == ".md":
 			s.add(root, child)
@@ -107,6 +107,15 @@ func (s *survey) addBelow(root agent.Root, dir string, depth int) {
 			s.addBelow(root, child, depth+1)
 		}
 	}
+}
+
+// leadsToFolder reports a link that can't be followed, unless it only dangles.
+func (s *survey) leadsToFolder(link string) bool {
+	info, err := s.host.Disk.Stat(link)
+	if err != nil && !disk.IsMissing(err) {
+		s.report(fault.Fault{File: link, Cause: "the link can't be followed: " + disk.Cause(err).Error()})
+	}
+	return err == nil && info.IsDir()
 }
 
 // add reports whether dir is a skill.
