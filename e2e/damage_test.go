@@ -144,6 +144,9 @@ func TestStalePluginReleaseIsReportedAsRunAndIsNoRival(t *testing.T) {
 	if uses[0].Version == "" || uses[0].Version == uses[1].Version {
 		t.Errorf("versions of the two releases: %q, %q", uses[0].Version, uses[1].Version)
 	}
+	if !uses[0].OtherRelease || uses[1].OtherRelease {
+		t.Error("only the stale release should be flagged")
+	}
 }
 
 func TestLinkedSkillReplacedByACopyShowsAsTwoVersions(t *testing.T) {
@@ -155,7 +158,7 @@ func TestLinkedSkillReplacedByACopyShowsAsTwoVersions(t *testing.T) {
 	l.Remove(ownDeploy)
 	testhome.NewClaude("after").Prompt("Go").Skill("deploy", l.Skill(ownDeploy, "Upstream's.")).Save(l.Machine)
 	l.Collect()
-	if got := p.Answer("SELECT dir, uniqExactIf(version, version != '') FROM uses GROUP BY dir"); got != "[[~/.claude/skills/deploy 2]]" {
+	if got := p.Answer("SELECT dir, uniqExactIf(version, version != ''), argMax(target, session) FROM uses GROUP BY dir"); got != "[[~/.claude/skills/deploy 2 ~/src/deploy]]" {
 		t.Errorf("folders and their versions: %s", got)
 	}
 }

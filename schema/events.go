@@ -56,6 +56,11 @@ type Use struct {
 	Subagent bool   `json:"subagent"`
 	// Rewound is set where the user took the turn back afterwards.
 	Rewound bool `json:"rewound"`
+	// Target is where Dir leads if it is a link, and otherwise empty.
+	Target string `json:"target"`
+	// OtherRelease is set where a plugin's skill ran from another release than
+	// the one that was installed.
+	OtherRelease bool `json:"other_release"`
 }
 
 // Failure is a load, read or run of a skill that failed or was denied. On the

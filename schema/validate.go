@@ -73,6 +73,7 @@ func (r *Use) check(c *checker) {
 	c.time("at", r.At)
 	c.required("skill", r.Skill)
 	c.copy("", r.Dir, r.Scope, r.Version)
+	c.location("target", r.Target)
 	c.route(r.Via, r.Part)
 }
 

@@ -69,7 +69,7 @@ func (r *Reducer) Reduce(report session.Report) schema.Update {
 	for i := range u.Uses {
 		row := &u.Uses[i]
 		row.ID, row.Skill = r.Hash(row.ID), name(row.Skill)
-		locations(&row.Dir)
+		locations(&row.Dir, &row.Target)
 	}
 	for i := range u.Failures {
 		row := &u.Failures[i]

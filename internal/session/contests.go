@@ -49,7 +49,11 @@ func findContests(p *policy.Policy, installed, used []*skills.Copy) (contests []
 		if chosen == nil {
 			chosen = copies[0]
 		}
-		contests = append(contests, &contest{name: declared.Skill, intended: chosen, declared: declared})
+		name := declared.Skill
+		if strings.EqualFold(name, chosen.Name) {
+			name = chosen.Name // so that policies in another letter case add up
+		}
+		contests = append(contests, &contest{name: name, intended: chosen, declared: declared})
 	}
 	for _, copies := range clashes(installed) {
 		chosen := teamCopy(copies)

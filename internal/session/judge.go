@@ -262,7 +262,8 @@ func (j *judgement) addActivity() {
 			exists[c.Dir] = true
 			j.report.Uses = append(j.report.Uses, schema.Use{
 				Row: row, At: e.At, Skill: c.Name, Dir: c.Dir, Scope: c.Scope, Version: c.Version, Via: e.Via, Part: e.Part,
-				Subagent: e.subagent, Rewound: e.rewound,
+				Subagent: e.subagent, Rewound: e.rewound, Target: c.Target(),
+				OtherRelease: slices.ContainsFunc(j.installed, func(other *skills.Copy) bool { return isOtherRelease(c, other) && !c.Is(other) }),
 			})
 		}
 	}

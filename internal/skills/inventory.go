@@ -53,6 +53,14 @@ func (c *Copy) Is(other *Copy) bool {
 	return c.Dir == other.Dir || c.Real != "" && c.Real == other.Real
 }
 
+// Target returns where the copy's folder leads if it is, or lies behind, a link.
+func (c *Copy) Target() string {
+	if c.Real == c.Dir {
+		return ""
+	}
+	return c.Real
+}
+
 // HasFolder is false for a command's file and for a built-in.
 func (c *Copy) HasFolder() bool { return c.Dir != "" && !strings.HasSuffix(c.Dir, "/"+c.Name+".md") }
 

@@ -142,6 +142,9 @@ func (w *Walker) Visit(dir Dir, name string, kind fs.FileMode) {
 	if kind&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
 		var err error
 		if local, err = w.Disk.Local(paths.Join(tree.Dir, rel)); err != nil {
+			if !disk.IsMissing(err) {
+				w.Report(fault.Fault{File: paths.Join(tree.Dir, rel), Cause: disk.Cause(err).Error()})
+			}
 			return
 		}
 		if info, err := os.Stat(local); err == nil {

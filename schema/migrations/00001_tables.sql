@@ -57,6 +57,8 @@ CREATE TABLE IF NOT EXISTS raw_uses (
     part       LowCardinality(String),
     subagent   Bool,
     rewound    Bool,
+    target     LowCardinality(String),
+    other_release Bool,
     revision   UInt64,
     retracted  Bool
 ) ENGINE = ReplacingMergeTree(revision)
