@@ -38,7 +38,8 @@ func claim(payload jsonl.Value) (string, agent.Certainty) {
 // of a call are paired by their input. Nor do they mark a subagent's calls, a
 // typed skill or a denial, which all follow from the order of events.
 type hookParser struct {
-	Started time.Time `json:"started,omitzero"`
+	// Started and OpeningAt are Unix milliseconds.
+	Started int64 `json:"started,omitempty"`
 	// Open holds the calls with a BeforeTool and no AfterTool yet.
 	Open []openCall `json:"open,omitempty"`
 	// LastAfter identifies the latest AfterTool, and is empty in a log with none.
@@ -49,7 +50,7 @@ type hookParser struct {
 	// Opening is a skill load that is all the session has done. Only if a
 	// BeforeAgent follows was it typed: the log may just lack those.
 	Opening   *agent.Load `json:"opening,omitempty"`
-	OpeningAt time.Time   `json:"opening_at,omitzero"`
+	OpeningAt int64       `json:"opening_at,omitempty"`
 	// Undated counts the calls in payloads that have no timestamp.
 	Undated int `json:"undated,omitempty"`
 }
@@ -64,8 +65,8 @@ type openCall struct {
 
 func (p *hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 	record := agent.Record{Session: payload.Get("session_id").Str(), Time: payload.Get("timestamp").Time(), Cwd: payload.Get("cwd").Str()}
-	if p.Started.IsZero() {
-		p.Started = record.Time
+	if p.Started <= 0 {
+		p.Started = record.Time.UnixMilli()
 	}
 	sink.Begin(record)
 	switch event := payload.Get("hook_event_name").Str(); event {
@@ -129,7 +130,7 @@ func (p *hookParser) tool(payload jsonl.Value, after bool, record agent.Record, 
 	if load := call.load(); call.typed {
 		sink.Prompt("/" + load.Name)
 	} else if after && first && !p.Prompted && len(p.Open) == 0 {
-		p.Opening, p.OpeningAt = &load, record.Time
+		p.Opening, p.OpeningAt = &load, record.Time.UnixMilli()
 	}
 }
 
@@ -180,8 +181,8 @@ func (p *hookParser) retypeOpening(record agent.Record, sink agent.Sink) {
 		return
 	}
 	sink.Forget()
-	for _, at := range []time.Time{p.Started, p.OpeningAt} {
-		sink.Begin(agent.Record{Session: record.Session, Time: at, Cwd: record.Cwd})
+	for _, at := range []int64{p.Started, p.OpeningAt} {
+		sink.Begin(agent.Record{Session: record.Session, Time: time.UnixMilli(at).UTC(), Cwd: record.Cwd})
 	}
 	p.Opening.Via = schema.ViaUser
 	giveLoad(*p.Opening, sink)
