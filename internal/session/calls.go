@@ -132,7 +132,7 @@ func (r *Recorder) Result(result agent.Result) {
 func (r *Recorder) settle(c call, result agent.Result) (outcomes []shell.Outcome) {
 	_, isShell := dialectOf(c.Op)
 	switch {
-	case len(c.Accesses) == 0:
+	case len(c.Accesses) == 0 || result.Status == agent.Skipped:
 		return nil
 	case isShell && (result.Status == agent.Done || result.Status == agent.Failed), c.Op == agent.Search && result.Status == agent.Done:
 		output := shell.Output{Text: result.Output.String(), Failed: result.Status == agent.Failed}
