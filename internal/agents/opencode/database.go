@@ -1,0 +1,127 @@
+package opencode
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+)
+
+// dataColumn is a row's JSON, and NULL beyond the limit of jsonl.MaxLineBytes.
+const dataColumn = `iif(octet_length(data) <= 64 << 20, CAST(data AS BLOB), NULL)`
+
+// The messages to read, in order. The second query takes the rowids after which
+// messages and parts are new, and a JSON list of further ids.
+const (
+	allMessages     = `SELECT id, session_id FROM message ORDER BY session_id, time_created, id`
+	changedMessages = `SELECT id, session_id FROM message WHERE id IN (
+		SELECT id FROM message NOT INDEXED WHERE rowid > ? UNION ALL
+		SELECT message_id FROM part NOT INDEXED WHERE rowid > ? UNION ALL
+		SELECT value FROM json_each(?)
+	) ORDER BY +session_id, time_created, id`
+)
+
+func readDatabase(ctx context.Context, file string, saved []byte, sink agent.Sink) ([]byte, error) {
+	var r *databaseReader
+	err := inSnapshot(ctx, file, func(tx *sql.Tx) error {
+		r = &databaseReader{queries: queries{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}, sink: sink}
+		if json.Unmarshal(saved, &r.cursor) != nil {
+			r.cursor = cursor{}
+		}
+		if r.hasSchema() {
+			r.readChanges()
+		}
+		return r.err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(r.cursor)
+}
+
+// databaseReader is one read of a database. It holds one row's data at a time.
+type databaseReader struct {
+	queries
+	cursor  cursor
+	sink    agent.Sink
+	decoder jsonl.Decoder
+}
+
+// readChanges gives whole messages, so that their parts stay in order.
+func (r *databaseReader) readChanges() {
+	afterMessage, changed := r.cursor.Messages.advance(&r.queries, table{"message", "id"})
+	afterPart, withChangedParts := r.cursor.Parts.advance(&r.queries, table{"part", "message_id"})
+	query, args := allMessages, []any(nil)
+	if afterMessage > 0 {
+		ids, _ := json.Marshal(append(changed, withChangedParts...)) // strings always encode
+		query, args = changedMessages, []any{afterMessage, afterPart, string(ids)}
+	}
+	type key struct{ message, session string }
+	var keys []key
+	var k key
+	r.each(query, args, []any{&k.message, &k.session}, func() { keys = append(keys, k) })
+
+	var t *thread
+	for i, k := range keys {
+		if i == 0 || k.session != keys[i-1].session {
+			t = r.thread(k.session)
+		}
+		if t != nil {
+			r.readMessage(t, k.message)
+		}
+	}
+}
+
+// thread returns nil for a session that is gone.
+func (r *databaseReader) thread(id string) *thread {
+	t := &thread{sink: r.sink, start: agent.Record{Session: id}}
+	var created int64
+	if !r.each(`SELECT directory, version, time_created FROM session WHERE id = ?`, []any{id}, []any{&t.start.Cwd, &t.start.Version, &created}, nil) {
+		return nil
+	}
+	t.start.Time = time.UnixMilli(created).UTC()
+	parentOf := func(id string) string {
+		var parent sql.NullString
+		r.each(`SELECT parent_id FROM session WHERE id = ?`, []any{id}, []any{&parent}, nil)
+		return parent.String
+	}
+	t.setParent(parentOf(id), parentOf)
+	return t
+}
+
+func (r *databaseReader) readMessage(t *thread, id string) {
+	var m *message
+	var data sql.RawBytes
+	r.each(`SELECT `+dataColumn+` FROM message WHERE id = ?`, []any{id}, []any{&data}, func() {
+		r.cursor.Messages.note(id, data, r.decode("message", id, data, func(value jsonl.Value) bool {
+			m = t.begin(id, value)
+			return m == nil || m.finished()
+		}))
+	})
+	if m == nil {
+		return
+	}
+	var partID string
+	var stored int64
+	r.each(`SELECT id, time_created, `+dataColumn+` FROM part WHERE message_id = ? ORDER BY id`, []any{id}, []any{&partID, &stored, &data}, func() {
+		r.cursor.Parts.note(partID, data, r.decode("part", partID, data, func(value jsonl.Value) bool {
+			return m.part(partID, time.UnixMilli(stored).UTC(), value)
+		}))
+	})
+	m.end()
+}
+
+// decode passes a row's JSON to read, and returns whether the row is finished.
+// One that can't be decoded is not, since it may yet be replaced.
+func (r *databaseReader) decode(table, id string, data []byte, read func(jsonl.Value) bool) (finished bool) {
+	decoded := false
+	_, err := r.decoder.Document(data, func(value jsonl.Value) { decoded, finished = true, read(value) })
+	if err != nil || !decoded {
+		r.sink.Unreadable(fmt.Sprintf("the data of %s %q is not a JSON object of at most %d MiB", table, id, jsonl.MaxLineBytes>>20))
+	}
+	return finished
+}

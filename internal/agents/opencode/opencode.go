@@ -1,0 +1,57 @@
+// Package opencode holds all that is special to OpenCode.
+//
+// OpenCode has three stores with the same sessions, messages and parts: a SQLite
+// database, export files, and the JSON files of releases before the database.
+// They share their ids, so what is in several of them counts once.
+package opencode
+
+import (
+	"path"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Agent describes OpenCode.
+var Agent = &agent.Agent{
+	Name:         "opencode",
+	Title:        "OpenCode",
+	Locations:    locations,
+	Recognizes:   isExport,
+	NewParser:    func(host agent.Host, file string) agent.Parser { return &documentParser{host: host, file: file} },
+	ReadDatabase: readDatabase,
+	Layout:       layout,
+	Shapes: []agent.Shape{
+		{Suffix: ".opencode/skills"},
+		{Suffix: ".opencode/skill"},
+		{Suffix: ".config/opencode/skills", Scope: schema.ScopePersonal},
+		{Suffix: ".config/opencode/skill", Scope: schema.ScopePersonal},
+		{Suffix: ".agents/skills"},
+		{Suffix: ".claude/skills"},
+		{Suffix: ".cache/opencode/node_modules/*/skills", Scope: schema.ScopePlugin},
+		{Suffix: ".cache/opencode/node_modules/*/*/skills", Scope: schema.ScopePlugin},
+	},
+}
+
+func locations(host agent.Host) []agent.Location {
+	data := paths.Join(host.Dir("XDG_DATA_HOME", ".local/share"), "opencode")
+	standard := agent.Location{Dir: data, Files: []agent.FilePattern{
+		{Glob: "opencode.db", Format: agent.Database},
+		{Glob: "opencode-*.db", Format: agent.Database},
+		{Glob: "storage/session/*/*.json", Format: agent.Document},
+	}}
+	chosen := host.Getenv("OPENCODE_DB")
+	if chosen == "" || chosen == ":memory:" {
+		return []agent.Location{standard}
+	}
+	file := paths.Resolve(data, chosen)
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`)
+	pattern := agent.FilePattern{Glob: literal.Replace(path.Base(file)), Format: agent.Database}
+	if paths.Parent(file) == data {
+		standard.Files = append(standard.Files, pattern)
+		return []agent.Location{standard}
+	}
+	return []agent.Location{standard, {Dir: paths.Parent(file), Files: []agent.FilePattern{pattern}}}
+}
