@@ -155,6 +155,8 @@ const (
 	Unseen
 	// Unstarted is a shell command that ended in an error before any of it ran.
 	Unstarted
+	// Skipped withdraws a Call that never ran, or that counts under another id.
+	Skipped
 )
 
 // Result is the end of a call.

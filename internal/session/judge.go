@@ -137,8 +137,15 @@ func (j *judgement) gatherEvents() {
 		default:
 			lastLoaded[l.Name] = e.Copy
 		}
-		return l.IfInstalled && !known
+		// Where all copies are listed, a bare name that fits several loads none.
+		ambiguous := j.inv.Clash == agent.AllListed && l.Copy == nil && !j.namesOne(l.Name)
+		return l.IfInstalled && (!known || ambiguous)
 	})
+}
+
+// namesOne reports whether exactly one loadable copy goes by key.
+func (j *judgement) namesOne(key string) bool {
+	return len(slices.DeleteFunc(slices.Clone(j.inv.WithKey(key)), func(c *skills.Copy) bool { return !c.Loadable() })) == 1
 }
 
 // identify sets the copy that answered a load, and reports whether any such
