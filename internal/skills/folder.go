@@ -55,6 +55,7 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 			return nil
 		}
 		found.instructions, found.linkedFile = resolved+"/"+entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		list.copied = copiedAt(d, resolved)
 		list.addFolder(d, resolved, "", info, nil)
 	} else {
 		list.addFile(resolved, InstructionsFile, info)

@@ -13,7 +13,7 @@ func newFinder(t *testing.T, m *testhome.Machine) *Finder {
 }
 
 func TestVersion(t *testing.T) {
-	const dir = "/skills/save"
+	const dir = "/a/skills/save"
 	for name, test := range map[string]struct {
 		change func(*testhome.Machine)
 		// same says whether the version stays, and known whether it may still be
@@ -24,14 +24,20 @@ func TestVersion(t *testing.T) {
 		"line ends": {func(m *testhome.Machine) { m.Write(dir+"/a.md", "Text of a.md.\r\n") }, true, false},
 		"litter":    {func(m *testhome.Machine) { m.Write(dir+"/__pycache__/a.pyc", "x"); m.Write(dir+"/.DS_Store", "x") }, true, true},
 		"link loop": {func(m *testhome.Machine) { m.Link(dir+"/self", dir) }, true, false},
-		"edit":      {func(m *testhome.Machine) { m.Write(dir+"/a.md", "New.") }, false, false},
-		"deletion":  {func(m *testhome.Machine) { m.Remove(dir + "/a.md") }, false, false},
-		"rename":    {func(m *testhome.Machine) { m.Remove(dir + "/a.md"); m.Write(dir+"/b.md", "Text of a.md.\n") }, false, false},
+		"restored": {func(m *testhome.Machine) {
+			m.Touch("/a", testhome.Installed.AddDate(0, 1, 0))
+			m.Touch(dir+"/a.md", testhome.Installed)
+			m.Touch(dir+"/SKILL.md", testhome.Installed)
+		}, true, true},
+		"edit":     {func(m *testhome.Machine) { m.Write(dir+"/a.md", "New.") }, false, false},
+		"deletion": {func(m *testhome.Machine) { m.Remove(dir + "/a.md") }, false, false},
+		"rename":   {func(m *testhome.Machine) { m.Remove(dir + "/a.md"); m.Write(dir+"/b.md", "Text of a.md.\n") }, false, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := testhome.New(t)
 			finder := newFinder(t, m)
 			before := finder.Named(new(Inventory), m.Skill(dir, "body", "a.md"))
+			m.Touch("/a", testhome.Installed)
 			test.change(m)
 			finder.Refresh()
 			after, use := finder.Named(new(Inventory), dir), testhome.Installed.AddDate(0, 0, 1)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/disk"
+	"github.com/skilltail/skilltail/internal/paths"
 )
 
 const (
@@ -38,6 +39,8 @@ type listing struct {
 	entries        int
 	bytes          int64
 	incomplete     bool
+	// copied is when the tree around the skill was copied, if it seems to have been.
+	copied time.Time
 }
 
 func isLitter(name string) bool {
@@ -46,6 +49,24 @@ func isLitter(name string) bool {
 		return true
 	}
 	return strings.HasPrefix(name, "._") || strings.HasSuffix(name, ":Zone.Identifier")
+}
+
+// copyTakes is how far apart the times of folders may be after one copy.
+const copyTakes = 2 * time.Second
+
+// copiedAt returns the time that the two folders above dir share, if they do.
+// Tools that copy or restore a tree often keep the times of files but not of
+// folders, whereas a deletion in a skill leaves the folders above it alone.
+func copiedAt(d disk.FS, dir string) time.Time {
+	parent, err := d.Stat(paths.Parent(dir))
+	if err != nil {
+		return time.Time{}
+	}
+	above, err := d.Stat(paths.Parent(paths.Parent(dir)))
+	if err != nil || above.ModTime().Sub(parent.ModTime()).Abs() > copyTakes {
+		return time.Time{}
+	}
+	return parent.ModTime()
 }
 
 func (l *listing) touch(modified time.Time, isChange bool) {
@@ -73,8 +94,8 @@ func (l *listing) addFolder(d disk.FS, dir, prefix string, info fs.FileInfo, anc
 	}
 	ancestors = append(ancestors, dir)
 	// A folder's own time shows that a file was deleted or renamed, unless
-	// litter that appeared at that moment explains it.
-	isChange := true
+	// a copy of the whole tree, or litter that appeared at that moment, explains it.
+	isChange := info.ModTime().Sub(l.copied).Abs() > copyTakes
 	for _, entry := range entries {
 		path := dir + "/" + entry.Name()
 		child, err := entry.Info()
