@@ -1,0 +1,48 @@
+// Package codex holds all that is special to Codex.
+package codex
+
+import (
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Agent describes Codex.
+var Agent = &agent.Agent{
+	Name:       "codex",
+	Title:      "Codex",
+	Locations:  locations,
+	Recognizes: recognizes,
+	NewParser:  newParser,
+	Layout:     layout,
+	Shapes: []agent.Shape{
+		{Suffix: ".codex/skills/.system", Scope: schema.ScopeBundled},
+		{Suffix: ".codex/plugins/cache/*/*/*/skills", Scope: schema.ScopePlugin},
+		{Suffix: "etc/codex/skills", Scope: schema.ScopeManaged},
+		{Suffix: ".codex/skills"},
+		{Suffix: ".agents/skills"},
+	},
+	Hooks: &agent.Hooks{Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) }},
+}
+
+func configDir(host agent.Host) string { return host.Dir("CODEX_HOME", ".codex") }
+
+// locations may give one thread twice, while it is being archived or
+// compressed. Its records carry their own ids, so nothing counts twice.
+func locations(host agent.Host) []agent.Location {
+	files := []agent.FilePattern{
+		{Glob: "**/rollout-*.jsonl", Format: agent.Lines},
+		{Glob: "**/rollout-*.jsonl.zst", Format: agent.ZstdLines},
+	}
+	return []agent.Location{
+		{Dir: paths.Join(configDir(host), "sessions"), Files: files},
+		{Dir: paths.Join(configDir(host), "archived_sessions"), Files: files},
+	}
+}
+
+func recognizes(record jsonl.Value) bool {
+	kind := record.Get("type")
+	return record.Get("payload").IsObject() &&
+		(kind.Is("session_meta") || kind.Is("turn_context") || kind.Is("response_item") || kind.Is("event_msg"))
+}

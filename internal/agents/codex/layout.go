@@ -1,0 +1,107 @@
+package codex
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+const managedDir = "/etc/codex"
+
+// settings is what config.toml says about skills.
+type settings struct {
+	Skills struct {
+		Config []struct {
+			Path    string
+			Enabled *bool
+		}
+	}
+	// Plugins is keyed by "plugin@marketplace".
+	Plugins map[string]struct{ Enabled *bool }
+}
+
+func isOff(setting *bool) bool { return setting != nil && !*setting }
+
+// layout has no precedence, as Codex lists every copy. Nor does trust matter.
+func layout(host agent.Host, place agent.Place) agent.Layout {
+	var config settings
+	if toml.Unmarshal(host.ReadSettings(paths.Join(configDir(host), "config.toml")), &config) != nil {
+		config = settings{}
+	}
+	var roots []agent.Root
+	for _, base := range place.UpToRoot() {
+		if base != host.Home {
+			roots = append(roots, agent.ProjectRoot(base, ".agents/skills"), agent.ProjectRoot(base, ".codex/skills"))
+		}
+	}
+	roots = append(roots,
+		agent.Root{Dir: paths.Join(host.Home, ".agents/skills"), Scope: schema.ScopePersonal},
+		agent.Root{Dir: paths.Join(configDir(host), "skills/.system"), Scope: schema.ScopeBundled},
+		agent.Root{Dir: paths.Join(configDir(host), "skills"), Scope: schema.ScopePersonal},
+		agent.Root{Dir: paths.Join(managedDir, "skills"), Scope: schema.ScopeManaged})
+	for _, id := range slices.Sorted(maps.Keys(config.Plugins)) {
+		name, market, _ := strings.Cut(id, "@")
+		releases := paths.Join(configDir(host), "plugins/cache", market, name)
+		if release := newestRelease(host, releases); release != "" && !isOff(config.Plugins[id].Enabled) {
+			roots = append(roots, agent.Root{Dir: paths.Join(releases, release, "skills"), Scope: schema.ScopePlugin, Prefix: name + ":"})
+		}
+	}
+	for i := range roots {
+		roots[i].Groups = true
+	}
+	return agent.Layout{Roots: roots, Clash: agent.AllListed, ByDeclaredName: true, Standing: func(skill agent.Installed) agent.Standing {
+		return config.standing(host, skill)
+	}}
+}
+
+// newestRelease passes over the older folders in a plugin's cache, which are no rivals.
+func newestRelease(host agent.Host, dir string) (newest string) {
+	entries, _ := host.Disk.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); host.Disk.IsDir(paths.Join(dir, name)) && sortable(name) > sortable(newest) {
+			newest = name
+		}
+	}
+	return newest
+}
+
+// sortable pads the parts of a version, so that 1.10 sorts after 1.9.
+func sortable(version string) string {
+	var padded strings.Builder
+	for part := range strings.SplitSeq(version, ".") {
+		padded.WriteString(strings.Repeat("0", max(0, 12-len(part))) + part)
+	}
+	return padded.String()
+}
+
+func (s *settings) standing(host agent.Host, skill agent.Installed) agent.Standing {
+	for _, entry := range s.Skills.Config {
+		dir := paths.ResolveHome(configDir(host), host.Home, entry.Path)
+		if path.Base(dir) == instructionsFile {
+			dir = paths.Parent(dir)
+		}
+		if isOff(entry.Enabled) && dir != "" && (dir == skill.Dir || dir == skill.Real) {
+			return agent.Disabled
+		}
+	}
+	if skill.LinkedFile || !skill.StrictYAML {
+		return agent.Unloadable
+	}
+	var metadata struct {
+		Policy struct {
+			Implicit *bool `yaml:"allow_implicit_invocation"`
+		}
+	}
+	if yaml.Unmarshal(host.ReadSettings(paths.Join(skill.Dir, "agents/openai.yaml")), &metadata) == nil && isOff(metadata.Policy.Implicit) {
+		return agent.UserOnly
+	}
+	return agent.Offered
+}
