@@ -50,7 +50,8 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 		loadSkill(id, state, result.Status, sink)
 	case "read":
 		if strings.Contains(state.Get("output").Head(4096), "</path>\n<type>directory</type>") {
-			return finished // names only
+			sink.Result(agent.Result{ID: id, Status: agent.Skipped}) // names only
+			return finished
 		}
 		onFile(agent.Read)
 	case "write":
@@ -90,7 +91,7 @@ func isDenial(text string) bool {
 }
 
 // shellStatus allows for a command that ran being "completed" whatever its exit
-// status. One in error was refused, or was cut off with an unknown outcome.
+// status. One in error never started, or was cut off with an unknown outcome.
 func shellStatus(status agent.Status, state jsonl.Value) agent.Status {
 	switch {
 	case status == agent.Done && state.Get("metadata", "exit").Int() != 0:
@@ -98,7 +99,7 @@ func shellStatus(status agent.Status, state jsonl.Value) agent.Status {
 	case status == agent.Failed && strings.Contains(state.Get("error").Head(100), "aborted"):
 		return agent.Pending
 	case status == agent.Failed:
-		return agent.Denied
+		return agent.Unstarted
 	}
 	return status
 }
