@@ -78,7 +78,7 @@ func TestUsageWaitsForItsCounts(t *testing.T) {
 	w.add(object{"role": "assistant", "time": object{"created": w.now}, "tokens": object{"input": 0}})
 	early := w.follow(&cursor).usage
 	w.update("message", w.message, answered(w.now))
-	got := append(early, w.follow(&cursor).usage...)
+	got := slices.Concat(early, w.follow(&cursor).usage)
 	if want := (agent.Usage{ID: w.message, Input: 123, Cached: 20, Output: 7}); !slices.Equal(got, []agent.Usage{want}) {
 		t.Errorf("got %v, want %v", got, want)
 	}
