@@ -23,7 +23,6 @@ const (
 var (
 	errTooLong    = errors.New("the command is longer than 1 MiB")
 	errTooComplex = errors.New("the command nests, loops or expands too much to follow to its end")
-	errDialect    = errors.New("only POSIX shell commands can be analyzed, not PowerShell or cmd")
 )
 
 // Analyze parses a command and returns what it would do. With an error, the
@@ -33,14 +32,18 @@ func Analyze(dialect Dialect, command string, env Env) (Analysis, error) {
 	if len(command) > MaxCommandBytes {
 		return Analysis{}, errTooLong
 	}
-	if dialect != POSIX {
-		return Analysis{}, errDialect
-	}
 	t := &trace{env: env}
 	terminal := new(stream)
-	w := &walker{trace: t, scope: scope{place: place{cwd: env.Cwd}}}
-	result := w.script(unmarked(command), streams{out: terminal, err: terminal})
-	return t.finish(terminal, result), t.fault
+	c := &call{trace: t, place: place{cwd: env.Cwd}, streams: streams{out: terminal, err: terminal}}
+	switch command = unmarked(command); dialect {
+	case PowerShell:
+		c.powerShellScript(command)
+	case Cmd:
+		c.cmdScript(command)
+	default:
+		c.shellScript(command, nil, false)
+	}
+	return t.finish(terminal, c.status), t.fault
 }
 
 // A trace collects what a command does, whatever its dialect.
@@ -53,6 +56,8 @@ type trace struct {
 	files map[string]*stream
 	// guard is what must hold for the current statement to run.
 	guard guard
+	// backslashes is set within PowerShell and cmd, where they separate folders on any system.
+	backslashes bool
 
 	steps, work, depth, entries int
 	fault                       error
@@ -106,6 +111,9 @@ func resolve(cwd, name string) string {
 
 // record adds an access, and returns its index, or -1 if name is no file.
 func (t *trace) record(op Op, at place, name string, quiet bool) int {
+	if t.backslashes {
+		name = slashed(name)
+	}
 	path := resolve(at.cwd, name)
 	if path == "" || name == "-" || strings.HasPrefix(path, "/dev/") {
 		return -1
@@ -136,6 +144,13 @@ func (t *trace) keep(path string, s *stream) {
 // sources returns the accesses whose content text holds.
 func (t *trace) sources(text string) []int {
 	return slices.DeleteFunc(contents(text), func(i int) bool { return i >= len(t.accesses) })
+}
+
+// mayDrop notes that text passes a filter that may let none of it through.
+func (t *trace) mayDrop(text string) {
+	for _, i := range t.sources(text) {
+		t.accesses[i].Filtered = true
+	}
 }
 
 // note adds a simple command to those that a policy sees.

@@ -87,12 +87,35 @@ var analyzeCases = [][2]string{
 	{`python -c "import subprocess, sys; subprocess.run([sys.executable, 'a.py']); os.system('sh b')"`, "X:a.py X:b"},
 	{"python - <<E\nfor p in Path('k').glob('*/doc.md'):\n  print(p.read_text())\nE", "R:k/a/doc.md R:k/b/doc.md"},
 	{`node -e "const fs=require('fs'); const t=fs.readFileSync(path.join('k','a'),'utf8'); process.stdout.write(t); fs.writeFileSync('b',t)"`, "R:k/a W:b"},
+	{`powershell.exe -NoProfile -ep Bypass -c 'gc k\a' | head; cmd //c type 'k\b'; pwsh -File x.ps1`, "R:k/a R:k/b X:x.ps1"},
+	{`cat -- a; <b cat; { cat c; } 2>&1; cat d |& head`, "R:a R:b R:c R:d"},
+	{`mapfile -t l < <(ls k/*/doc.md); cat "${l[@]}"`, "R:k/a/doc.md R:k/b/doc.md"},
+	{"cat `echo a`; cat $'b'; cat ~+/c", "R:a R:b R:c"},
+	{`d=$(cd k/a && pwd); "$d"/run.py`, "X:k/a/run.py"},
+	{`printf -v p '%s/x' k; cat $p; : "${q:=z}"; cat $q`, "R:k/x R:z"},
+	{`while read -r f; do cat "$f"; done < <(find k -name doc.md | sort)`, "R:k/a/doc.md R:k/b/doc.md"},
+	{`while read -u 3 f; do cat $f; done 3< <(ls k/*/doc.md)`, "R:k/a/doc.md R:k/b/doc.md"},
+	{`for ((i=0; i<1; i++)); do cat a; done; until cat b; do :; done`, "R:a R:b"},
+	{`set -- a b; for f; do cat "$f"; done; IFS=: read -r x y <<< c:d; cat $y`, "R:a R:b R:d"},
+	{`less +G a; sed -e 1d -- b; tail -n+2 c; grep '' d`, "R:a R:b R:c S:d"},
+	{`exec 3<a; cat <&3`, "R:a"},
+	{`ls k/*/doc.md | parallel cat {}; parallel cat ::: a b`, "R:k/a/doc.md R:k/b/doc.md R:a R:b"},
+	{`find k -name run.py -execdir cat {} \;`, "R:k/a/run.py"},
+	{`git cat-file -p HEAD:a; git blame b; git grep x -- c`, "R:a R:b S:c"},
+	{`: > a; install -D x b; git mv c d; git checkout -- e`, "W:a W:b D:c W:d W:e"},
+	{`xargs cat <<< a; echo b | xargs -I % cat %`, "R:a R:b"},
+	{`awk '{print}' a > /dev/null; head -c 9 b | sha256sum; cmp c d; file e`, ""},
+	{`(cd k && exec ./x); time bash y; command -p cat z`, "X:k/x X:y R:z"},
+	{`declare -A m=([x]=a); cat "${m[x]}"`, "R:a"},
 }
 
-func TestAnalyze(t *testing.T) {
-	for _, c := range analyzeCases {
+func TestAnalyze(t *testing.T) { checkCases(t, POSIX, analyzeCases) }
+
+func checkCases(t *testing.T, dialect Dialect, cases [][2]string) {
+	t.Helper()
+	for _, c := range cases {
 		env, _ := testEnv()
-		analysis, err := Analyze(POSIX, c[0], env)
+		analysis, err := Analyze(dialect, c[0], env)
 		var got []string
 		for _, a := range analysis.Accesses {
 			got = append(got, describe(a.Op, a.Path))
@@ -155,21 +178,21 @@ func TestLimits(t *testing.T) {
 	if _, err := Analyze(POSIX, strings.Repeat("a", MaxCommandBytes+1), Env{}); !errors.Is(err, errTooLong) {
 		t.Errorf("long command: %v", err)
 	}
-	if _, err := Analyze(PowerShell, "dir", Env{}); !errors.Is(err, errDialect) {
-		t.Errorf("PowerShell: %v", err)
-	}
 	if _, err := Analyze(POSIX, "cat <<secret\nx", Env{}); err == nil || strings.Contains(err.Error(), "secret") {
 		t.Errorf("syntax error: %v", err)
 	}
 }
 
 func FuzzAnalyze(f *testing.F) {
-	for _, c := range analyzeCases {
-		f.Add(c[0], "k/a/doc.md:1:x\ncat: a: No such file or directory")
+	const output = "k/a/doc.md:1:x\ncat: a: No such file or directory\ngc : Cannot find path 'b'\nThe system cannot find the file specified."
+	for dialect, cases := range [][][2]string{POSIX: analyzeCases, PowerShell: powerShellCases, Cmd: cmdCases} {
+		for _, c := range cases {
+			f.Add(uint8(dialect), c[0], output)
+		}
 	}
-	f.Fuzz(func(t *testing.T, command, output string) {
+	f.Fuzz(func(t *testing.T, dialect uint8, command, output string) {
 		env, disk := testEnv()
-		analysis, _ := Analyze(POSIX, command, env)
+		analysis, _ := Analyze(Dialect(dialect%3), command, env)
 		for _, a := range analysis.Accesses {
 			if !paths.IsAbs(a.Path) || !known(a.Path) || isGlob(a.Path) {
 				t.Errorf("bad path %q", a.Path)

@@ -95,7 +95,9 @@ func (c *call) open(op Op, name string) string {
 		return c.in.take().text()
 	}
 	text := ""
-	if len(c.files) > 0 {
+	if strings.HasPrefix(name, "/dev/fd/") {
+		text = c.files[name].text()
+	} else if len(c.files) > 0 {
 		text = c.files[resolve(c.cwd, name)].held()
 	}
 	if !c.spend(len(text)) {

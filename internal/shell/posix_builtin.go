@@ -31,6 +31,10 @@ func (w *walker) simple(cmd *syntax.CallExpr, io streams) status {
 		return w.function(body, argv[1:], io)
 	}
 	c := &call{trace: w.trace, place: w.place, streams: io, environ: environ, vars: w.vars}
+	if len(argv) > 3 && argv[0] == "printf" && argv[1] == "-v" {
+		w.set(argv[2], w.bounded(c.printf(argv[3:])))
+		return status{}
+	}
 	if builtin := w.builtin(argv[0]); builtin != nil {
 		c.name, c.args = argv[0], argv[1:]
 		w.note(c.name, c.args)
@@ -114,6 +118,9 @@ func (w *walker) read(c *call) {
 		valued = "-d -n -s -u"
 	}
 	o := parseOptions(c.args, valued)
+	if fd, ok := o.value("-u"); ok {
+		c.in = w.files["/dev/fd/"+fd]
+	}
 	text := c.in.take().text()
 	if c.name != "read" {
 		w.set(append(o.operands, "MAPFILE")[0], lines(text)...)
@@ -202,6 +209,9 @@ func (w *walker) assign(a *syntax.Assign) {
 			values = slices.Clone(old)
 		}
 		for _, element := range a.Array.Elems {
+			if key, ok := element.Index.(*syntax.Word); ok {
+				w.set(name+"["+w.word(key), w.word(element.Value))
+			}
 			if element.Value != nil {
 				values = append(values, w.glob(w.cwd, w.fields([]*syntax.Word{element.Value}))...)
 			}
@@ -297,17 +307,22 @@ func (c *call) shellScript(source string, args []string, errexit bool) {
 		return
 	}
 	w := &walker{trace: c.trace, scope: scope{place: c.place, args: args, errexit: errexit}}
+	c.export(w, func(name string) string { return name })
+	outer := c.guard
+	c.status = w.script(source, c.streams)
+	c.guard = outer
+}
+
+// export gives a new shell the environment of c, with each name as that shell spells it.
+func (c *call) export(w *walker, spell func(string) string) {
 	c.spend(64 * len(c.vars))
 	for name, v := range c.vars {
 		if v.exported {
-			w.store(name, v)
+			w.store(spell(name), v)
 		}
 	}
 	for _, entry := range c.environ {
 		name, value, _ := strings.Cut(entry, "=")
-		w.store(name, variable{values: []string{value}, exported: true})
+		w.store(spell(name), variable{values: []string{value}, exported: true})
 	}
-	outer := c.guard
-	c.status = w.script(source, c.streams)
-	c.guard = outer
 }

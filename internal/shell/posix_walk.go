@@ -37,6 +37,8 @@ type scope struct {
 type variable struct {
 	values   []string
 	exported bool
+	// objects is the value of a PowerShell variable.
+	objects []object
 }
 
 // snapshot returns a copy of the scope, to restore later.
@@ -307,13 +309,19 @@ func (w *walker) forClause(clause *syntax.ForClause, io streams) status {
 // whileClause repeats only while the condition consumes input or arguments.
 func (w *walker) whileClause(clause *syntax.WhileClause, io streams) status {
 	left := func() int {
-		if io.in == nil {
-			return 0
+		size := 0
+		for _, in := range []*stream{io.in, w.files["/dev/fd/3"]} {
+			if in != nil {
+				size += in.size
+			}
 		}
-		return io.in.size
+		return size
 	}
 	for pass := 0; ; pass++ {
 		before := left()
+		if pass > 0 && before == 0 {
+			return status{}
+		}
 		cond := w.condition(clause.Cond, io)
 		if clause.Until {
 			cond = cond.not()
@@ -360,8 +368,15 @@ func (w *walker) redirect(redirs []*syntax.Redirect, io *streams) status {
 		case syntax.WordHdoc:
 			c.in = streamOf(name + "\n")
 		case syntax.RdrIn, syntax.RdrInOut:
-			c.in = streamOf(c.open(Read, name))
+			if in := streamOf(c.open(Read, name)); fd == "" || fd == "0" {
+				c.in = in
+			} else {
+				w.keep("/dev/fd/"+fd, in)
+			}
 		case syntax.DplIn:
+			if in, ok := w.files["/dev/fd/"+name]; ok {
+				c.in = in
+			}
 		default:
 			if r.Op == syntax.DplOut && strings.Trim(name, "0123456789-") == "" {
 				name = "/dev/fd/" + name

@@ -132,6 +132,9 @@ func (w *walker) parts(f *fieldList, parts []syntax.WordPart, quoted bool) {
 			if i == 0 && !quoted && (text == "~" || strings.HasPrefix(text, "~/")) {
 				f.add(w.lookup("HOME")[0])
 				text = text[1:]
+			} else if i == 0 && !quoted && strings.HasPrefix(text, "~+") {
+				f.add(orUnknown(w.cwd))
+				text = text[2:]
 			} else if i == 0 && !quoted && strings.HasPrefix(text, "~") {
 				f.add(unknown)
 			}
@@ -256,6 +259,11 @@ func (w *walker) parameter(p *syntax.ParamExp) []string {
 		i, ok := 0, true
 		if p.Index != nil {
 			i, ok = w.number(p.Index)
+		}
+		if index != nil && !ok {
+			if v, found := w.vars[name+"["+w.word(index)]; found {
+				values, i, ok = v.values, 0, true
+			}
 		}
 		if i < 0 {
 			i += len(values)

@@ -158,9 +158,7 @@ func runGrep(c *call, p program) {
 	case o.has(p.silent):
 		c.out.write(unknown + "\n")
 	case len(files) == 0:
-		for _, i := range c.sources(c.in.held()) {
-			c.accesses[i].Filtered = true
-		}
+		c.mayDrop(c.in.held())
 		c.filter(func(list []string) []string { return grepLines(o, list) })
 	default:
 		first := len(c.accesses)

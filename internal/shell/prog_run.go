@@ -66,6 +66,19 @@ func runXargs(c *call, p program) {
 	c.forEach(argv, placeholder, items, !replaces && count != "1")
 }
 
+// runParallel gives GNU parallel's command each item after :::, or else each line of stdin.
+func runParallel(c *call, p program) {
+	argv, items := leadingOptions(c.args, p.valued).operands, lines(c.in.take().text())
+	if i := slices.Index(argv, ":::"); i >= 0 {
+		argv, items = argv[:i], argv[i+1:]
+	}
+	line := strings.Join(argv, " ")
+	if !strings.Contains(line, "{}") {
+		line += " {}"
+	}
+	c.forEach([]string{"sh", "-c", line}, "{}", items, false)
+}
+
 // usesOperands reports whether the names given to argv can matter, which makes
 // it worth listing them.
 func usesOperands(argv []string, placeholder string) bool {
@@ -174,19 +187,6 @@ func runPerl(c *call, p program) {
 		c.show(p, o)
 	} else {
 		runInterpreter(c, p)
-	}
-}
-
-func runPowerShellFile(c *call, _ program) {
-	c.status.opaque = true
-	for _, arg := range c.args {
-		if among(strings.ToLower(arg), "-c -command") {
-			return
-		}
-		if strings.EqualFold(path.Ext(arg), ".ps1") {
-			c.run(arg)
-			return
-		}
 	}
 }
 

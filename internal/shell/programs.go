@@ -72,6 +72,8 @@ func lookupProgram(name string) program {
 		return program{run: runGrep, valued: grepValued, skip: 1, code: "-e -f --regexp --file", silent: grepSilent + " -L"}
 	case "rg", "ag", "ack":
 		return program{run: runGrep, valued: rgValued, skip: 1, code: "-e -f --regexp --file --files", silent: grepSilent + " --files --count-matches"}
+	case "findstr":
+		return program{run: runFindstr, keepsGlobs: true}
 	case "tee":
 		return program{run: runTee}
 	case "dd":
@@ -100,6 +102,8 @@ func lookupProgram(name string) program {
 		return program{run: runCopy, valued: "-t -m -o -g --target-directory --mode", silent: "-d"}
 	case "rsync", "scp":
 		return program{run: runCopy, valued: "-e -f --exclude --include --filter --exclude-from", silent: "-n --dry-run"}
+	case "xcopy", "robocopy":
+		return program{run: runTreeCopy, keepsGlobs: true}
 	case "rm", "unlink", "trash", "shred":
 		return program{run: runOnOperands, op: Delete}
 	case "touch", "truncate", "dos2unix", "unix2dos", "sponge":
@@ -133,7 +137,9 @@ func lookupProgram(name string) program {
 	case "php", "lua", "Rscript", "osascript", "swift", "julia", "fish", "expect":
 		return program{run: runInterpreter, valued: "-e -r -d", code: "-e -r", silent: "-l"}
 	case "pwsh", "powershell":
-		return program{run: runPowerShellFile}
+		return program{run: runPowerShell, keepsGlobs: true}
+	case "cmd":
+		return program{run: runCmd, keepsGlobs: true}
 	case "go":
 		return program{run: runGo, keepsGlobs: true}
 
@@ -160,6 +166,8 @@ func lookupProgram(name string) program {
 		return wrapper(program{valued: "-n -p --name --prefix --cwd", dir: "--cwd", verbs: "run"})
 	case "npm", "pnpm", "yarn", "bundle", "mise", "asdf", "pyenv":
 		return wrapper(program{valued: "-C --dir --prefix --package --filter", dir: "-C --dir", verbs: "exec dlx"})
+	case "parallel":
+		return program{run: runParallel, valued: "-j -P -n --jobs"}
 	case "xargs":
 		return program{run: runXargs, valued: "-I -J -n -P -L -d -s -E -a --max-args --max-procs --delimiter"}
 	}

@@ -183,7 +183,7 @@ func (s *settlement) shows(path string) (shown, comparable bool) {
 func outputLines(text string) []string {
 	var kept []string
 	for line := range strings.Lines(text) {
-		switch line = strings.TrimRight(line, " \t\r\n"); line {
+		switch line = strings.TrimRight(withoutColor(line), " \t\r\n"); line {
 		case "", "No matches found", "No matches found.", "No files found", "(no output)", "(empty)", "(Bash completed with no output)":
 		default:
 			if !strings.HasPrefix(line, "Exit code ") && !strings.HasPrefix(line, "Shell cwd was reset to ") {

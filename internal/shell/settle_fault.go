@@ -20,6 +20,8 @@ type fault struct {
 	line  string
 	index int
 	names []string
+	// nameless is set for an error of cmd that leaves open which file it means.
+	nameless bool
 }
 
 // findFaults returns the lines that have the shape of a program's complaint,
@@ -35,8 +37,13 @@ func findFaults(lines []string) []fault {
 				faults, fenced = faults[:fenced], -1
 			}
 		}
-		if len(faults) < maxFaults && isComplaint(line) {
-			faults = append(faults, fault{line, i, namesIn(line)})
+		if len(faults) == maxFaults {
+			continue
+		}
+		if f, ok := windowsFault(lines, i); ok {
+			faults = append(faults, f)
+		} else if isComplaint(line) {
+			faults = append(faults, fault{line: line, index: i, names: namesIn(line)})
 		}
 	}
 	return faults
@@ -83,8 +90,11 @@ func namesIn(line string) []string {
 // blamed reports whether an error line names a's file.
 func (s *settlement) blamed(a Access) bool {
 	for _, f := range s.faults {
+		if s.explains(f, a.Path, a.Op) {
+			return true
+		}
 		if !slices.ContainsFunc(f.names, func(name string) bool {
-			return paths.Resolve(a.Cwd, name) == a.Path || strings.HasPrefix(f.line, "fatal: ") && endsWith(a.Path, name)
+			return samePath(paths.Resolve(a.Cwd, name), a.Path) || strings.HasPrefix(f.line, "fatal: ") && endsWith(a.Path, name)
 		}) {
 			continue
 		}
@@ -118,14 +128,17 @@ func (s *settlement) pathFailed(p string) bool {
 		return broke
 	}
 	return slices.ContainsFunc(s.faults, func(f fault) bool {
-		return slices.ContainsFunc(f.names, func(name string) bool { return endsWith(p, name) })
+		return f.nameless && s.disk != nil && stat(s.disk, p) == nil || slices.ContainsFunc(f.names, func(name string) bool { return endsWith(p, name) })
 	})
 }
+
+// samePath ignores letter case on Windows.
+func samePath(a, b string) bool { return a == b || paths.IsWindows(a) && strings.EqualFold(a, b) }
 
 // endsWith reports whether name, seen from some folder, can be the path p.
 func endsWith(p, name string) bool {
 	if paths.IsAbs(name) {
-		return paths.Resolve(p, name) == p
+		return samePath(paths.Resolve(p, name), p)
 	}
 	name = path.Clean(name)
 	for strings.HasPrefix(name, "../") {

@@ -36,7 +36,7 @@ func (s *settlement) search(operands []Access) {
 			continue
 		}
 		foreign = foreign || sure
-		other = other || !isComplaint(line) && !isSearchNote(line)
+		other = other || !isComplaint(line) && !isSearchNote(line) && !slices.ContainsFunc(s.faults, func(f fault) bool { return f.index == i })
 	}
 	if a := searched[0]; len(seen) > 0 || !other || foreign && !a.Unnamed && a.Step > 0 || s.failed && a.Final && len(s.faults) == 0 {
 		return
@@ -76,6 +76,12 @@ func (s *settlement) nameOnLine(i int) (name string, sure bool) {
 	}
 	if name, ok := strings.CutPrefix(line, "+++ b/"); ok {
 		return strings.TrimSpace(name), true
+	}
+	// Select-String marks a match among its context.
+	if marked, ok := strings.CutPrefix(line, "> "); ok {
+		line = marked
+	} else {
+		line = strings.TrimPrefix(line, "  ")
 	}
 	if isNumbered(line, ':') || isNumbered(line, '-') && path.Ext(strings.SplitN(line, ":", 2)[0]) == "" {
 		return "", false

@@ -1,0 +1,393 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// An object is a value of PowerShell. Most are just text.
+type object struct {
+	text string
+	kind objectKind
+	// inList tells the only item of a list from a string, to which + appends text.
+	inList bool
+	// fields are a table's values, by their keys in lower case.
+	fields map[string][]object
+	block  *node
+	// truth is the outcome of the test that made the object.
+	truth *status
+}
+
+type objectKind uint8
+
+const (
+	textObject objectKind = iota
+	// The text of a file or a folder is its full path.
+	fileObject
+	folderObject
+	typeObject
+)
+
+func texts(list ...string) []object {
+	objects := make([]object, len(list))
+	for i, text := range list {
+		objects[i].text = text
+	}
+	return objects
+}
+
+func textsOf(objects []object) []string {
+	list := make([]string, len(objects))
+	for i, o := range objects {
+		list[i] = o.text
+	}
+	return list
+}
+
+func textOf(objects []object) string { return strings.Join(textsOf(objects), " ") }
+
+// blurred is some unknown value made of objects.
+func blurred(objects []object) []object { return texts(blur(textOf(objects))) }
+
+func tested(s status) []object { return []object{{text: unknown, truth: &s}} }
+
+func truthOf(objects []object) status {
+	switch {
+	case len(objects) == 0:
+		return certainly(false)
+	case objects[0].truth != nil:
+		return *objects[0].truth
+	case !known(objects[0].text):
+		return status{opaque: true}
+	}
+	return certainly(objects[0].text != "")
+}
+
+// A psWalker follows PowerShell through a script. Its variables share the
+// scope with the environment's, under names that start with $.
+type psWalker struct {
+	*walker
+	// host is the terminal, which Write-Host reaches from within any pipeline.
+	host *stream
+	// status is that of the current statement so far.
+	status status
+	// captured is set where output is kept, and not just shown.
+	captured bool
+}
+
+// windowsShell returns the state of a PowerShell or cmd that c starts, and a
+// function to call when that ends.
+func (c *call) windowsShell() (*walker, func()) {
+	guard, backslashes := c.guard, c.backslashes
+	c.backslashes = true
+	w := &walker{trace: c.trace, scope: scope{place: c.place}, stderr: c.err}
+	c.export(w, strings.ToUpper)
+	return w, func() { c.guard, c.backslashes = guard, backslashes }
+}
+
+// powerShellScript walks source in a new PowerShell.
+func (c *call) powerShellScript(source string) {
+	if c.runContent(source) {
+		return
+	}
+	shell, end := c.windowsShell()
+	defer end()
+	w := &psWalker{walker: shell, host: c.out}
+	c.out.write(joinLines(textsOf(w.source(source))))
+	c.status = w.status
+}
+
+func (w *psWalker) source(source string) []object {
+	if !w.spend(16 * len(source)) {
+		return nil
+	}
+	p := psParser{scanner{source: source}}
+	out := w.statements(p.statements(nodeList, "").kids)
+	if p.err != nil {
+		w.fail(p.err)
+		w.status = status{opaque: true}
+	}
+	return out
+}
+
+func (w *psWalker) statements(list []*node) []object {
+	var out []object
+	var result status
+	outer := w.status
+	for _, stmt := range list {
+		if w.jump != "" {
+			break
+		}
+		w.status = status{}
+		out = append(out, w.eval(stmt)...)
+		if !w.errexit || len(w.status.needs) == 0 {
+			result = w.status
+			continue
+		}
+		result = result.and(w.status)
+		w.guard = w.guard.after(status{needs: w.status.needs}, true)
+	}
+	w.status = outer.and(result)
+	return out
+}
+
+// value evaluates n for a use other than being shown.
+func (w *psWalker) value(n *node) []object {
+	outer := w.captured
+	w.captured = true
+	defer func() { w.captured = outer }()
+	return w.eval(n)
+}
+
+func (w *psWalker) eval(n *node) []object {
+	if n.kind > nodeVariable {
+		if !w.enter() {
+			return nil
+		}
+		defer w.leave()
+	}
+	out := w.evalKind(n)
+	for _, o := range out {
+		if !w.spend(16 + len(o.text)) {
+			return blurred(out)
+		}
+	}
+	return out
+}
+
+func (w *psWalker) evalKind(n *node) []object {
+	switch n.kind {
+	case nodeString:
+		return texts(n.text)
+	case nodeWord, nodeTemplate:
+		var b strings.Builder
+		for _, part := range n.kids {
+			b.WriteString(textOf(w.value(part)))
+		}
+		return texts(w.bounded(b.String()))
+	case nodeVariable:
+		return w.variable(n.text)
+	case nodeList:
+		return w.statements(n.kids)
+	case nodeBlock:
+		return []object{{text: unknown, block: n}}
+	case nodeArray:
+		return slices.Concat(w.values(n.kids)...)
+	case nodeAssign:
+		w.assignTo(n.kids[0], n.text, w.value(n.kids[1]))
+		return nil
+	case nodeChain:
+		return w.andOr(n.kids)
+	case nodePipeline:
+		return w.pipe(n.kids)
+	case nodeKeyword:
+		return w.keyword(n)
+	}
+	return w.expression(n)
+}
+
+func (w *psWalker) values(nodes []*node) [][]object {
+	values := make([][]object, len(nodes))
+	for i, n := range nodes {
+		values[i] = w.value(n)
+	}
+	return values
+}
+
+func (w *psWalker) variable(name string) []object {
+	if key, ok := strings.CutPrefix(name, "env:"); ok {
+		return texts(w.environment(key))
+	}
+	if v, ok := w.vars["$"+name]; ok {
+		return slices.Clip(v.objects)
+	}
+	switch name {
+	case "null":
+		return nil
+	case "true", "false":
+		return tested(certainly(name == "true"))
+	case "home":
+		return texts(orUnknown(w.env.Home))
+	case "pwd":
+		return []object{{text: orUnknown(w.cwd), kind: folderObject}}
+	}
+	return texts(unknown)
+}
+
+func (w *psWalker) setVariable(name string, value []object) {
+	if key, ok := strings.CutPrefix(name, "env:"); ok {
+		w.setEnvironment(key, textOf(value))
+	} else if name == "erroractionpreference" {
+		w.errexit = strings.EqualFold(textOf(value), "stop")
+	} else if name != "null" {
+		w.store("$"+name, variable{objects: value})
+	}
+}
+
+// uncast returns what a cast such as [string]$x applies to.
+func uncast(n *node) *node {
+	for n.kind == nodeType && len(n.kids) > 0 {
+		n = n.kids[0]
+	}
+	return n
+}
+
+func (w *psWalker) assignTo(target *node, operator string, value []object) {
+	switch target = uncast(target); {
+	case target.kind == nodeArray:
+		for i, one := range target.kids {
+			w.assignTo(one, operator, value[min(i, len(value)):min(i+1, len(value))])
+		}
+	case target.kind != nodeVariable:
+	case operator == "+=":
+		w.setVariable(target.text, w.add(w.eval(target), value))
+	default:
+		w.setVariable(target.text, value)
+	}
+}
+
+// when walks body only if cond has the given outcome.
+func (w *psWalker) when(cond status, outcome bool, body *node) (out []object) {
+	outer := w.status
+	w.status = outer.and(w.branch(cond, outcome, func() status {
+		w.status = status{}
+		out = w.eval(body)
+		return w.status
+	}))
+	if cond.fails == outcome && (cond.fails || cond.succeeds()) {
+		return nil
+	}
+	return out
+}
+
+func (w *psWalker) andOr(chain []*node) []object {
+	out := w.eval(chain[0])
+	for i := 1; i < len(chain) && w.jump == ""; i += 2 {
+		before, and := w.status, chain[i].text == "&&"
+		w.status = status{}
+		if out = append(out, w.when(before, and, chain[i+1])...); and {
+			w.status = before.and(w.status)
+		} else {
+			w.status = before.or(w.status)
+		}
+	}
+	return out
+}
+
+func (w *psWalker) keyword(n *node) (out []object) {
+	switch n.text {
+	case "if":
+		cond := truthOf(w.value(n.kids[0]))
+		w.status = status{}
+		if out = w.when(cond, true, n.kids[1]); len(n.kids) > 2 && w.jump == "" {
+			out = append(out, w.when(cond, false, n.kids[2])...)
+		}
+	case "foreach":
+		return w.loop(n.kids[0].text, w.value(n.kids[1]), func() []object { return w.eval(n.kids[2]) })
+	case "for", "while", "switch":
+		for _, clause := range n.kids[:min(1, len(n.kids))] {
+			w.value(clause)
+		}
+		if len(n.kids) > 1 {
+			return w.loop("null", texts(unknown), func() []object { return w.eval(n.kids[1]) })
+		}
+	case "do":
+		return w.loop("null", texts(unknown), func() []object { return w.eval(n.kids[0]) })
+	case "try":
+		return w.try(n)
+	case "function", "filter":
+		w.store("function:"+strings.ToLower(n.kids[0].text), variable{objects: w.eval(n.kids[1])})
+	case "param":
+	default:
+		out, w.jump = slices.Concat(w.values(n.kids)...), n.text
+	}
+	return out
+}
+
+func (w *psWalker) try(n *node) []object {
+	guard := w.guard
+	out := w.eval(n.kids[0])
+	if w.guard = guard; w.jump == "throw" {
+		w.jump = ""
+	}
+	for _, clause := range n.kids[1:] {
+		if clause.text == "catch" {
+			cond := status{needs: w.status.needs, opaque: true}
+			w.status = status{}
+			out = append(out, w.when(cond, false, clause.kids[0])...)
+		} else {
+			out = append(out, w.eval(clause.kids[0])...)
+		}
+	}
+	return out
+}
+
+// loop walks body with each item in a variable.
+func (w *psWalker) loop(name string, items []object, body func() []object) (out []object) {
+	outer, guard := w.status, w.guard
+	for _, item := range items {
+		item.inList = false
+		w.setVariable(name, []object{item})
+		w.status = status{}
+		out = append(out, body()...)
+		jump := w.jump
+		if w.guard = guard; among(jump, "break continue") {
+			w.jump = ""
+		}
+		if jump != "" && jump != "continue" || !w.spend(16) {
+			break
+		}
+	}
+	w.status = outer.and(w.status)
+	return out
+}
+
+// each calls a block with each item as $_.
+func (w *psWalker) each(items []object, block *node) []object {
+	defer w.setVariable("_", w.variable("_"))
+	return w.loop("_", items, func() []object { return w.callBlock(block, nil, nil) })
+}
+
+// where keeps the items that may pass a block's test.
+func (w *psWalker) where(items []object, block *node) []object {
+	return slices.DeleteFunc(slices.Clone(items), func(item object) bool {
+		truth := truthOf(w.each([]object{item}, block))
+		return truth.fails || len(truth.tested) > 0 && !w.likely(truth)
+	})
+}
+
+func (w *psWalker) callBlock(block *node, args []argument, input []object) []object {
+	if len(args) > 0 {
+		w.setVariable("args", bind(args, "").rest)
+	}
+	if len(input) > 0 {
+		w.setVariable("input", input)
+	}
+	if len(block.kids) > 0 && block.kids[0].kind == nodeKeyword && block.kids[0].text == "param" {
+		w.bindParameters(block.kids[0].kids, args)
+	}
+	out := w.statements(block.kids)
+	if w.jump == "return" {
+		w.jump = ""
+	}
+	return out
+}
+
+func (w *psWalker) bindParameters(declared []*node, args []argument) {
+	var names []string
+	for _, n := range declared[:min(len(declared), 64)] {
+		if n.kind == nodeAssign {
+			w.eval(n)
+			n = n.kids[0]
+		}
+		if n = uncast(n); n.kind == nodeVariable {
+			names = append(names, n.text)
+		}
+	}
+	bound := bind(args, strings.Join(names, " ")+";")
+	for _, name := range names {
+		if value, ok := bound.named[name]; ok {
+			w.setVariable(name, value)
+		}
+	}
+}
