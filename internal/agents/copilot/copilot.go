@@ -1,0 +1,59 @@
+// Package copilot holds all that is special to GitHub Copilot CLI.
+package copilot
+
+import (
+	"path"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Agent describes Copilot CLI.
+var Agent = &agent.Agent{
+	Name:       "copilot-cli",
+	Title:      "Copilot CLI",
+	Locations:  locations,
+	Recognizes: recognizes,
+	NewParser:  func(_ agent.Host, file string) agent.Parser { return &parser{Session: sessionOf(file)} },
+	Layout:     layout,
+	Shapes: []agent.Shape{
+		{Suffix: ".github/skills"},
+		{Suffix: ".copilot/skills"},
+		{Suffix: ".agents/skills"},
+		{Suffix: "installed-plugins/*/*/skills", Scope: schema.ScopePlugin},
+	},
+	Hooks: &agent.Hooks{Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) }},
+}
+
+func configDir(host agent.Host) string { return host.Dir("COPILOT_HOME", ".copilot") }
+
+func locations(host agent.Host) []agent.Location {
+	return []agent.Location{{
+		Dir:   paths.Join(configDir(host), "session-state"),
+		Files: []agent.FilePattern{{Glob: "*/events.jsonl", Format: agent.Lines}},
+	}}
+}
+
+// sessionOf returns the session id in a transcript's path, or "". It stands in
+// where the one record that has the id is lost.
+func sessionOf(file string) string {
+	dir := path.Dir(strings.ReplaceAll(file, "\\", "/"))
+	if path.Base(path.Dir(dir)) != "session-state" {
+		return ""
+	}
+	return path.Base(dir)
+}
+
+func recognizes(record jsonl.Value) bool {
+	if !record.Get("data").IsObject() || !record.Get("id").IsString() {
+		return false
+	}
+	switch record.Get("type").Str() {
+	case "session.start", "user.message", "assistant.message", "tool.execution_start", "tool.execution_complete", "skill.invoked":
+		return true
+	}
+	return false
+}

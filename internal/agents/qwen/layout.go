@@ -1,0 +1,105 @@
+package qwen
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// bundled is the list of version 0.24.4.
+var bundled = []string{
+	"batch", "browser-use", "computer-use", "dataviz", "extension-creator", "goal-draft", "loop", "new-app", "qc-helper",
+	"review", "simplify", "stuck", "workflow-authoring", "workflow-creator",
+}
+
+func layout(host agent.Host, place agent.Place) agent.Layout {
+	settings := readSettings(host, place)
+	l := agent.Layout{ByDeclaredName: true, Standing: settings.standing}
+	// Only the start folder counts, and not the repository's root above it.
+	if place.Cwd != "" && place.Cwd != host.Home {
+		l.Roots = []agent.Root{agent.ProjectRoot(place.Cwd, ".qwen/skills"), agent.ProjectRoot(place.Cwd, ".agents/skills")}
+	}
+	for _, dir := range slices.Concat([]string{paths.Join(configDir(host), "skills"), "~/.agents/skills"}, settings["directories"]) {
+		l.Roots = append(l.Roots, agent.Root{Dir: paths.ResolveHome(place.Cwd, host.Home, dir), Scope: schema.ScopePersonal})
+	}
+	l.Roots = append(l.Roots, extensionRoots(host, place.Cwd)...)
+	if !settings.lists("disabledLevels", "bundled") {
+		l.Bundled = bundled
+	}
+	return l
+}
+
+// settings holds the lists under "skills", the user's and the project's joined.
+type settings map[string][]string
+
+func readSettings(host agent.Host, place agent.Place) settings {
+	s, files := settings{}, []string{paths.Join(configDir(host), "settings.json")}
+	if place.Cwd != "" {
+		files = append(files, paths.Join(place.Cwd, ".qwen/settings.json"))
+	}
+	for _, file := range files {
+		for key, list := range host.ReadJSON(file).Get("skills").Fields() {
+			s[key] = append(s[key], list.Strs()...)
+		}
+	}
+	return s
+}
+
+func (s settings) lists(key string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return slices.ContainsFunc(s[key], func(entry string) bool { return strings.EqualFold(strings.TrimSpace(entry), name) })
+	})
+}
+
+func (s settings) standing(skill agent.Installed) agent.Standing {
+	level := "project"
+	switch skill.Scope {
+	case schema.ScopePersonal:
+		level = "user"
+	case schema.ScopePlugin:
+		level = "extension"
+	}
+	// An extension's skill is switched off by its bare name too.
+	bare := skill.Key[strings.IndexByte(skill.Key, ':')+1:]
+	switch {
+	case s.lists("disabledLevels", level), s.lists("disabled", skill.Key, bare),
+		s.lists("defaultDisabled", skill.Key, bare) && !s.lists("enabled", skill.Key):
+		return agent.Disabled
+	case strings.EqualFold(skill.Frontmatter["disable-model-invocation"], "true"):
+		return agent.UserOnly
+	}
+	return agent.Offered
+}
+
+func extensionRoots(host agent.Host, cwd string) (roots []agent.Root) {
+	store := paths.Join(configDir(host), "extensions")
+	entries, _ := host.Disk.ReadDir(store) // most users have no such folder
+	enablement := host.ReadJSON(paths.Join(store, "extension-enablement.json"))
+	for _, entry := range entries {
+		dir := paths.Join(store, entry.Name())
+		manifest := host.ReadJSON(paths.Join(dir, "qwen-extension.json"))
+		if name := cmp.Or(manifest.Get("name").Str(), entry.Name()); manifest.Exists() && enabledIn(cwd, enablement.Get(name, "overrides")) {
+			roots = append(roots, agent.Root{Dir: paths.Join(dir, "skills"), Scope: schema.ScopePlugin, Prefix: name + ":"})
+		}
+	}
+	return roots
+}
+
+// enabledIn applies an extension's rules, of which the last that fits counts. A
+// rule is a folder, with a ! before it to disable and a * after it to reach below.
+func enabledIn(cwd string, rules jsonl.Value) bool {
+	here := strings.Trim(cwd, "/") + "/"
+	for _, rule := range slices.Backward(rules.Strs()) {
+		rule, off := strings.CutPrefix(rule, "!")
+		folder, below := strings.CutSuffix(strings.TrimPrefix(rule, "/"), "*")
+		if here == folder || below && strings.HasPrefix(here, folder) {
+			return !off
+		}
+	}
+	return true
+}

@@ -1,0 +1,44 @@
+// Package qwen holds all that is special to Qwen Code.
+package qwen
+
+import (
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Agent describes Qwen Code.
+var Agent = &agent.Agent{
+	Name:       "qwen-code",
+	Title:      "Qwen Code",
+	Locations:  locations,
+	Recognizes: recognizes,
+	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
+	Layout:     layout,
+	Shapes: []agent.Shape{
+		{Suffix: ".qwen/skills"},
+		{Suffix: ".agents/skills"},
+		{Suffix: ".qwen/extensions/*/skills", Scope: schema.ScopePlugin},
+		{Suffix: "qwen-code/bundled", Scope: schema.ScopeBundled, Transient: true},
+	},
+	Hooks: &agent.Hooks{Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) }},
+}
+
+func configDir(host agent.Host) string { return host.Dir("QWEN_HOME", ".qwen") }
+
+func locations(host agent.Host) []agent.Location {
+	dir := configDir(host)
+	if host.Getenv("QWEN_RUNTIME_DIR") != "" {
+		dir = host.Dir("QWEN_RUNTIME_DIR", "")
+	}
+	return []agent.Location{{Dir: paths.Join(dir, "projects"), Files: []agent.FilePattern{
+		{Glob: "*/chats/*.jsonl", Format: agent.Lines},
+		{Glob: "*/subagents/*/agent-*.jsonl", Format: agent.Lines, Subagent: true},
+	}}}
+}
+
+func recognizes(record jsonl.Value) bool {
+	return record.Get("sessionId").IsString() && record.Get("uuid").IsString() &&
+		(record.Get("message", "parts").IsArray() || record.Get("systemPayload").Exists())
+}
