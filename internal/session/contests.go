@@ -42,10 +42,11 @@ func findContests(p *policy.Policy, installed, used []*skills.Copy) (contests []
 				copies = append(copies, c)
 			}
 		}
-		if len(copies) == 0 {
+		// Any other copy is the intended one only where the policy names its scope.
+		chosen := teamCopy(copies)
+		if len(copies) == 0 || chosen == nil && declared.Scope == "" {
 			continue
 		}
-		chosen := teamCopy(copies)
 		if chosen == nil {
 			chosen = copies[0]
 		}
