@@ -178,9 +178,10 @@ func (w cmdWalker) simpleCommand(n *node, io streams) status {
 	c := &call{trace: w.trace, place: w.place, streams: io, vars: w.vars}
 	var argv []string
 	for _, kid := range n.kids {
-		if kid.kind == nodeString {
+		switch kid.kind {
+		case nodeString:
 			argv = append(argv, splitCommandLine(w.expandPercent(kid.text))...)
-		} else if kid.kind == nodeRedirect {
+		case nodeRedirect:
 			c.redirectCmd(kid.text, slashed(w.expand(kid.kids[0])))
 		}
 	}

@@ -129,13 +129,15 @@ func (w *walker) parts(f *fieldList, parts []syntax.WordPart, quoted bool) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			text := part.Value
-			if i == 0 && !quoted && (text == "~" || strings.HasPrefix(text, "~/")) {
+			switch {
+			case i > 0 || quoted:
+			case text == "~" || strings.HasPrefix(text, "~/"):
 				f.add(w.lookup("HOME")[0])
 				text = text[1:]
-			} else if i == 0 && !quoted && strings.HasPrefix(text, "~+") {
+			case strings.HasPrefix(text, "~+"):
 				f.add(orUnknown(w.cwd))
 				text = text[2:]
-			} else if i == 0 && !quoted && strings.HasPrefix(text, "~") {
+			case strings.HasPrefix(text, "~"):
 				f.add(unknown)
 			}
 			if text != "" {

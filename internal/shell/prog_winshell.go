@@ -139,7 +139,7 @@ func slashOptions(args []string) options {
 	for _, arg := range args {
 		name, value, _ := strings.Cut(arg, ":")
 		switch {
-		case !strings.HasPrefix(name, "/") || strings.Contains(name, `\`) || len(name) > 4 && !strings.EqualFold(name, "/purge") || strings.Count(name, "/") > 1 && name[2] != '/':
+		case !strings.HasPrefix(name, "/") || strings.Contains(name, `\`) || len(name) > 4 && !strings.EqualFold(name, "/purge") || strings.Count(name, "/") > 1 && strings.LastIndexByte(name, '/') != 2:
 			o.operands = append(o.operands, slashed(arg))
 		default:
 			for letter := range strings.SplitSeq(strings.ToLower(name[1:]), "/") {

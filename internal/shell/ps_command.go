@@ -119,10 +119,10 @@ func (w *psWalker) stage(n *node, input []object, piped bool) (out []object) {
 			if name := textOf(w.value(kid.kids[0])); name != "" && !strings.EqualFold(name, "nul") {
 				target = c.create(w.expandHome(name))
 			}
-			if strings.Contains("2*", kid.text[:1]) {
+			if among(kid.text[:1], "2 *") {
 				w.stderr = target
 			}
-			if strings.Contains(">1*", kid.text[:1]) {
+			if among(kid.text[:1], "> 1 *") {
 				c.out, redirected = target, true
 			}
 		}
@@ -168,11 +168,12 @@ func (w *psWalker) invoke(target []object, args []argument, input []object, pipe
 	}
 	var argv []string
 	for _, arg := range args {
-		if arg.attached {
+		switch {
+		case arg.attached:
 			argv = append(argv, arg.flag+":"+textOf(arg.values))
-		} else if arg.flag != "" {
+		case arg.flag != "":
 			argv = append(argv, arg.flag)
-		} else {
+		default:
 			argv = append(argv, textsOf(arg.values)...)
 		}
 	}

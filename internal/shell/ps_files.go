@@ -163,10 +163,10 @@ func (c *cmdletCall) splitPath() (out []object) {
 
 func (c *cmdletCall) setLocation() []object {
 	c.args = c.paths()
-	switch {
-	case c.name == "pop-location":
+	switch c.name {
+	case "pop-location":
 		c.name = "popd"
-	case c.name == "push-location":
+	case "push-location":
 		c.name, c.args = "pushd", append(c.args, ".")
 	}
 	c.shell.changeDir(c.call)

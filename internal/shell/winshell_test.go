@@ -52,6 +52,23 @@ func TestAnalyzePowerShell(t *testing.T) { checkCases(t, PowerShell, powerShellC
 
 func TestAnalyzeCmd(t *testing.T) { checkCases(t, Cmd, cmdCases) }
 
+func TestDamagedWindowsCommands(t *testing.T) {
+	env, _ := testEnv()
+	for dialect, cases := range map[Dialect][][2]string{PowerShell: powerShellCases, Cmd: cmdCases} {
+		for _, c := range cases {
+			for i := range len(c[0]) {
+				head, tail := c[0][:i], c[0][i+1:]
+				for _, command := range []string{head, tail, head + tail, head + " // " + tail, head + " $null " + tail} {
+					analysis, _ := Analyze(dialect, command, env)
+					if slices.ContainsFunc(analysis.Accesses, func(a Access) bool { return !known(a.Path) || isGlob(a.Path) }) {
+						t.Errorf("%s: got %v", command, analysis.Accesses)
+					}
+				}
+			}
+		}
+	}
+}
+
 func TestWindowsCommands(t *testing.T) {
 	for _, command := range []string{`$g = 'GIT.exe'; & $g push -f`, `cmd /c "git push -f"`, `if ($false) { git push -f }`, `iex 'git push -f'`} {
 		if analysis, _ := Analyze(PowerShell, command, Env{Cwd: "C:/"}); !slices.Contains(analysis.Commands, "git push -f") {
