@@ -5,11 +5,21 @@ package agents
 import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents/claudecode"
+	"github.com/skilltail/skilltail/internal/agents/codex"
+	"github.com/skilltail/skilltail/internal/agents/copilot"
+	"github.com/skilltail/skilltail/internal/agents/gemini"
+	"github.com/skilltail/skilltail/internal/agents/opencode"
+	"github.com/skilltail/skilltail/internal/agents/qwen"
 )
 
 // All returns every agent. To add one, add a line here.
 func All() []*agent.Agent {
 	return []*agent.Agent{
 		claudecode.Agent,
+		codex.Agent,
+		copilot.Agent,
+		qwen.Agent,
+		opencode.Agent,
+		gemini.Agent,
 	}
 }
