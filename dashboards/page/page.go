@@ -28,6 +28,11 @@ type Config struct {
 	// Listen is the host:port that the server listens on. Requests must name
 	// that host, or a loopback one.
 	Listen string
+	// Token, if set, must come with every request for data. It is required
+	// unless Listen is a loopback address.
+	Token string
+	// Notice is shown as a banner above every dashboard.
+	Notice string
 	// Logger gets failed queries. If it is nil, slog's default does.
 	Logger *slog.Logger
 }
