@@ -1,0 +1,78 @@
+package catalog
+
+// shadowMemoryDays is how long a machine's shadow is remembered. It is twice
+// the baseline, so that a holiday doesn't make an old shadow look new.
+const shadowMemoryDays = 30
+
+const shadowRemedy = "Rename or remove {winner} on those machines, or make it identical to {loser}. If an installer or a dotfiles repository spreads it, change it there."
+
+// shadowOnsets selects a row for each skill that became silently shadowed for
+// a machine's agent in a repository. The collector must have seen an earlier
+// session there without the shadow: otherwise it is the collector that is new.
+// A row is recent in its first 24 hours, and remains until a later session
+// there starts without the shadow.
+func shadowOnsets() string {
+	return `SELECT skill, repo, collector, copies.1 AS winner, copies.2 AS loser, onset,
+    onset > $now - INTERVAL 24 HOUR AS recent, last_shadowed >= last_watched AS remains
+  FROM (
+    SELECT collector, agent, repo, min(started_at) AS first_watched, max(started_at) AS last_watched
+    FROM sessions WHERE ` + observedWithin(shadowMemoryDays) + `
+    GROUP BY collector, agent, repo
+  ) AS watched INNER JOIN (
+    SELECT collector, agent, repo, skill, min(started_at) AS onset, max(started_at) AS last_shadowed,
+      argMin((winner, loser), (started_at, winner, loser)) AS copies
+    FROM shadows WHERE silent AND ` + observedWithin(shadowMemoryDays) + `
+    GROUP BY collector, agent, repo, skill
+  ) AS shadowed USING (collector, agent, repo)
+  WHERE first_watched < onset`
+}
+
+// The threshold is the skill's daily mean of onsets plus four standard
+// deviations of a Poisson count, and at least five. Machines count towards it
+// whatever their paths, but each pair of paths gets its own row, so that a
+// row's labels stay the same while the rollout spreads.
+func shadowingSpike() Alert {
+	const name, title = "shadowing-spike", "Shadowing spike"
+	return Alert{
+		Name: name, Title: title, Severity: "critical", Lookback: lookback(shadowMemoryDays),
+		Summary: "Silent shadowing of {skill} is spreading: {winner} newly hides {loser}. Machines in the last 24 hours: {machines}.",
+		Remedy:  shadowRemedy,
+		Link:    Link{Title: "See the machines", Dashboard: "silent-shadowing", Set: map[string]string{"skill": "skill"}},
+		Query: &Query{
+			Name: name, Title: title,
+			SQL: `SELECT skill, hit.1 AS winner, hit.2 AS loser, uniqExact(hit.3) AS machines
+FROM (
+  SELECT skill, groupUniqArrayIf((winner, loser, collector), recent AND remains) AS hits,
+    uniqExactIf(collector, recent AND remains) AS today,
+    uniqExactIf(collector, NOT recent AND onset > $now - INTERVAL 360 HOUR) / 14 AS usual
+  FROM (` + shadowOnsets() + `)
+  GROUP BY skill HAVING today >= greatest(5, usual + 4 * sqrt(usual))
+) ARRAY JOIN hits AS hit
+GROUP BY skill, winner, loser ORDER BY machines DESC, skill, winner, loser`,
+			Columns: []Column{
+				text("skill", "Skill"), text("winner", "Winner").as(Path), text("loser", "Hidden copy").as(Path), count("machines", "Machines"),
+			},
+		},
+	}
+}
+
+func newSilentShadow() Alert {
+	const name, title = "new-silent-shadow", "New silent shadow"
+	return Alert{
+		Name: name, Title: title, Severity: "warning", Lookback: lookback(shadowMemoryDays),
+		Summary: "{skill} is newly shadowed in {repo}: {winner} hides {loser}. Machines in the last 24 hours: {machines}.",
+		Remedy:  shadowRemedy,
+		Link:    Link{Title: "See the machines", Dashboard: "silent-shadowing", Set: map[string]string{"repo": "repo", "skill": "skill"}},
+		Query: &Query{
+			Name: name, Title: title,
+			SQL: `SELECT repo, skill, winner, loser, uniqExact(collector) AS machines
+FROM (` + shadowOnsets() + `)
+WHERE recent AND remains
+GROUP BY repo, skill, winner, loser ORDER BY machines DESC, repo, skill, winner, loser`,
+			Columns: []Column{
+				text("repo", "Repository"), text("skill", "Skill"),
+				text("winner", "Winner").as(Path), text("loser", "Hidden copy").as(Path), count("machines", "Machines"),
+			},
+		},
+	}
+}
