@@ -2,13 +2,16 @@ GOLANGCI_LINT ?= golangci-lint
 TSC ?= npx --yes --package typescript@7.1.2 tsc
 FUZZTIME ?= 30s
 
-.PHONY: build install test lint fuzz ci clean
+.PHONY: dashboards build install test lint fuzz ci clean
 
 build:
 	go build -o bin/ ./cmd/...
 
 install:
 	go install ./cmd/skilltail
+
+dashboards:
+	go generate ./dashboards/...
 
 test:
 	go test ./...
@@ -28,3 +31,28 @@ ci:
 
 clean:
 	rm -rf bin dist
+
+PLUGIN_ID = skilltail-skilltail-datasource
+PLUGIN_VERSION ?= 0.0.0
+PLUGIN_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+# Static, since Grafana's image has no glibc.
+PLUGIN_BUILD ?= CGO_ENABLED=0 go build -trimpath -ldflags=-s
+
+.PHONY: plugin plugin-frontend-test
+
+plugin:
+	rm -rf dist/$(PLUGIN_ID) dist/$(PLUGIN_ID)-$(PLUGIN_VERSION).zip
+	mkdir -p dist/$(PLUGIN_ID)
+	cp -R LICENSE dashboards/plugin/module.js dashboards/plugin/img dist/$(PLUGIN_ID)/
+	cp docs/grafana-plugin.md dist/$(PLUGIN_ID)/README.md
+	sed -e 's/%VERSION%/$(PLUGIN_VERSION)/' -e "s/%TODAY%/$$(date -u +%F)/" dashboards/plugin/plugin.json > dist/$(PLUGIN_ID)/plugin.json
+	for platform in $(PLUGIN_PLATFORMS); do \
+		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		$(PLUGIN_BUILD) -o dist/$(PLUGIN_ID)/gpx_skilltail_$${GOOS}_$$GOARCH$$(go env GOEXE) ./cmd/skilltail-grafana || exit; \
+	done
+	cd dist && zip -qr $(PLUGIN_ID)-$(PLUGIN_VERSION).zip $(PLUGIN_ID)
+
+# Not part of CI: it installs Grafana's npm packages twice over, which is large.
+plugin-frontend-test:
+	dashboards/plugin/test/run 11.6.0 18
+	dashboards/plugin/test/run 13.2.2 19

@@ -1,0 +1,57 @@
+package grafana
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
+
+	"github.com/skilltail/skilltail/internal/catalog"
+)
+
+// linkField is a field of a frame that a link reads, and the column that it comes from.
+type linkField struct{ name, column string }
+
+func linkFields(s source, panel catalog.Panel) []linkField {
+	var fields []linkField
+	for _, link := range panel.Links {
+		for _, variable := range slices.Sorted(maps.Keys(link.Set)) {
+			column := link.Set[variable]
+			if field := (linkField{s.linkField(variable, column), column}); !slices.Contains(fields, field) {
+				fields = append(fields, field)
+			}
+		}
+	}
+	return fields
+}
+
+// dataLink keeps the time range, and each filter that both dashboards have and
+// the link doesn't set.
+func dataLink(f flavour, from catalog.Dashboard, link catalog.Link) dashboard.DashboardLink {
+	to, _ := catalog.FindDashboard(cmp.Or(link.Dashboard, from.Name))
+	parameters := []string{"${__url_time_range}"}
+	for _, variable := range to.Variables {
+		if column, ok := link.Set[variable]; ok {
+			parameters = append(parameters, fmt.Sprintf("var-%s=${__data.fields.%s:percentencode}", variable, f.linkField(variable, column)))
+		} else if slices.Contains(from.Variables, variable) {
+			parameters = append(parameters, "${"+variable+":queryparam}")
+		}
+	}
+	url := "/d/" + f.uid(to.Name) + "?" + strings.Join(parameters, "&")
+	return dashboard.DashboardLink{Title: link.Title, Type: dashboard.DashboardLinkTypeLink, Url: &url, Tags: []string{}}
+}
+
+// alertLink is a template for the address of the dashboard that explains an alert.
+func alertLink(f flavour, link catalog.Link) string {
+	var parameters []string
+	for _, variable := range slices.Sorted(maps.Keys(link.Set)) {
+		parameters = append(parameters, "var-"+variable+"="+f.labelValue(variable, link.Set[variable]))
+	}
+	return "{{ externalURL }}d/" + f.uid(link.Dashboard) + "?" + strings.Join(parameters, "&")
+}
+
+// labelOf uses index, which gives an empty label as "" and not as "[no value]".
+func labelOf(name string) string { return `index $labels "` + name + `"` }
