@@ -24,7 +24,9 @@ const (
 type api struct {
 	db     catalog.Database
 	logger *slog.Logger
+	notice string
 	stamps stampCache
+	firing alertCache
 }
 
 // refusal is a fault in the request.
@@ -37,17 +39,20 @@ func notFound(kind string) error {
 	return refusal{http.StatusNotFound, fmt.Errorf("there is no such %s; /api/v1/catalog lists the names", kind)}
 }
 
-func (a *api) routes(mux *http.ServeMux) {
+func (a *api) handler() http.Handler {
+	mux := http.NewServeMux()
 	for path, answer := range map[string]func(*http.Request) (any, error){
 		"v1/catalog":           a.catalog,
 		"v1/dashboards/{name}": a.dashboard,
 		"v1/queries/{name}":    a.query,
 		"v1/variables/{name}":  a.variable,
 		"v1/stamp":             a.stamp,
+		"v1/alerts":            a.alerts,
 		"":                     func(*http.Request) (any, error) { return nil, notFound("route") },
 	} {
 		mux.HandleFunc("GET /api/"+path, func(w http.ResponseWriter, r *http.Request) { a.serve(w, r, answer) })
 	}
+	return mux
 }
 
 func (a *api) serve(w http.ResponseWriter, r *http.Request, answer func(*http.Request) (any, error)) {
@@ -63,13 +68,17 @@ func (a *api) serve(w http.ResponseWriter, r *http.Request, answer func(*http.Re
 		}
 		status, body = http.StatusServiceUnavailable, map[string]string{"error": "ClickHouse did not answer the query; skilltail's log has the cause"}
 	}
+	writeJSON(w, status, body)
+}
+
+func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // fails only if the client has gone
 }
 
 func (a *api) catalog(*http.Request) (any, error) {
-	return map[string]any{"dashboards": catalog.Dashboards(), "variables": catalog.Variables()}, nil
+	return map[string]any{"dashboards": catalog.Dashboards(), "variables": catalog.Variables(), "notice": a.notice}, nil
 }
 
 func (a *api) dashboard(r *http.Request) (any, error) {

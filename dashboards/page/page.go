@@ -13,7 +13,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"os"
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/store"
@@ -25,8 +24,8 @@ var embedded embed.FS
 // Config is what the page needs.
 type Config struct {
 	Store *store.Store
-	// Listen is the host:port that the server listens on. Requests must name
-	// that host, or a loopback one.
+	// Listen is the host:port that the server listens on. Without a token,
+	// it and every request's Host must be loopback.
 	Listen string
 	// Token, if set, must come with every request for data. It is required
 	// unless Listen is a loopback address.
@@ -40,7 +39,8 @@ type Config struct {
 const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
 
-// New returns the handler to mount at /. It does not authenticate.
+// New returns the handler to mount at /. The static files hold no data, and
+// need no token.
 func New(config Config) (http.Handler, error) {
 	if config.Store == nil {
 		return nil, errors.New("the page needs a store")
@@ -49,13 +49,22 @@ func New(config Config) (http.Handler, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the page's address must be host:port, such as 127.0.0.1:8080: %w", err)
 	}
+	if config.Token == "" && !isLoopback(listenHost) {
+		return nil, fmt.Errorf("other machines can reach %s, so the page needs a token: set SKILLTAIL_TOKEN or --token-file, or listen on 127.0.0.1", config.Listen)
+	}
+	if err := checkToken(config.Token); err != nil {
+		return nil, err
+	}
 	assets, err := fs.Sub(embedded, "assets")
 	if err != nil {
 		return nil, err
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(assets))
-	(&api{db: config.Store, logger: cmp.Or(config.Logger, slog.Default())}).routes(mux)
+	gate := gate{config.Token}
+	data := &api{db: config.Store, notice: config.Notice, logger: cmp.Or(config.Logger, slog.Default())}
+	mux.Handle("GET /api/", gate.guard(data.handler()))
+	mux.HandleFunc("POST /api/v1/login", gate.login)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
@@ -64,8 +73,10 @@ func New(config Config) (http.Handler, error) {
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Referrer-Policy", "no-referrer")
 		header.Set("Cache-Control", "no-store")
-		if !hostAllowed(r.Host, listenHost) {
-			http.Error(w, "skilltail does not answer to this host name. Open the address that it printed when it started.", http.StatusForbidden)
+		// A web site could read the page by pointing its own name at this machine.
+		// It would have neither token nor cookie, so with a token any name may pass.
+		if config.Token == "" && !isLoopback(hostOf(r.Host)) {
+			http.Error(w, "skilltail does not answer to this host name. Open the address that it printed when it started, or give it a token.", http.StatusForbidden)
 			return
 		}
 		// Windows takes the type of .js from its registry, where it is often wrong.
@@ -76,24 +87,16 @@ func New(config Config) (http.Handler, error) {
 	}), nil
 }
 
-// hostAllowed stops a web site from reading the page by pointing its own name
-// at this machine. Any port passes, so that a forwarded one works.
-func hostAllowed(header, listenHost string) bool {
-	host, _, err := net.SplitHostPort(header)
-	if err != nil {
-		host = strings.Trim(header, "[]")
+// hostOf returns the name or address in a Host header. Its port is ignored, so
+// that a forwarded one works.
+func hostOf(header string) string {
+	if host, _, err := net.SplitHostPort(header); err == nil {
+		return host
 	}
-	address, err := netip.ParseAddr(host)
-	isAddress := err == nil
-	if host == "" {
-		return false
-	}
-	if address.IsLoopback() || strings.EqualFold(host, "localhost") || strings.EqualFold(host, listenHost) {
-		return true
-	}
-	if listenHost != "" && !net.ParseIP(listenHost).IsUnspecified() {
-		return false
-	}
-	ownName, _ := os.Hostname() // without one, only addresses pass
-	return isAddress || strings.EqualFold(host, ownName)
+	return strings.Trim(header, "[]")
+}
+
+func isLoopback(host string) bool {
+	address, _ := netip.ParseAddr(host) // a name gives the zero address
+	return address.IsLoopback() || strings.EqualFold(host, "localhost")
 }

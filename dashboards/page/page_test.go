@@ -42,9 +42,6 @@ func TestHostCheck(t *testing.T) {
 	}
 	check("127.0.0.1:80", http.StatusOK, "127.0.0.1:80", "LOCALHOST:9000", "localhost", "[::1]:80", "[::1]")
 	check("127.0.0.1:80", http.StatusForbidden, "", "other.example", "localhost.other.example:80", "127.0.0.1.other.example", "192.0.2.1")
-	check("box.example:80", http.StatusOK, "box.example:80")
-	check(":80", http.StatusOK, "192.0.2.1:80")
-	check("0.0.0.0:80", http.StatusForbidden, "other.example:80", "")
 }
 
 func TestRoutes(t *testing.T) {

@@ -9,9 +9,9 @@ export function current() {
 /**
  * The current address with some parameters replaced. An empty list removes one.
  * @param {Record<string, string[]>} changes
+ * @param {URLSearchParams} [params] Another address to start from.
  */
-export function changed(changes) {
-  const params = current();
+export function changed(changes, params = current()) {
   for (const [name, values] of Object.entries(changes)) {
     params.delete(name);
     for (const value of values) params.append(name, value);
@@ -22,10 +22,11 @@ export function changed(changes) {
 /**
  * @param {Link} link
  * @param {Row} row
+ * @param {URLSearchParams} [params] Another address to start from.
  */
-export function ofLink(link, row) {
+export function ofLink(link, row, params) {
   const changes = Object.fromEntries(Object.entries(link.set ?? {}).map(([variable, column]) => [variable, [String(row[column])]]));
-  return changed(link.dashboard ? { ...changes, dashboard: [link.dashboard] } : changes);
+  return changed(link.dashboard ? { ...changes, dashboard: [link.dashboard] } : changes, params);
 }
 
 /**

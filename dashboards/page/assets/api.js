@@ -18,11 +18,15 @@
  * @property {Link[]} [links]
  * @typedef {{name: string, title: string, description: string, variables: string[], panels: Panel[]}} Dashboard
  * @typedef {{name: string, title: string, multi: boolean, options?: Query}} Variable
- * @typedef {{dashboards: Dashboard[], variables: Variable[]}} Catalog
+ * @typedef {{dashboards: Dashboard[], variables: Variable[], notice: string}} Catalog
  * @typedef {{rows: Row[], truncated: boolean}} Result
  * @typedef {{from: string, to: string, step_seconds: number}} Axis
  * @typedef {{coverage: {sessions: number, machines: number}, axis: Axis, results: Record<string, Result>}} Answer
+ * @typedef {{name: string, title: string, severity: string, summary: string, remedy: string, link: Link, row: Row}} Firing
  */
+
+/** The server wants a token, and this browser has not given it. */
+export class SignedOut extends Error {}
 
 /**
  * Fetches a route. Its errors are written for the viewer.
@@ -36,6 +40,7 @@ export async function get(route, params, signal) {
     throw new Error('skilltail is not answering; check that it is still running');
   });
   if (response.ok) return response.json();
+  if (response.status === 401) throw new SignedOut('sign in again');
   const body = await response.json().catch(() => ({}));
   throw new Error(body.error ?? `the server answered with status ${response.status}`);
 }

@@ -1,10 +1,12 @@
 // Shows the dashboard that the address names, and keeps it current.
 
 import * as address from './address.js';
-import { get } from './api.js';
+import { followAlerts } from './alerts.js';
+import { get, SignedOut } from './api.js';
 import { byId, html, replace, setText } from './dom.js';
 import { createFilters } from './filters.js';
 import * as format from './format.js';
+import { startLogin } from './login.js';
 import { createPanel } from './panels.js';
 import { startTheme } from './theme.js';
 
@@ -20,18 +22,21 @@ let view;
 let following = new AbortController();
 
 /**
- * @param {'live' | 'failed'} state
+ * @param {'live' | 'failed' | 'signed-out'} state
  * @param {string} notice
  */
 function report(state, notice) {
   document.body.dataset.state = state;
   setText(byId('status'), state === 'live' ? 'Live' : 'Not updating');
+  byId('login').hidden = state !== 'signed-out';
   setText(byId('notice'), notice);
   byId('notice').hidden = !notice;
 }
 
 /** @param {Catalog} catalog */
-function layOut({ dashboards, variables }) {
+function layOut({ dashboards, variables, notice }) {
+  setText(byId('banner'), notice);
+  byId('banner').hidden = !notice;
   const dashboard = dashboards.find((d) => d.name === address.current().get('dashboard')) ?? dashboards[0];
   if (view?.dashboard !== dashboard) {
     const filters = dashboard.variables.flatMap((name) => variables.filter((v) => v.name === name));
@@ -43,9 +48,12 @@ function layOut({ dashboards, variables }) {
     scrollTo(0, 0);
   }
   view.syncFilters();
+  // A single-valued filter, such as a session, belongs to the drill-down that set it.
+  const dropped = Object.fromEntries(variables.filter((v) => !v.multi).map((v) => [v.name, []]));
   replace(byId('tabs'), ...dashboards.map((d) => html('a', {
-    href: address.changed({ dashboard: [d.name] }), 'data-key': d.name, 'aria-current': d === dashboard ? 'page' : undefined,
+    href: address.changed({ ...dropped, dashboard: [d.name] }), 'data-key': d.name, 'aria-current': d === dashboard ? 'page' : undefined,
   }, d.title)));
+  followAlerts(dashboard === dashboards[0], following.signal);
   return view;
 }
 
@@ -73,6 +81,7 @@ async function follow() {
   following.abort();
   const { signal } = following = new AbortController();
   document.body.dataset.state = 'loading';
+  byId('login').hidden = true;
   let laidOut = catalog && layOut(catalog);
   let shownStamp = '';
   while (!signal.aborted) {
@@ -87,6 +96,12 @@ async function follow() {
       }
     } catch (error) {
       if (signal.aborted) return;
+      if (error instanceof SignedOut) {
+        following.abort();
+        report('signed-out', '');
+        byId('token').focus();
+        return;
+      }
       report('failed', `These figures are not current: ${/** @type {Error} */ (error).message}.`);
       shownStamp = '';
       pause = RETRY_MS;
@@ -104,4 +119,5 @@ document.addEventListener('click', (event) => {
 });
 addEventListener('popstate', follow);
 startTheme(byId('theme'));
+startLogin(follow);
 follow();
