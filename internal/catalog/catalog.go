@@ -15,10 +15,13 @@ import "slices"
 // Dashboards returns the catalogue in display order. The first is the home page.
 func Dashboards() []Dashboard {
 	return []Dashboard{
-		whatRan(),
+		overview(),
 		substitution(),
 		neitherUsed(),
 		silentShadowing(),
+		whatRan(),
+		skillDetail(),
+		sessionDetail(),
 	}
 }
 

@@ -7,12 +7,8 @@ func neitherUsed() Dashboard {
 		Description: "Where a prompt asked for a skill's job, and neither that skill nor a rival ran.",
 		Variables:   commonVariables(),
 		Panels: []Panel{
+			neitherRate(),
 			neitherHeadline(),
-			{
-				Kind: Stat, Title: "Neither-used rate", Description: eligibleNote, Width: 6,
-				Query: totals, Values: []string{"rate"}, Empty: nobodyAsked,
-				Of: &Denominator{Part: "eligible_neither", Whole: "eligible", Noun: eligibleNoun},
-			},
 			{
 				Kind: Stat, Title: "Intended skill ran", Description: "Alone or beside a rival, over the same denominator.", Width: 6,
 				Query: totals, Values: []string{"intended_rate"}, Empty: nobodyAsked,
@@ -29,11 +25,24 @@ func neitherUsed() Dashboard {
 				Empty: "No prompt asked for a contested skill. A prompt asks by holding the skill's name, or by matching the contest's “when” in .skilltail.yaml.",
 			},
 			{
+				Kind: Table, Title: "By how the skill was offered", Width: FullWidth,
+				Description: "A model can hardly choose a skill whose description it never saw.",
+				Query:       neitherByOffer(), Empty: nobodyAsked,
+			},
+			{
 				Kind: Table, Title: "Contests", Width: FullWidth,
 				Description: "A high rate often means that the skill's description lacks the words that people type.",
-				Query:       neitherContests(), Empty: noVerdicts, Links: filterBy("skill"),
+				Query:       neitherContests(), Empty: noVerdicts, Links: []Link{drill("skill", "skill", "See this skill", "skill")},
 			},
 		},
+	}
+}
+
+func neitherRate() Panel {
+	return Panel{
+		Kind: Stat, Title: "Neither-used rate", Description: eligibleNote, Width: 6,
+		Query: neitherTotals(), Values: []string{"rate"}, Empty: nobodyAsked,
+		Of: &Denominator{Part: "eligible_neither", Whole: "eligible", Noun: eligibleNoun},
 	}
 }
 
@@ -90,6 +99,22 @@ GROUP BY skill ORDER BY neither DESC, verdicts DESC, skill`,
 		Columns: []Column{
 			text("skill", "Contest"), count("neither", "Neither used").in(Orange), count("verdicts", "Verdicts"),
 			count("eligible_neither", "Asked, neither used"), count("eligible", "Asked"), ratio("rate", "Rate").in(Orange),
+		},
+	}
+}
+
+func neitherByOffer() *Query {
+	return &Query{
+		Name: "neither-by-offer", Title: "Neither used, by how the skill was offered",
+		SQL: `SELECT offered,
+  multiIf(offered = 'whole', 'Its name and description', offered = 'bare', 'Only its name',
+    offered = 'hidden', 'Nothing of the intended copy', 'The transcript does not say') AS meaning,
+  count() AS eligible, countIf(outcome = 'neither') AS eligible_neither, eligible_neither / nullIf(eligible, 0) AS rate
+FROM verdicts WHERE ` + eligible + ` AND $time(started_at) AND $filters(verdicts)
+GROUP BY offered ORDER BY indexOf(['whole', 'bare', 'hidden', 'unknown'], toString(offered))`,
+		Columns: []Column{
+			text("offered", "Offered").as(Tag), text("meaning", "What the model saw"),
+			count("eligible", "Asked"), count("eligible_neither", "Neither used"), ratio("rate", "Rate").in(Orange),
 		},
 	}
 }

@@ -8,7 +8,9 @@ const (
 	eligibleNoun = "that asked"
 	eligibleNote = "Rates count only verdicts where a prompt asked for the job, the rival was not typed by name, and the session did not edit the skills."
 	nobodyAsked  = "No prompt asked for a contested skill, so there is no rate."
-	noVerdicts   = "No contest was judged here. One arises where a repository's skill has a differing copy of the same name, or where .skilltail.yaml declares it."
+	noVerdicts   = "No contest was judged here. " + howContestsArise
+
+	howContestsArise = "A contest arises where a repository's skill has a differing copy of the same name, or where .skilltail.yaml declares it."
 )
 
 // sessionKey identifies a session across collectors and agents.
@@ -42,4 +44,38 @@ func filterBy(variable string) []Link {
 func (p Panel) opening(dashboard, title string) Panel {
 	p.Links = []Link{{Title: title, Dashboard: dashboard}}
 	return p
+}
+
+// saying returns the panel with another description.
+func (p Panel) saying(description string) Panel {
+	p.Description = description
+	return p
+}
+
+// drill links a column's cells to a dashboard, and sets each variable from the
+// column of the same name.
+func drill(column, dashboard, title string, variables ...string) Link {
+	link := Link{Title: title, Column: column, Dashboard: dashboard, Set: map[string]string{}}
+	for _, variable := range variables {
+		link.Set[variable] = variable
+	}
+	return link
+}
+
+func toSession() Link { return drill("session", "session", "See this session's timeline", "session") }
+
+// askedRates selects both rates of a group of verdicts, with their parts and
+// their denominator. askedRateColumns declares them.
+const askedRates = `countIf(` + eligible + `) AS eligible,
+  countIf(outcome = 'substituted' AND ` + eligible + `) AS eligible_substituted,
+  eligible_substituted / nullIf(eligible, 0) AS substitution_rate,
+  countIf(outcome = 'neither' AND ` + eligible + `) AS eligible_neither,
+  eligible_neither / nullIf(eligible, 0) AS neither_rate`
+
+func askedRateColumns() []Column {
+	return []Column{
+		count("eligible", "Asked"),
+		count("eligible_substituted", "Substituted"), ratio("substitution_rate", "Substitution rate").in(Red),
+		count("eligible_neither", "Neither used"), ratio("neither_rate", "Neither-used rate").in(Orange),
+	}
 }

@@ -21,7 +21,7 @@ type values = map[string][]string
 func brief(result *catalog.Result) string {
 	var lines []string
 	for _, row := range result.Rows.Rows {
-		if _, series := row[0].(time.Time); series && !slices.ContainsFunc(row[1:], func(c any) bool { return c != int64(0) }) {
+		if _, series := row[0].(time.Time); series && !slices.ContainsFunc(row[1:], func(c any) bool { return c != int64(0) && c != nil }) {
 			continue
 		}
 		cells := slices.Clone(row)
@@ -49,6 +49,7 @@ func run(t *testing.T, db catalog.Database, selection catalog.Selection, names .
 }
 
 func TestEveryQueryGivesKnownNumbers(t *testing.T) {
+	const remedy = "Rename or remove this copy on the machine."
 	want := map[string]string{
 		"use-totals":           "7 3",
 		"uses-over-time":       "Mar1 2 0 0 0 0; Mar2 0 1 1 0 0; Mar29 0 0 0 1 1; Mar30 1 0 0 0 0",
@@ -57,15 +58,32 @@ func TestEveryQueryGivesKnownNumbers(t *testing.T) {
 		"substitution-totals":  "4 1 1 10 1 6 0.16666666666666666",
 		"outcomes-over-time":   "Mar1 2 0 0 0; Mar2 1 1 0 0; Mar4 0 0 3 0; Mar29 0 0 0 2; Mar30 1 0 0 0",
 		"substitution-by-repo": "shop 3 1; H 1 0",
-		"substitution-pairs":   "deploy project p/deploy deploy personal ~/deploy 3 1 2 Mar2; H project p/H H personal ~/H 1 0 1 Mar30",
+		"substitution-pairs":   "deploy project p/deploy deploy personal ~/deploy 3 1 1 2 Mar2; H project p/H H personal ~/H 1 0 0 1 Mar30",
 		"neither-totals":       "3 1 10 2 3 6 0.3333333333333333 0.5",
 		"neither-over-time":    "Mar1 0 1; Mar2 0 1; Mar4 2 0; Mar29 0 2",
 		"neither-contests":     "notes 2 4 1 3 0.3333333333333333; deploy 1 5 1 3 0.3333333333333333; H 0 1 0 0 <nil>",
 		"shadowing-totals":     "2 4 2 2 3 2",
 		"shadowing-over-time":  "Mar1 3 0 0; Mar4 0 0 1; Mar29 0 1 0",
 		"shadowing-by-repo":    "shop 2",
-		"shadowing-pairs": "deploy silent ~/deploy personal bb p/deploy project aa 2 2 Mar1; lint silent ~/lint personal bb p/lint project aa 1 1 Mar1; " +
-			"notes other ~/notes personal  p/notes project aa 1 1 Mar29; notes identical ~/notes personal aa p/notes project aa 1 1 Mar4",
+		"shadowing-pairs": "deploy silent ~/deploy personal bb p/deploy project aa 2 2 1 1 1 Mar1 Mar1; lint silent ~/lint personal bb p/lint project aa 1 1 1 0 0 Mar1 Mar1; " +
+			"notes other ~/notes personal  p/notes project aa 1 1 0 1 0 Mar29 Mar29",
+		"identical-copies":         "notes ~/notes personal p/notes project 1 1 Mar4",
+		"shadowing-rate":           "0.2 2 10",
+		"shadowing-rate-over-time": "Mar1 1 2 2; Mar2 0 0 2; Mar4 0 0 3; Mar29 0 0 2; Mar30 0 0 1",
+		"shadowed-machines": "m1  deploy shop ~/deploy personal " + remedy + " 1 Mar1 s0; m1  lint shop ~/lint personal " + remedy + " 1 Mar1 s0; " +
+			"m2  deploy shop ~/deploy personal " + remedy + " 1 Mar1 s1",
+		"hidden-skills":        "deploy shop ~/deploy personal 2 Mar1; lint shop ~/lint personal 1 Mar1",
+		"reporting":            "1 0 10",
+		"rates-over-time":      "Mar1 1 0 1; Mar2 0 0 1; Mar4 0 1 2; Mar29 0 0 2",
+		"worst-contests":       "deploy shop 3 1 0.3333333333333333 1 0.3333333333333333; notes blog 3 0 0 1 0.3333333333333333",
+		"rates-by-model":       "claude-code small 6 1 0.16666666666666666 2 0.3333333333333333",
+		"substitution-habits":  "1 1 1 3 1 0.3333333333333333 3 1",
+		"latest-substitutions": "s9 H H H ~/H m3 Mar30; s0 deploy shop deploy ~/deploy m1 Mar1; s1 deploy shop deploy ~/deploy m2 Mar1",
+		"neither-by-offer":     "whole Its name and description 4 1 0.25; bare Only its name 1 1 1; hidden Nothing of the intended copy 1 0 0",
+		"uses-by-route":        "tool 3 0 0; preload 1 0 0; read 1 0 0; shell 1 0 0; typed 1 0 0",
+		"skill-failures":       "deploy ~/deploy 0 1 Mar1",
+		"skill-uses": "s9 H H ~/H tool Mar30; s7 blog notes p/notes shell Mar29; s8 blog notes p/notes preload Mar29; s2 shop deploy ~/deploy typed Mar2; " +
+			"s3 shop deploy ~/deploy read Mar2; s0 shop deploy ~/deploy tool Mar1; s1 shop deploy ~/deploy tool Mar1",
 	}
 	answer := run(t, catalogtest.Store(t), catalog.Selection{})
 	for name, rows := range want {
@@ -112,9 +130,13 @@ func TestEveryQueryHonoursEveryFilter(t *testing.T) {
 	for _, variable := range catalog.Variables() {
 		selections = append(selections, catalog.Selection{Values: values{variable.Name: {"absent"}}})
 	}
+	countSessions := []string{"reporting", "latest-sessions", "shadowing-rate", "shadowing-rate-over-time"}
 	empty := run(t, testenv.ClickHouse(t), catalog.Selection{})
 	for _, selection := range selections {
 		for name, result := range run(t, db, selection).Results {
+			if selection.Values["skill"] != nil && slices.Contains(countSessions, name) {
+				continue
+			}
 			if got, want := brief(result), brief(empty.Results[name]); got != want {
 				t.Errorf("%s under %+v: got %s, want %s", name, selection, got, want)
 			}
@@ -134,6 +156,32 @@ func TestVariableOptions(t *testing.T) {
 		}
 		if got := brief(result); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestSkillFilterKeepsEverySessionInTheShadowingDenominator(t *testing.T) {
+	answer := run(t, catalogtest.Store(t), catalog.Selection{Values: values{"skill": {"lint"}}}, "shadowing-rate")
+	if got := brief(answer.Results["shadowing-rate"]); got != "0.1 1 10" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOneSession(t *testing.T) {
+	db := catalogtest.Store(t)
+	for _, c := range []struct{ session, query, want string }{
+		{"s0", "latest-sessions", "s0 observed shop  claude-code small m1  Mar1 Mar1"},
+		{"s0", "session-timeline", "s0 Mar1 hidden silently, by ~/deploy deploy p/deploy project aa; s0 Mar1 hidden silently, by ~/lint lint p/lint project aa; " +
+			"s0 Mar1 used tool, instructions deploy ~/deploy personal; s0 Mar1 failed shell, denied deploy ~/deploy"},
+		{"s6", "session-timeline", "s6 Mar4 changed edited notes p/notes project"},
+		{"s0", "session-verdicts", "s0 deploy p/deploy substituted deploy ~/deploy whole yes"},
+		{"s1", "session-verdicts", "s1 deploy p/deploy substituted deploy ~/deploy whole no: not asked"},
+		{"s2", "session-verdicts", "s2 deploy p/deploy substituted deploy ~/deploy whole no: rival typed"},
+		{"s6", "session-verdicts", "s6 notes p/notes neither   whole no: skill edited"},
+	} {
+		answer := run(t, db, catalog.Selection{Values: values{"session": {c.session}}}, c.query)
+		if got := brief(answer.Results[c.query]); got != c.want {
+			t.Errorf("%s of %s:\n got %s\nwant %s", c.query, c.session, got, c.want)
 		}
 	}
 }

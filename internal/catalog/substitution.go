@@ -1,18 +1,15 @@
 package catalog
 
 func substitution() Dashboard {
-	totals := substitutionTotals()
+	const noSurprises, unchosenNoun = "Nothing was substituted, unless on purpose.", "substituted, not on purpose"
+	totals, habits := substitutionTotals(), substitutionHabits()
 	return Dashboard{
 		Name: "substitution", Title: "Substitution",
 		Description: "Where a rival ran instead of the skill that was meant to.",
 		Variables:   commonVariables(),
 		Panels: []Panel{
+			substitutionRate(),
 			substitutionHeadline(),
-			{
-				Kind: Stat, Title: "Substitution rate", Description: eligibleNote, Width: 6,
-				Query: totals, Values: []string{"rate"}, Empty: nobodyAsked,
-				Of: &Denominator{Part: "eligible_substituted", Whole: "eligible", Noun: eligibleNoun},
-			},
 			{
 				Kind: Stat, Title: "Both ran", Description: "The intended skill and a rival ran in the same session.", Width: 6,
 				Query: totals, Values: []string{"both"}, Empty: "No contest was judged.",
@@ -32,13 +29,50 @@ func substitution() Dashboard {
 				Query: substitutionByRepo(), Values: []string{"substituted", "both"}, Empty: "No rival ran in any repository.",
 				Links: filterBy("repo"),
 			},
+			substitutionPairsPanel(),
 			{
-				Kind: Table, Title: "Intended → rival", Width: FullWidth,
-				Description: "The first rival that ran in each session.",
-				Query:       substitutionPairs(), Empty: "No rival ran in place of an intended skill, or beside one.",
-				Links: append(filterBy("skill"),
-					Link{Title: "See this rival's uses", Column: "rival", Dashboard: "what-ran", Set: map[string]string{"skill": "rival"}}),
+				Kind: Stat, Title: "Rival opened first", Description: "Both ran, but the rival reached the model first.", Width: 8,
+				Query: habits, Values: []string{"rival_first_rate"}, Empty: "No session ran both.",
+				Of: &Denominator{Part: "rival_first", Whole: "both", Noun: "where both ran"},
 			},
+			{
+				Kind: Stat, Title: "Reply named the rival", Description: "Otherwise the final reply gave no hint of which skill had run.", Width: 8,
+				Query: habits, Values: []string{"named_rate"}, Empty: noSurprises,
+				Of: &Denominator{Part: "replies_naming", Whole: "unchosen", Noun: unchosenNoun},
+			},
+			{
+				Kind: Stat, Title: "Rival had the same name", Description: "These look like the intended skill in the transcript too.", Width: 8,
+				Query: habits, Values: []string{"same_name_rate"}, Empty: noSurprises,
+				Of: &Denominator{Part: "same_name", Whole: "unchosen", Noun: unchosenNoun},
+			},
+			{
+				Kind: Table, Title: "By agent and model", Description: eligibleNote, Width: FullWidth,
+				Query: ratesByModel(), Empty: nobodyAsked, Links: append(filterBy("agent"), filterBy("model")...),
+			},
+			{
+				Kind: Table, Title: "Latest substitutions", Description: "Leaving out those chosen on purpose.", Width: FullWidth,
+				Query: latestSubstitutions(), Empty: noSurprises, Links: append(filterBy("skill"), toSession()),
+			},
+		},
+	}
+}
+
+func substitutionRate() Panel {
+	return Panel{
+		Kind: Stat, Title: "Substitution rate", Description: eligibleNote, Width: 6,
+		Query: substitutionTotals(), Values: []string{"rate"}, Empty: nobodyAsked,
+		Of: &Denominator{Part: "eligible_substituted", Whole: "eligible", Noun: eligibleNoun},
+	}
+}
+
+func substitutionPairsPanel() Panel {
+	return Panel{
+		Kind: Table, Title: "Intended → rival", Width: FullWidth,
+		Description: "The first rival that ran in each session.",
+		Query:       substitutionPairs(), Empty: "No rival ran in place of an intended skill, or beside one.",
+		Links: []Link{
+			drill("skill", "skill", "See this skill", "skill"),
+			{Title: "See this rival's uses", Column: "rival", Dashboard: "skill", Set: map[string]string{"skill": "rival"}},
 		},
 	}
 }
@@ -103,16 +137,65 @@ func substitutionPairs() *Query {
 		Name: "substitution-pairs", Title: "Intended → rival", Limit: 100,
 		SQL: `SELECT contest AS skill, intended_scope, intended_dir, rival, rival_scope, rival_dir,
   countIf(outcome = 'substituted') AS substituted,
+  countIf(outcome = 'substituted' AND deliberate) AS on_purpose,
   countIf(outcome = 'both') AS "both",
   uniqExact(machine) AS machines,
   max(started_at) AS last_seen
 FROM verdicts WHERE outcome IN ('substituted', 'both') AND $time(started_at) AND $filters(verdicts)
 GROUP BY skill, intended_scope, intended_dir, rival, rival_scope, rival_dir
-ORDER BY substituted DESC, "both" DESC, skill, rival, intended_dir, rival_dir`,
+ORDER BY substituted DESC, "both" DESC, skill, rival, intended_dir, rival_dir, intended_scope, rival_scope`,
 		Columns: []Column{
 			text("skill", "Intended"), text("intended_scope", "Scope").as(Tag).under("skill"), text("intended_dir", "Copy").as(Path).under("skill"),
 			text("rival", "Rival that ran"), text("rival_scope", "Scope").as(Tag).under("rival"), text("rival_dir", "Copy").as(Path).under("rival"),
-			count("substituted", "Substituted").in(Red), count("both", "Both ran"), count("machines", "Machines"), moment("last_seen", "Last seen"),
+			count("substituted", "Substituted").in(Red), count("on_purpose", "Of which on purpose"), count("both", "Both ran"),
+			count("machines", "Machines"), moment("last_seen", "Last seen"),
+		},
+	}
+}
+
+// unchosen selects the substitutions that the person did not bring about by
+// typing the rival's name.
+const unchosen = "outcome = 'substituted' AND NOT deliberate"
+
+func substitutionHabits() *Query {
+	return &Query{
+		Name: "substitution-habits", Title: "How rivals ran",
+		SQL: `SELECT countIf(outcome = 'both') AS "both",
+  countIf(outcome = 'both' AND first = 'rival') AS rival_first,
+  rival_first / nullIf("both", 0) AS rival_first_rate,
+  countIf(` + unchosen + `) AS unchosen,
+  countIf(` + unchosen + ` AND named) AS replies_naming,
+  replies_naming / nullIf(unchosen, 0) AS named_rate,
+  countIf(` + unchosen + ` AND rival = contest) AS same_name,
+  same_name / nullIf(unchosen, 0) AS same_name_rate
+FROM verdicts WHERE $time(started_at) AND $filters(verdicts)`,
+		Columns: []Column{
+			count("both", "Both ran"), count("rival_first", "Rival first"), ratio("rival_first_rate", "Rival-first rate").in(Purple),
+			count("unchosen", "Substituted, not on purpose"), count("replies_naming", "Reply named it"), ratio("named_rate", "Named rate"),
+			count("same_name", "Same name"), ratio("same_name_rate", "Same-name rate"),
+		},
+	}
+}
+
+func ratesByModel() *Query {
+	return &Query{
+		Name: "rates-by-model", Title: "Rates by agent and model", Limit: 30,
+		SQL: `SELECT agent, model, ` + askedRates + `
+FROM verdicts WHERE $time(started_at) AND $filters(verdicts)
+GROUP BY agent, model HAVING eligible > 0 ORDER BY eligible DESC, agent, model`,
+		Columns: append([]Column{text("agent", "Agent"), text("model", "Model")}, askedRateColumns()...),
+	}
+}
+
+func latestSubstitutions() *Query {
+	return &Query{
+		Name: "latest-substitutions", Title: "Latest substitutions", Limit: 10,
+		SQL: `SELECT session, contest AS skill, repo, rival, rival_dir, machine, started_at
+FROM verdicts WHERE ` + unchosen + ` AND $time(started_at) AND $filters(verdicts)
+ORDER BY started_at DESC, session, agent, collector, skill`,
+		Columns: []Column{
+			text("session", "Session"), text("skill", "Intended"), text("repo", "Repository").under("skill"),
+			text("rival", "Rival that ran"), text("rival_dir", "Copy").as(Path).under("rival"), text("machine", "Machine"), moment("started_at", "Started"),
 		},
 	}
 }

@@ -3,6 +3,11 @@ package catalog
 const usesByRoute = `countIf(via = 'tool') AS tool, countIf(via = 'user') AS typed, countIf(via = 'read') AS read,
   countIf(via = 'shell') AS shell, countIf(via = 'preload') AS preload`
 
+// route is the word that dashboards use for a row's via.
+const route = "if(via = 'user', 'typed', via)"
+
+const noUses = "No skill was used here. A use appears moments after an agent loads, reads or runs one."
+
 func routeColumns() []Column {
 	return []Column{
 		count("tool", "Skill tool").in(Blue), count("typed", "Typed").in(Green), count("read", "Read").in(Purple),
@@ -11,32 +16,47 @@ func routeColumns() []Column {
 }
 
 func whatRan() Dashboard {
-	const noUses = "No skill was used here. A use appears moments after an agent loads, reads or runs one."
 	return Dashboard{
 		Name: "what-ran", Title: "What ran",
 		Description: "Which copy of which skill reached the model, and by which route.",
 		Variables:   commonVariables("session"),
 		Panels: []Panel{
-			{
-				Kind: Stat, Title: "Skill uses", Description: "A skill's content reached the model, or its script ran.", Width: 6,
-				Query: useTotals(), Values: []string{"uses"}, Empty: noUses,
-			},
+			usesHeadline(),
 			substitutionHeadline().opening("substitution", "See the rivals"),
 			neitherHeadline().opening("neither-used", "See the contests"),
 			shadowingHeadline().opening("silent-shadowing", "See the copies"),
-			{
-				Kind: TimeSeries, Title: "Uses over time", Description: "By route, at their session's start.", Width: 14,
-				Query: usesOverTime(), Values: []string{"tool", "typed", "read", "shell", "preload"}, Empty: noUses,
-			},
-			{
-				Kind: Table, Title: "Latest uses", Description: "Newest first.", Width: 10,
-				Query: latestUses(), Empty: noUses, Links: filterBy("skill"),
-			},
-			{
-				Kind: Table, Title: "Copies that ran", Description: "One row for each location and version of a skill.", Width: FullWidth,
-				Query: usedCopies(), Empty: noUses, Links: filterBy("skill"),
-			},
+			usesOverTimePanel(14),
+			latestUsesPanel(),
+			usedCopiesPanel(),
 		},
+	}
+}
+
+func usesHeadline() Panel {
+	return Panel{
+		Kind: Stat, Title: "Skill uses", Description: "A skill's content reached the model, or its script ran.", Width: 6,
+		Query: useTotals(), Values: []string{"uses"}, Empty: noUses,
+	}
+}
+
+func usesOverTimePanel(width int) Panel {
+	return Panel{
+		Kind: TimeSeries, Title: "Uses over time", Description: "By route, at their session's start.", Width: width,
+		Query: usesOverTime(), Values: []string{"tool", "typed", "read", "shell", "preload"}, Empty: noUses,
+	}
+}
+
+func latestUsesPanel() Panel {
+	return Panel{
+		Kind: Table, Title: "Latest uses", Description: "Newest first.", Width: 10,
+		Query: latestUses(), Empty: noUses, Links: []Link{drill("skill", "skill", "See this skill", "skill")},
+	}
+}
+
+func usedCopiesPanel() Panel {
+	return Panel{
+		Kind: Table, Title: "Copies that ran", Description: "One row for each location and version of a skill.", Width: FullWidth,
+		Query: usedCopies(), Empty: noUses, Links: []Link{drill("skill", "skill", "See this skill", "skill")},
 	}
 }
 

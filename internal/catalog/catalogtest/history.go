@@ -49,6 +49,16 @@ func History() []schema.Update {
 	history[1].Shadows = []schema.Shadow{shadow("deploy", "bb", true)}
 	history[5].Shadows = []schema.Shadow{shadow("notes", "aa", false)}
 	history[7].Shadows = []schema.Shadow{shadow("notes", "", false)}
+	history[0].Verdicts[0].Named = true
+	history[1].Shadows[0].LoserRead = true
+	history[8].Verdicts[0].Offered = schema.OfferHidden
+	history[0].Failures = []schema.Failure{{
+		Row: schema.Row{ID: "call-2"}, At: Day(1).Add(time.Minute), Skill: "deploy", Dir: "~/deploy",
+		Via: schema.ViaShell, Part: schema.PartScript, Why: schema.WhyDenied,
+	}}
+	history[6].Writes = []schema.Write{{
+		Row: schema.Row{ID: "call-2"}, At: Day(4), Skill: "notes", Dir: "p/notes", Scope: schema.ScopeProject, Change: schema.ChangeEdited,
+	}}
 	return history
 }
 

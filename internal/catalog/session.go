@@ -1,0 +1,77 @@
+package catalog
+
+func sessionDetail() Dashboard {
+	toSkill := drill("skill", "skill", "See this skill", "skill")
+	return Dashboard{
+		Name: "session", Title: "Session",
+		Description: "What happened to skills in one session, step by step. Choose it from the list.",
+		// A skill filter, carried here by a link, would leave gaps in the timeline.
+		Variables: []string{"repo", "agent", "model", "team", "session"},
+		Panels: []Panel{
+			{
+				Kind: Table, Title: "Sessions", Description: "Newest first.", Width: FullWidth,
+				Query: latestSessions(), Empty: "No session matches. A session is found by its start, so try a longer time range.",
+				Links: filterBy("session"),
+			},
+			{
+				Kind: Table, Title: "Timeline", Description: "Each session's steps in order, after the copies that were hidden as it began.", Width: FullWidth,
+				Query: timeline(), Empty: "No skill was used, changed or hidden.", Links: append(filterBy("session"), toSkill),
+			},
+			{
+				Kind: Table, Title: "Verdicts", Description: "One for each contest, and whether it counts towards the rates.", Width: FullWidth,
+				Query: sessionVerdicts(), Empty: noVerdicts, Links: append(filterBy("session"), toSkill),
+			},
+		},
+	}
+}
+
+func latestSessions() *Query {
+	return &Query{
+		Name: "latest-sessions", Title: "Sessions", Limit: 8,
+		SQL: `SELECT session, evidence, repo, branch, agent, model, machine, team, started_at, ended_at
+FROM sessions WHERE $time(started_at) AND $filters(sessions)
+ORDER BY started_at DESC, session, agent, collector`,
+		Columns: []Column{
+			text("session", "Session"), text("evidence", "Evidence").as(Tag).under("session"),
+			text("repo", "Repository"), text("branch", "Branch").under("repo"), text("agent", "Agent"), text("model", "Model").under("agent"),
+			text("machine", "Machine"), text("team", "Team").under("machine"), moment("started_at", "Started"), moment("ended_at", "Last active"),
+		},
+	}
+}
+
+func timeline() *Query {
+	const identity = "started_at, " + sessionKey
+	return &Query{
+		Name: "session-timeline", Title: "Timeline", Limit: 100,
+		SQL: `SELECT session, at, event, detail, skill, dir, scope, version FROM (
+  SELECT ` + identity + `, 0 AS step, started_at AS at, 'hidden' AS event, concat(if(silent, 'silently, by ', 'by '), winner) AS detail,
+    skill, loser AS dir, loser_scope AS scope, loser_version AS version
+  FROM shadows WHERE $time(started_at) AND $filters(shadows)
+  UNION ALL SELECT ` + identity + `, 1, at, 'failed', concat(` + route + `, ', ', why), skill, dir, '', ''
+  FROM failures WHERE $time(started_at) AND $filters(failures)
+  UNION ALL SELECT ` + identity + `, 2, at, 'used',
+    concat(` + route + `, ', ', part, if(subagent, ', in a subagent', ''), if(rewound, ', taken back', '')), skill, dir, scope, version
+  FROM uses WHERE $time(started_at) AND $filters(uses)
+  UNION ALL SELECT ` + identity + `, 3, at, 'changed', change, skill, dir, scope, ''
+  FROM writes WHERE $time(started_at) AND $filters(writes)
+) ORDER BY started_at DESC, session, agent, collector, at, step, skill, dir, detail`,
+		Columns: []Column{
+			text("session", "Session"), moment("at", "When"), text("event", "Event").as(Tag), text("detail", "How"), text("skill", "Skill"),
+			text("dir", "Copy").as(Path), text("scope", "Scope").as(Tag).under("dir"), text("version", "Version").as(Digest).under("dir"),
+		},
+	}
+}
+
+func sessionVerdicts() *Query {
+	return &Query{
+		Name: "session-verdicts", Title: "Verdicts", Limit: 20,
+		SQL: `SELECT session, contest AS skill, intended_dir, outcome, rival, rival_dir, offered,
+  multiIf(NOT asked, 'no: not asked', deliberate, 'no: rival typed', maintenance, 'no: skill edited', 'yes') AS in_rates
+FROM verdicts WHERE $time(started_at) AND $filters(verdicts)
+ORDER BY started_at DESC, session, agent, collector, skill`,
+		Columns: []Column{
+			text("session", "Session"), text("skill", "Contest"), text("intended_dir", "Copy").as(Path).under("skill"), text("outcome", "Outcome").as(Tag),
+			text("rival", "Rival"), text("rival_dir", "Copy").as(Path).under("rival"), text("offered", "Offered").as(Tag), text("in_rates", "In the rates"),
+		},
+	}
+}
