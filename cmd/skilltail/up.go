@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/dashboards/page"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/local"
-	"github.com/skilltail/skilltail/internal/store"
 )
 
 const natsVariable = "SKILLTAIL_NATS"
@@ -28,14 +25,15 @@ func newUpCommand(flags *sharedFlags) *cobra.Command {
 
 It runs NATS and ClickHouse by itself, on loopback, unless --nats or --clickhouse
 names an outside server. The first run fetches the ClickHouse engine with npm.
+Alerts are logged, and sent to --alertmanager and --webhook-file if given.
 /readyz answers 200 while events can flow.`,
 		Args: cobra.NoArgs,
 	}
-	listen := cmd.Flags().String("listen", "127.0.0.1:7480", "loopback `ADDR` of the page")
+	serving := addServingFlags(cmd)
 	natsURL := cmd.Flags().String("nats", "", "`URL` of an outside JetStream server, nats://USER:PASSWORD@HOST:4222 (or set "+natsVariable+")")
 	dsn := addClickHouseFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return runUp(cmd, flags, *listen, local.Config{
+		return runUp(cmd, flags, serving, local.Config{
 			NATS:       cmp.Or(*natsURL, os.Getenv(natsVariable)),
 			ClickHouse: cmp.Or(*dsn, os.Getenv(clickHouseVariable)),
 			Progress:   cmd.ErrOrStderr(),
@@ -45,7 +43,10 @@ names an outside server. The first run fetches the ClickHouse engine with npm.
 	return cmd
 }
 
-func runUp(cmd *cobra.Command, flags *sharedFlags, listen string, config local.Config) error {
+func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config local.Config) error {
+	if err := serving.configure(&config); err != nil {
+		return err
+	}
 	if err := config.CheckServers(); err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, listen string, config local.C
 	if err != nil {
 		return err
 	}
-	claim, err := local.NewClaim(cmd.Context(), collecting.DataDir, listen)
+	claim, err := local.NewClaim(cmd.Context(), collecting.DataDir, serving.listen)
 	if err != nil {
 		return err
 	}
@@ -66,9 +67,6 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, listen string, config local.C
 
 	config.CollectorID = source.ID()
 	config.Collect = func(ctx context.Context, publisher *bus.Publisher) error { return source.Run(ctx, publisher) }
-	config.Page = func(db *store.Store) (http.Handler, error) {
-		return page.New(page.Config{Store: db, Listen: claim.Address(), Logger: config.Logger})
-	}
 	config.Ready = func() {
 		fmt.Fprintf(cmd.OutOrStdout(), `skilltail is up at %s
 

@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,9 +47,6 @@ func NewClaim(ctx context.Context, dir, listen string) (*Claim, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--listen: %w; write HOST:PORT, such as 127.0.0.1:7480", err)
 	}
-	if !address.IP.IsLoopback() {
-		return nil, fmt.Errorf("--listen %s is open to other machines, and the page has no login; use 127.0.0.1:%d, and an SSH tunnel from elsewhere", listen, address.Port)
-	}
 	if err := makePrivate(dir); err != nil {
 		return nil, fmt.Errorf("create the data folder: %w; pass another with --data DIR", err)
 	}
@@ -85,7 +83,7 @@ func (c *Claim) acquire(ctx context.Context) error {
 		if running, err := readRunning(c.dir); err == nil {
 			other = fmt.Sprintf(" (process %d, at %s)", running.PID, running.URL)
 		}
-		return fmt.Errorf(`another "skilltail up" is already running on %s%s; use that one, stop it, or pass another --data DIR`, c.dir, other)
+		return fmt.Errorf(`another skilltail is already running on %s%s; use that one, stop it, or pass another --data DIR`, c.dir, other)
 	} else if err != nil {
 		return fmt.Errorf("lock the data folder: %w", err)
 	}
@@ -97,7 +95,14 @@ func (c *Claim) acquire(ctx context.Context) error {
 func (c *Claim) Address() string { return c.listener.Addr().String() }
 
 // URL returns the page's address.
-func (c *Claim) URL() string { return "http://" + c.Address() + "/" }
+func (c *Claim) URL() string {
+	host, port, _ := net.SplitHostPort(c.Address()) // a listener's address is well formed
+	if net.ParseIP(host).IsUnspecified() {
+		name, _ := os.Hostname() // localhost will do without it
+		host = cmp.Or(name, "localhost")
+	}
+	return "http://" + net.JoinHostPort(host, port) + "/"
+}
 
 // Release gives up the folder and the address.
 func (c *Claim) Release() {

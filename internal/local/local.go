@@ -1,5 +1,6 @@
 // Package local runs the whole pipeline on one machine: the servers, a
-// collector, an ingester and the page.
+// collector, an ingester, the alerts and the page. It can also run only the
+// last two, on an outside ClickHouse.
 package local
 
 import (
@@ -15,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/skilltail/skilltail/internal/alert"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/embedded"
 	"github.com/skilltail/skilltail/internal/ingest"
@@ -33,6 +35,9 @@ type Config struct {
 	Collect func(context.Context, *bus.Publisher) error
 	// Page returns the handler of every path but /readyz.
 	Page func(*store.Store) (http.Handler, error)
+	// Alerts names the receivers. Its store, state file and logger are filled in,
+	// and so is the page's address if it is empty.
+	Alerts alert.Config
 	// Ready is called once, when the pipeline works.
 	Ready func()
 
@@ -57,6 +62,12 @@ func (c Config) CheckServers() error {
 // Run runs the pipeline until ctx ends, which is no error, or a part of it
 // fails for good. Whatever is still queued then waits on disk for the next run.
 func (c *Claim) Run(ctx context.Context, config Config) error {
+	return c.serveDuring(ctx, config, c.runPipeline)
+}
+
+// serveDuring answers requests while work runs, with the handler that work
+// passes on once it is ready.
+func (c *Claim) serveDuring(ctx context.Context, config Config, work func(context.Context, Config, func(*http.ServeMux)) error) error {
 	var handler atomic.Pointer[http.ServeMux]
 	starting := http.NewServeMux()
 	starting.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
@@ -73,7 +84,7 @@ func (c *Claim) Run(ctx context.Context, config Config) error {
 	}
 	context.AfterFunc(running, func() { _ = server.Close() })
 	group.Go(func() error { return fmt.Errorf("serve the page: %w", server.Serve(c.listener)) })
-	group.Go(func() error { return c.runPipeline(running, config, handler.Store) })
+	group.Go(func() error { return work(running, config, handler.Store) })
 	if err := group.Wait(); ctx.Err() == nil {
 		return err
 	}
@@ -124,6 +135,10 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	if err != nil {
 		return err
 	}
+	alerts, err := c.newEvaluator(config, db)
+	if err != nil {
+		return err
+	}
 	if err := c.announce(config.ClickHouse); err != nil {
 		return fmt.Errorf("write to the data folder: %w", err)
 	}
@@ -137,6 +152,10 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	config.Ready()
 
 	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		alerts.Run(ctx)
+		return nil
+	})
 	group.Go(func() error {
 		ingester.Run(ctx)
 		return nil

@@ -126,7 +126,6 @@ func TestRefusals(t *testing.T) {
 	refused(dir, first.Address(), "already running on "+dir)
 	refused(t.TempDir(), first.Address(), "pass another with --listen")
 	refused(t.TempDir(), "7480", "HOST:PORT")
-	refused(t.TempDir(), ":0", "no login")
 }
 
 func TestFindIgnoresWhatAKilledRunLeft(t *testing.T) {

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/dashboards/page"
+	"github.com/skilltail/skilltail/internal/local"
+	"github.com/skilltail/skilltail/internal/store"
+)
+
+const tokenVariable = "SKILLTAIL_TOKEN"
+
+var _ = register(newServeCommand)
+
+func newServeCommand(flags *sharedFlags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the charts and send alerts from a shared ClickHouse",
+		Long: `Serve the charts and evaluate the alerts on an outside ClickHouse, until Ctrl-C.
+
+It reads no transcripts, and a read-only user will do. The data folder records
+which alerts were sent, so keep it across restarts.
+/readyz answers 200 while ClickHouse answers and has its tables.`,
+		Args: cobra.NoArgs,
+	}
+	serving, dsn := addServingFlags(cmd), addClickHouseFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config := local.Config{ClickHouse: cmp.Or(*dsn, os.Getenv(clickHouseVariable)), Logger: newLogger(cmd)}
+		if config.ClickHouse == "" {
+			return errors.New(`pass --clickhouse DSN or set ` + clickHouseVariable + `; for this machine alone, use "skilltail up"`)
+		}
+		if err := errors.Join(config.CheckServers(), serving.configure(&config)); err != nil {
+			return err
+		}
+		dir, err := flags.dataDir()
+		if err != nil {
+			return err
+		}
+		// With a folder of its own, it can run beside an "up".
+		claim, err := local.NewClaim(cmd.Context(), filepath.Join(dir, "serve"), serving.listen)
+		if err != nil {
+			return err
+		}
+		defer claim.Release()
+		config.Ready = func() { fmt.Fprintf(cmd.OutOrStdout(), "skilltail is serving at %s\n", claim.URL()) }
+		return claim.Serve(cmd.Context(), config)
+	}
+	return cmd
+}
+
+// servingFlags holds the flags of the page and the alerts.
+type servingFlags struct {
+	listen, tokenFile string
+	alerts            *alertFlags
+}
+
+func addServingFlags(cmd *cobra.Command) *servingFlags {
+	f := &servingFlags{alerts: addAlertFlags(cmd)}
+	cmd.Flags().StringVar(&f.listen, "listen", "127.0.0.1:7480", "`ADDR` of the page; off loopback it needs a token")
+	cmd.Flags().StringVar(&f.tokenFile, "token-file", "", "the page asks for the token in `FILE` (or set "+tokenVariable+" to the token)")
+	return f
+}
+
+// configure sets the page and the alerts, and finds faults before anything starts.
+func (f *servingFlags) configure(config *local.Config) error {
+	token, err := readSecret("--token-file", f.tokenFile, tokenVariable)
+	if err != nil {
+		return err
+	}
+	address, err := net.ResolveTCPAddr("tcp", f.listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w; write HOST:PORT, such as 127.0.0.1:7480", err)
+	}
+	if token == "" && !address.IP.IsLoopback() {
+		return fmt.Errorf("--listen %s is open to other machines, so the page needs a token; pass --token-file FILE or set %s", f.listen, tokenVariable)
+	}
+	logger := config.Logger
+	config.Page = func(db *store.Store) (http.Handler, error) {
+		return page.New(page.Config{Store: db, Listen: address.String(), Token: token, Logger: logger})
+	}
+	config.Alerts, err = f.alerts.config()
+	return err
+}
