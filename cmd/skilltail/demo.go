@@ -1,0 +1,135 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/dashboards/page"
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/embedded"
+	"github.com/skilltail/skilltail/internal/local"
+	"github.com/skilltail/skilltail/internal/sim"
+	"github.com/skilltail/skilltail/internal/store"
+)
+
+const (
+	demoNotice = "Simulated data: these machines, teams, skills and models are made up."
+	demoBeat   = 1500 * time.Millisecond
+)
+
+var _ = register(newDemoCommand)
+
+func newDemoCommand(flags *sharedFlags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Watch a simulated fleet, and a rollout that shadows a skill",
+		Long: `Simulate a fleet of machines, and serve its charts until Ctrl-C.
+
+Each machine has skills and transcripts as files, and a real collector that sends
+them through NATS into ClickHouse. Once the history is in, sessions go on live,
+and a skill collection starts to hide one team's skill until the alerts fire.
+
+Nothing of yours is read. The data lives in skilltail-demo, beside your own data
+folder, or in an empty --data DIR, and is replaced at every start.`,
+		Args: cobra.NoArgs,
+	}
+	var fleet sim.Config
+	listen := cmd.Flags().String("listen", "127.0.0.1:7481", "loopback `ADDR` of the page")
+	cmd.Flags().IntVar(&fleet.Machines, "machines", 300, "simulate `N` machines")
+	cmd.Flags().IntVar(&fleet.Days, "days", 30, "start with `N` days of history")
+	cmd.Flags().Uint64Var(&fleet.Seed, "seed", 1, "the `NUMBER` that decides the fleet and its sessions")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if fleet.Machines < 1 || fleet.Machines > 2000 || fleet.Days < 1 || fleet.Days > 90 {
+			return errors.New("--machines must be from 1 to 2000, and --days from 1 to 90")
+		}
+		dir, err := flags.dataDir()
+		if err != nil {
+			return err
+		}
+		if flags.data == "" {
+			dir += "-demo"
+		}
+		if err := sim.MarkFolder(dir); err != nil {
+			return err
+		}
+		claim, err := local.NewClaim(cmd.Context(), dir, *listen)
+		if err != nil {
+			return err
+		}
+		defer claim.Release()
+		if err := runDemo(cmd, claim, dir, fleet); cmd.Context().Err() == nil {
+			return err
+		}
+		return nil
+	}
+	return cmd
+}
+
+// runDemo starts the servers itself, since each simulated collector connects to
+// NATS on its own.
+func runDemo(cmd *cobra.Command, claim *local.Claim, dir string, fleet sim.Config) error {
+	logger := newLogger(cmd)
+	run, err := sim.FreshRun(dir)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(run)
+	library, err := embedded.Library(cmd.Context(), cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	engine, err := embedded.StartEngine(cmd.Context(), embedded.EngineConfig{Dir: filepath.Join(run, "clickhouse"), Library: library, Logger: logger})
+	if err != nil {
+		return err
+	}
+	defer engine.Close()
+	server, err := embedded.StartNATS(filepath.Join(run, "nats"), logger)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	fleet.Dir, fleet.NATS, fleet.End, fleet.Logger = filepath.Join(run, "machines"), server.URL(), time.Now(), logger
+
+	return claim.Run(cmd.Context(), local.Config{
+		NATS: server.URL(), ClickHouse: engine.DSN(store.DefaultDatabase), CollectorID: "demo", Logger: logger,
+		Collect: func(ctx context.Context, _ *bus.Publisher) error { return playDemo(ctx, cmd, fleet) },
+		Page: func(db *store.Store) (http.Handler, error) {
+			return page.New(page.Config{Store: db, Listen: claim.Address(), Notice: demoNotice, Logger: logger})
+		},
+		Ready: func() {
+			fmt.Fprintf(cmd.OutOrStdout(), `The skilltail demo is up at %s
+
+All of its data is simulated. Ctrl-C stops it. Meanwhile, in another terminal:
+
+  skilltail report%s
+
+`, claim.URL(), (&sharedFlags{data: dir}).dataArgument())
+		},
+	})
+}
+
+func playDemo(ctx context.Context, cmd *cobra.Command, config sim.Config) error {
+	fleet := sim.New(config)
+	defer fleet.Close()
+	progress := cmd.ErrOrStderr()
+	fmt.Fprintf(progress, "Playing %d days on %d machines. The charts fill as it goes.\n", config.Days, config.Machines)
+	err := fleet.History(ctx, func(done int) {
+		if done%100 == 0 && done < config.Machines {
+			fmt.Fprintf(progress, "  %d machines are in\n", done)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(progress, "The history is in, after %s. Sessions are now live: watch the page for alerts.\n", time.Since(config.End).Round(time.Second))
+	return fleet.Live(ctx, demoBeat, func(step sim.Step) {
+		fmt.Fprintf(progress, "Rollout %d of %d: a personal %s now hides %s's own on %s\n", step.Reached, step.Total, step.Skill, step.Repo, step.Machine)
+	})
+}
