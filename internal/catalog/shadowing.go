@@ -181,7 +181,7 @@ ORDER BY last_seen DESC, machine, team, skill, repo, winner, winner_scope`,
 		Columns: []Column{
 			text("machine", "Machine"), text("team", "Team").under("machine"), text("skill", "Skill"), text("repo", "Repository").under("skill"),
 			text("winner", "Hidden by").as(Path), text("winner_scope", "Scope").as(Tag).under("winner"), text("remedy", "What to do"),
-			count("sessions", "Sessions"), moment("last_seen", "Last seen"), text("latest_session", "Latest session").under("last_seen"),
+			count("sessions", "Sessions"), moment("last_seen", "Last seen"), text("latest_session", "Latest session"),
 		},
 	}
 }

@@ -53,7 +53,7 @@ FROM uses WHERE $time(started_at) AND $filters(uses)
 ORDER BY at DESC, session, skill, dir, route`,
 		Columns: []Column{
 			text("session", "Session"), text("repo", "Repository").under("session"),
-			text("skill", "Skill"), text("dir", "Copy").as(Path).under("skill"), text("route", "Route"), moment("at", "When"),
+			text("skill", "Skill"), text("dir", "Copy").as(Path).under("skill"), text("route", "Route").as(Tag), moment("at", "When"),
 		},
 	}
 }

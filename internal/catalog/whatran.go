@@ -87,7 +87,7 @@ FROM uses WHERE $time(started_at) AND $filters(uses)
 ORDER BY at DESC, skill, dir, via`,
 		Columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("dir", "Copy").as(Path).under("skill"),
-			text("via", "Route"), moment("at", "When"),
+			text("via", "Route").as(Tag), moment("at", "When"),
 		},
 	}
 }
