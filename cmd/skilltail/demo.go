@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -36,8 +37,9 @@ Each machine has skills and transcripts as files, and a real collector that send
 them through NATS into ClickHouse. Once the history is in, sessions go on live,
 and a skill collection starts to hide one team's skill until the alerts fire.
 
-Nothing of yours is read. The data lives in skilltail-demo, beside your own data
-folder, or in an empty --data DIR, and is replaced at every start.`,
+Nothing of yours is read, and alerts go only to the page and this terminal. The
+data lives in skilltail-demo, beside your own data folder, or in an empty
+--data DIR, and is deleted when the demo stops.`,
 		Args: cobra.NoArgs,
 	}
 	var fleet sim.Config
@@ -48,6 +50,9 @@ folder, or in an empty --data DIR, and is replaced at every start.`,
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if fleet.Machines < 1 || fleet.Machines > 2000 || fleet.Days < 1 || fleet.Days > 90 {
 			return errors.New("--machines must be from 1 to 2000, and --days from 1 to 90")
+		}
+		if address, err := net.ResolveTCPAddr("tcp", *listen); err == nil && !address.IP.IsLoopback() {
+			return fmt.Errorf("--listen %s is open to other machines, and the demo has no login; use 127.0.0.1:%d", *listen, address.Port)
 		}
 		dir, err := flags.dataDir()
 		if err != nil {

@@ -46,6 +46,10 @@ func ask(s *scene) {
 	case s.chance(skipped):
 		s.shell("git status", false)
 		s.reply("Done.")
+	case s.personal[s.job.rival] && s.chance(0.04):
+		s.load(s.winner(s.job.skill))
+		s.load(s.personalDir(s.job.rival))
+		s.finish(s.personalDir(s.job.rival))
 	case s.personal[s.job.rival] && s.chance(s.model.lured):
 		s.load(s.personalDir(s.job.rival))
 		if s.chance(0.2) {

@@ -10,7 +10,7 @@ import (
 
 const (
 	markerFile = "SIMULATED"
-	markerText = "This folder belongs to \"skilltail demo\". Its data is simulated, and is replaced at every start.\n"
+	markerText = "This folder belongs to \"skilltail demo\". Its data is simulated, and is deleted when the demo stops.\n"
 	// runDir holds all that a run writes, so that nothing else is ever deleted.
 	runDir = "simulation"
 )

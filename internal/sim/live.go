@@ -45,8 +45,13 @@ func (f *Fleet) Live(ctx context.Context, beat time.Duration, rolledOut func(Ste
 			m = targets[reached]
 		}
 		// A transcript is written whole, so it starts early enough to have ended.
-		if m.now = time.Now().Add(-longestSession); spreads {
+		start := time.Now().Add(-longestSession)
+		if spreads {
+			// A copy modified after the session's start would have no known version.
+			m.now = start.Add(-time.Second)
 			m.install(struck.skill, "a power pack's edition")
+		}
+		if m.now = start; spreads {
 			m.session(struck, askAndLoad)
 		} else {
 			m.anySession()
