@@ -46,9 +46,9 @@ func (d *dataSource) diagnose(ctx context.Context) (string, error) {
 	message := fmt.Sprintf("Schema version %d. ", found)
 	switch {
 	case found == 0:
-		return "", errors.New("the database has no skilltail tables; check its name, or start `skilltail ingest` to create them")
+		return "", errors.New("the database has no skilltail tables; check its name, or run `skilltail migrate` to create them")
 	case found < known:
-		return "", fmt.Errorf("the database has schema version %d, and this plugin needs %d; upgrade `skilltail ingest`, which migrates it", found, known)
+		return "", fmt.Errorf("the database has schema version %d, and this plugin needs %d; upgrade skilltail and run `skilltail migrate`", found, known)
 	case found > known:
 		message += fmt.Sprintf("This plugin knows up to %d, so upgrade it. ", known)
 	}
