@@ -2,6 +2,7 @@ package simtest_test
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,7 +25,7 @@ func TestPublishedRatesComeOutOfReportAndSQL(t *testing.T) {
 		{[]string{"sql", "--format", "csv", `SELECT count(), countIf(outcome = 'substituted') / count(), countIf(outcome = 'neither') / count()
 			FROM verdicts WHERE asked AND NOT deliberate AND NOT maintenance`}, "\n1000,0.121,0.38"},
 	} {
-		args := append(c.args, "--clickhouse", dsn, "--data", t.TempDir())
+		args := slices.Concat(c.args, []string{"--clickhouse", dsn, "--data", t.TempDir()})
 		out, err := exec.CommandContext(t.Context(), testenv.Binary(t), args...).CombinedOutput()
 		if err != nil || !strings.Contains(string(out), c.want) {
 			t.Errorf("%q: want %q, got %v:\n%s", c.args, c.want, err, out)
