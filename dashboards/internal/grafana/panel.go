@@ -94,7 +94,8 @@ func visualisation(p catalog.Panel) (dashboard.Panel, error) {
 		return barchart.NewPanelBuilder().Legend(legend).Tooltip(tooltip).Min(0).Stacking(stacking).
 			Orientation(common.VizOrientationHorizontal).XTickLabelMaxLength(30).BarWidth(0.7).Build()
 	case catalog.Table:
-		return table.NewPanelBuilder().ShowHeader(true).CellHeight(common.TableCellHeightSm).Build()
+		return table.NewPanelBuilder().ShowHeader(true).CellHeight(common.TableCellHeightSm).
+			Footer(common.NewTableFooterOptionsBuilder().Show(false).Reducer([]string{})).Build()
 	}
 	return dashboard.Panel{}, fmt.Errorf("no Grafana panel draws the kind %q: add one to visualisation", p.Kind)
 }

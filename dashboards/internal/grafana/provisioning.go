@@ -82,10 +82,11 @@ func annotation(alert catalog.Alert, text string) string {
 	var pairs []string
 	for _, column := range alert.Query.Columns {
 		value := labelOf(column.Name)
-		if column.Unit == catalog.Ratio {
-			value = "humanizePercentage $values." + queryRef + ".Value"
-		} else if column.Type != catalog.String {
-			value = "$values." + queryRef + ".Value"
+		switch number := "$values." + queryRef + ".Value"; column.Type {
+		case catalog.Integer:
+			value = number
+		case catalog.Float:
+			value = `printf "%.1f" ` + number
 		}
 		pairs = append(pairs, "{"+column.Name+"}", "{{ "+value+" }}")
 	}
