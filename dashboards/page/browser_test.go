@@ -44,7 +44,7 @@ func TestBrowserFillsInFromEmpty(t *testing.T) {
 	b.visit("")
 	catalogtest.Insert(t, db, catalogtest.History()...)
 	b.see("#coverage", "10 sessions on 3 machines")
-	b.see("#notice[hidden] ~ #panels .plot rect[data-color]", "")
+	b.see("#notice[hidden] ~ #panels .plot [data-color]", "")
 }
 
 func TestBrowserFiltersAndDrillsDown(t *testing.T) {

@@ -63,6 +63,8 @@ export function createPanel(panel) {
     html('h2', {}, panel.title), html('p', { class: 'about' }, panel.description), body, footnote);
   element.style.setProperty('--width', String(panel.width));
   const series = panel.kind === 'timeseries' ? new Series(panel) : undefined;
+  // A rate of zero is news, where a count of zero is not.
+  const hasFigure = (/** @type {Row} */ row) => valueColumns(panel).some((c) => c.unit === 'ratio' ? row[c.name] !== null : row[c.name]);
   let shown = '';
 
   /** @param {Answer} answer */
@@ -72,7 +74,7 @@ export function createPanel(panel) {
     if (state === shown) return;
     shown = state;
     footnote.textContent = truncated ? `The first ${rows.length}. For more, filter, or run “skilltail report ${panel.query.name} --limit 1000”.` : '';
-    if (!rows.length || series && !rows.some((row) => panel.values?.some((name) => row[name]))) {
+    if (!rows.length || series && !rows.some(hasFigure)) {
       replace(body, html('p', { class: 'empty' }, panel.empty));
     } else if (series) {
       if (!series.element.isConnected) replace(body, series.element);

@@ -1,4 +1,4 @@
-// The time series panel: stacked columns, with a tooltip and zoom.
+// The time series panel: stacked columns, or a line for a rate, with a tooltip and zoom.
 
 import * as address from './address.js';
 import { valueColumns } from './api.js';
@@ -7,9 +7,10 @@ import * as format from './format.js';
 
 /** @import { Axis, Column, Panel, Row } from './api.js' */
 
-const HEIGHT = 236;
+const COLUMNS_HEIGHT = 236;
+const LINE_HEIGHT = 150;
 const TOP = 10;
-const BOTTOM = HEIGHT - 24;
+const LABELS_HEIGHT = 24;
 const LEFT = 44;
 
 /**
@@ -33,6 +34,31 @@ function ticks(peak, whole) {
   return Array.from({ length: Math.max(1, Math.ceil(peak / step)) + 1 }, (_, i) => i * step);
 }
 
+/**
+ * A line over a tinted area. It breaks where there is no point, since an
+ * undefined rate is not zero.
+ * @param {([number, number] | undefined)[]} points
+ * @param {number} bottom
+ * @param {Column} column
+ */
+function line(points, bottom, column) {
+  /** @type {[number, number][][]} */
+  const runs = [[]];
+  for (const point of points) {
+    if (point) runs[runs.length - 1].push(point);
+    else runs.push([]);
+  }
+  return svg('g', { 'data-color': column.color }, ...runs.filter((run) => run.length).flatMap((run) => {
+    const [[startX, startY]] = run;
+    const [endX, endY] = run[run.length - 1];
+    return [
+      svg('polygon', { points: `${startX},${bottom} ${run.join(' ')} ${endX},${bottom}` }),
+      svg('polyline', { points: `${startX},${startY} ${run.join(' ')}` }),
+      svg('circle', { cx: endX, cy: endY, r: 2.5 }),
+    ];
+  }));
+}
+
 /** A chart that keeps its cursor and focus while its data changes. */
 export class Series {
   /** @type {Row[]} */
@@ -43,15 +69,21 @@ export class Series {
   #panel;
   #columns;
   #plot;
-  #highlight = svg('rect', { class: 'cursor', y: TOP, height: BOTTOM - TOP });
+  #isRate;
+  #height;
+  #highlight = svg('rect', { class: 'cursor', y: TOP });
   #tooltip = html('div', { class: 'tooltip', role: 'status' });
-  #canvas = svg('svg', { height: HEIGHT, 'aria-hidden': 'true' });
+  #canvas = svg('svg', { 'aria-hidden': 'true' });
   #footer = html('div', { class: 'chart-footer' });
 
   /** @param {Panel} panel */
   constructor(panel) {
     this.#panel = panel;
     this.#columns = valueColumns(panel);
+    this.#isRate = this.#columns.length === 1 && this.#columns[0].unit === 'ratio';
+    this.#height = this.#isRate ? LINE_HEIGHT : COLUMNS_HEIGHT;
+    this.#canvas.setAttribute('height', String(this.#height));
+    this.#highlight.setAttribute('height', String(this.#height - LABELS_HEIGHT - TOP));
     const label = `${panel.title}. Arrow keys read the values, and Enter zooms in.`;
     const plot = this.#plot = html('div', { class: 'plot', tabindex: 0, role: 'application', 'aria-label': label }, this.#canvas, this.#tooltip);
     this.element = html('div', {}, plot, this.#footer);
@@ -101,21 +133,23 @@ export class Series {
     const [first] = this.#columns;
     const totals = this.#rows.map((row) => this.#columns.reduce((sum, c) => sum + Number(row[c.name]), 0));
     const levels = ticks(Math.max(...totals), first.type === 'integer');
-    const y = (/** @type {number} */ value) => BOTTOM - (BOTTOM - TOP) * value / levels[levels.length - 1];
+    const bottom = this.#height - LABELS_HEIGHT;
+    const y = (/** @type {number} */ value) => bottom - (bottom - TOP) * value / levels[levels.length - 1];
     const marks = svg('g');
     for (const level of levels) {
-      const text = first.unit === 'ratio' ? format.cell(first, level) : level.toLocaleString(undefined, { notation: 'compact' });
+      const text = level.toLocaleString(undefined, first.unit === 'ratio' ? { style: 'percent', maximumFractionDigits: 1 } : { notation: 'compact' });
       marks.append(
         svg('line', { x1: LEFT, x2: width, y1: y(level), y2: y(level) }),
         svg('text', { x: LEFT - 8, y: y(level) + 4, 'text-anchor': 'end' }, text));
     }
-    const labelEvery = Math.ceil(110 / band);
+    const labelEvery = Math.ceil((this.#step === format.DAY ? 64 : 110) / band);
     const thickness = Math.min(band * 0.74, 40);
     this.#rows.forEach((row, i) => {
       const middle = LEFT + (i + 0.5) * band;
       if (i % labelEvery === 0 && middle < width - 40) {
-        marks.append(svg('text', { x: middle, y: HEIGHT - 5, 'text-anchor': 'middle' }, this.#label(row, true)));
+        marks.append(svg('text', { x: middle, y: this.#height - 5, 'text-anchor': 'middle' }, this.#label(row, true)));
       }
+      if (this.#isRate) return;
       let base = 0;
       for (const column of this.#columns) {
         const value = Number(row[column.name]);
@@ -125,6 +159,9 @@ export class Series {
         base += value;
       }
     });
+    if (this.#isRate) {
+      marks.append(line(this.#rows.map((row, i) => row[first.name] === null ? undefined : [LEFT + (i + 0.5) * band, y(totals[i])]), bottom, first));
+    }
     this.#canvas.replaceChildren(this.#highlight, marks);
     this.#point(this.#cursor);
   }
@@ -138,7 +175,9 @@ export class Series {
     if (!row) return;
     const x = LEFT + index * this.#band;
     this.#highlight.setAttribute('x', String(x));
-    this.#tooltip.replaceChildren(html('strong', {}, this.#label(row, false)), legend(this.#columns, (c) => format.cell(c, row[c.name])));
+    // A rate's query holds its denominator too.
+    const columns = this.#isRate ? this.#panel.query.columns.slice(1) : this.#columns;
+    this.#tooltip.replaceChildren(html('strong', {}, this.#label(row, false)), legend(columns, (c) => format.cell(c, row[c.name])));
     const left = x > this.#plot.clientWidth / 2 ? x - this.#tooltip.offsetWidth - 8 : x + this.#band + 8;
     this.#tooltip.style.left = `${Math.max(0, left)}px`;
   }

@@ -6,6 +6,9 @@ import * as format from './format.js';
 
 /** @import { Column, Panel, Row } from './api.js' */
 
+// A table squeezes its columns by breaking text anywhere. Text up to this long stays whole.
+const SHORT = 24;
+
 /** @param {Column} column */
 const isNumeric = (column) => column.type === 'integer' || column.type === 'float';
 
@@ -17,14 +20,15 @@ const isNumeric = (column) => column.type === 'integer' || column.type === 'floa
 function content(panel, column, row) {
   const value = row[column.name];
   const text = format.cell(column, value);
+  const length = text.length <= SHORT ? 'short' : 'long';
   const link = panel.links?.find((l) => l.column === column.name);
   if (link) {
     const href = address.ofLink(link, row);
     const names = panel.query.columns.filter((c) => c.type === 'string').map((c) => row[c.name]);
-    return html('a', { href, title: link.title, 'data-key': JSON.stringify([column.name, names]) }, text);
+    return html('a', { class: length, href, title: link.title, 'data-key': JSON.stringify([column.name, names]) }, text);
   }
   return html('span', {
-    class: `${column.unit ?? column.type} ${value ? '' : 'nothing'}`,
+    class: `${column.unit ?? column.type} ${length} ${value ? '' : 'nothing'}`,
     'data-tag': column.unit === 'tag' ? text : undefined,
     title: column.under && `${column.title}: ${format.name(String(value))}`,
   }, text);
