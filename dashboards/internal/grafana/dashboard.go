@@ -13,6 +13,8 @@ import (
 const grafanaAll = "$__all"
 
 // buildDashboard uses the classic model, the only one that Grafana 11 reads.
+//
+//nolint:staticcheck // the SDK deprecates the classic model
 func buildDashboard(f flavour, board catalog.Dashboard) (dashboard.Dashboard, error) {
 	builder := dashboard.NewDashboardBuilder(board.Title).
 		Uid(f.uid(board.Name)).Description(board.Description).Tags([]string{"skilltail"}).
