@@ -59,7 +59,7 @@ func columnProperties(p catalog.Panel, column catalog.Column) []property {
 
 func displayName(p catalog.Panel, column catalog.Column) string {
 	switch {
-	case p.Of != nil && column.Name == p.Of.Whole:
+	case p.Of != nil && column.Name == p.Of.Whole && column.Name != p.Values[0]:
 		return "Of all " + p.Of.Noun
 	case column.Under != "":
 		return findColumn(p.Query, column.Under).Title + ": " + strings.ToLower(column.Title)

@@ -104,7 +104,12 @@ func lintPanel(t *testing.T, f flavour, panel shippedPanel, earlier []shippedPan
 		}
 	}
 	units := []string{`"percentunit"`, `"locale"`, `"string"`, `"dateTimeAsIso"`}
+	styled := map[string]bool{}
 	for _, override := range panel.FieldConfig.Overrides {
+		if styled[override.Matcher.Options] {
+			t.Errorf("%s styles %s twice", panel.Title, override.Matcher.Options)
+		}
+		styled[override.Matcher.Options] = true
 		for _, property := range override.Properties {
 			if property.ID == "unit" && !slices.Contains(units, string(property.Value)) {
 				t.Errorf("%s: unknown unit %s", panel.Title, property.Value)

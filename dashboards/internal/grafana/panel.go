@@ -111,12 +111,16 @@ func shownFields(p catalog.Panel) []string {
 	case catalog.Stat:
 		names = slices.Clone(p.Values)
 		if p.Of != nil {
-			names = append(names, p.Of.Part, p.Of.Whole)
+			for _, name := range []string{p.Of.Part, p.Of.Whole} {
+				if name != "" && !slices.Contains(names, name) {
+					names = append(names, name)
+				}
+			}
 		}
 	default:
 		names = append([]string{p.Query.Columns[0].Name}, p.Values...)
 	}
-	return slices.Compact(slices.DeleteFunc(names, func(name string) bool { return name == "" }))
+	return names
 }
 
 func keepInOrder(fields []string) []dashboard.DataTransformerConfig {
