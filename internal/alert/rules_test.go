@@ -30,8 +30,11 @@ func TestShadowAlerts(t *testing.T) {
 		w.session(0, "busy", now, "busy")
 		w.session(machine, "mended", now)
 		w.session(machine, "standing", now, "standing")
-		w.session(machine, "installed", now.Add(-2*day)).Evidence = schema.EvidenceInferred
+		w.session(machine, "installed", now.Add(-2*day), "installed").Evidence = schema.EvidenceInferred
 		w.session(machine, "installed", now, "installed")
+	}
+	for machine := range 5 {
+		w.session(machine, "first-day", now, "first-day")
 	}
 	for i := range 56 {
 		w.session(100+i, "usual", now.Add(-16*day))
@@ -39,7 +42,7 @@ func TestShadowAlerts(t *testing.T) {
 	}
 
 	w.want("shadowing-spike", now, "[[five ~/five p/five 5]]")
-	w.want("new-silent-shadow", now, "[[usual usual ~/usual p/usual 6] [five five ~/five p/five 5] [four four ~/four p/four 4] [busy busy ~/busy p/busy 1]]")
+	w.want("new-silent-shadow", now, "[[usual usual ~/usual p/usual 6] [first-day first-day ~/first-day p/first-day 5] [five five ~/five p/five 5] [four four ~/four p/four 4] [busy busy ~/busy p/busy 1]]")
 	w.want("shadowing-spike", now.Add(-time.Second), "[[mended ~/mended p/mended 8]]")
 	w.want("shadowing-spike", now.Add(day), "[]")
 	w.want("new-silent-shadow", now.Add(day), "[]")

@@ -56,7 +56,11 @@ func (a Alert) Text(template string, row []any) string {
 
 // observedWithin selects the rows that alerts count, from so many days back.
 func observedWithin(days int) string {
-	return fmt.Sprintf("evidence = 'observed' AND started_at > $now - INTERVAL %d HOUR AND started_at <= $now", 24*days)
+	return "evidence = 'observed' AND " + startedWithin(days)
+}
+
+func startedWithin(days int) string {
+	return fmt.Sprintf("started_at > $now - INTERVAL %d HOUR AND started_at <= $now", 24*days)
 }
 
 func lookback(days int) time.Duration { return time.Duration(days) * 24 * time.Hour }

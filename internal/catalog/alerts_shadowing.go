@@ -7,24 +7,28 @@ const shadowMemoryDays = 30
 const shadowRemedy = "Rename or remove {winner} on those machines, or make it identical to {loser}. If an installer or a dotfiles repository spreads it, change it there."
 
 // shadowOnsets selects a row for each skill that became silently shadowed for
-// a machine's agent in a repository. The collector must have seen an earlier
-// session there without the shadow: otherwise it is the collector that is new.
-// A row is recent in its first 24 hours, and remains until a later session
-// there starts without the shadow.
+// a machine's agent in a repository. A shadow that the backfill already shows is
+// not new; its collector is. An onset is sure if the machine was observed
+// without the shadow, or the repository has a week of history, so that the
+// first day of a fleet is no spike. A row is recent in its first 24 hours, and
+// remains until a later session there starts without the shadow.
 func shadowOnsets() string {
 	return `SELECT skill, repo, collector, copies.1 AS winner, copies.2 AS loser, onset,
-    onset > $now - INTERVAL 24 HOUR AS recent, last_shadowed >= last_watched AS remains
+    onset > $now - INTERVAL 24 HOUR AS recent, last_shadowed >= last_watched AS remains,
+    first_watched < onset OR repo_known < onset - INTERVAL 168 HOUR AS sure
   FROM (
-    SELECT collector, agent, repo, min(started_at) AS first_watched, max(started_at) AS last_watched
-    FROM sessions WHERE ` + observedWithin(shadowMemoryDays) + `
+    SELECT collector, agent, repo, minIf(started_at, evidence = 'observed') AS first_watched,
+      maxIf(started_at, evidence = 'observed') AS last_watched, min(min(started_at)) OVER (PARTITION BY repo) AS repo_known
+    FROM sessions WHERE ` + startedWithin(shadowMemoryDays) + `
     GROUP BY collector, agent, repo
   ) AS watched INNER JOIN (
-    SELECT collector, agent, repo, skill, min(started_at) AS onset, max(started_at) AS last_shadowed,
-      argMin((winner, loser), (started_at, winner, loser)) AS copies
-    FROM shadows WHERE silent AND ` + observedWithin(shadowMemoryDays) + `
-    GROUP BY collector, agent, repo, skill
+    WITH silent AND evidence = 'observed' AS counted
+    SELECT collector, agent, repo, skill, minIf(started_at, counted) AS onset, maxIf(started_at, counted) AS last_shadowed,
+      argMinIf((winner, loser), (started_at, winner, loser), counted) AS copies, min(started_at) AS first_known
+    FROM shadows WHERE silent AND ` + startedWithin(shadowMemoryDays) + `
+    GROUP BY collector, agent, repo, skill HAVING countIf(counted) > 0
   ) AS shadowed USING (collector, agent, repo)
-  WHERE first_watched < onset`
+  WHERE first_watched < onset OR first_known = onset`
 }
 
 // The threshold is the skill's daily mean of onsets plus four standard
@@ -45,7 +49,7 @@ FROM (
   SELECT skill, groupUniqArrayIf((winner, loser, collector), recent AND remains) AS hits,
     uniqExactIf(collector, recent AND remains) AS today,
     uniqExactIf(collector, NOT recent AND onset > $now - INTERVAL 360 HOUR) / 14 AS usual
-  FROM (` + shadowOnsets() + `)
+  FROM (` + shadowOnsets() + `) WHERE sure
   GROUP BY skill HAVING today >= greatest(5, usual + 4 * sqrt(usual))
 ) ARRAY JOIN hits AS hit
 GROUP BY skill, winner, loser ORDER BY machines DESC, skill, winner, loser`,
