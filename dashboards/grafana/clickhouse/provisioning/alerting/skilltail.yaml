@@ -28,18 +28,21 @@ groups:
                     uniqExactIf(collector, recent AND remains) AS today,
                     uniqExactIf(collector, NOT recent AND onset > $__toTime - INTERVAL 360 HOUR) / 14 AS usual
                   FROM (SELECT skill, repo, collector, copies.1 AS winner, copies.2 AS loser, onset,
-                    onset > $__toTime - INTERVAL 24 HOUR AS recent, last_shadowed >= last_watched AS remains
+                    onset > $__toTime - INTERVAL 24 HOUR AS recent, last_shadowed >= last_watched AS remains,
+                    first_watched < onset OR repo_known < onset - INTERVAL 168 HOUR AS sure
                   FROM (
-                    SELECT collector, agent, repo, min(started_at) AS first_watched, max(started_at) AS last_watched
-                    FROM sessions WHERE evidence = 'observed' AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
+                    SELECT collector, agent, repo, minIf(started_at, evidence = 'observed') AS first_watched,
+                      maxIf(started_at, evidence = 'observed') AS last_watched, min(min(started_at)) OVER (PARTITION BY repo) AS repo_known
+                    FROM sessions WHERE started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
                     GROUP BY collector, agent, repo
                   ) AS watched INNER JOIN (
-                    SELECT collector, agent, repo, skill, min(started_at) AS onset, max(started_at) AS last_shadowed,
-                      argMin((winner, loser), (started_at, winner, loser)) AS copies
-                    FROM shadows WHERE silent AND evidence = 'observed' AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
-                    GROUP BY collector, agent, repo, skill
+                    WITH silent AND evidence = 'observed' AS counted
+                    SELECT collector, agent, repo, skill, minIf(started_at, counted) AS onset, maxIf(started_at, counted) AS last_shadowed,
+                      argMinIf((winner, loser), (started_at, winner, loser), counted) AS copies, min(started_at) AS first_known
+                    FROM shadows WHERE silent AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
+                    GROUP BY collector, agent, repo, skill HAVING countIf(counted) > 0
                   ) AS shadowed USING (collector, agent, repo)
-                  WHERE first_watched < onset)
+                  WHERE first_watched < onset OR first_known = onset) WHERE sure
                   GROUP BY skill HAVING today >= greatest(5, usual + 4 * sqrt(usual))
                 ) ARRAY JOIN hits AS hit
                 GROUP BY skill, winner, loser ORDER BY machines DESC, skill, winner, loser
@@ -154,18 +157,21 @@ groups:
               rawSql: |-
                 SELECT repo, skill, winner, loser, uniqExact(collector) AS machines
                 FROM (SELECT skill, repo, collector, copies.1 AS winner, copies.2 AS loser, onset,
-                    onset > $__toTime - INTERVAL 24 HOUR AS recent, last_shadowed >= last_watched AS remains
+                    onset > $__toTime - INTERVAL 24 HOUR AS recent, last_shadowed >= last_watched AS remains,
+                    first_watched < onset OR repo_known < onset - INTERVAL 168 HOUR AS sure
                   FROM (
-                    SELECT collector, agent, repo, min(started_at) AS first_watched, max(started_at) AS last_watched
-                    FROM sessions WHERE evidence = 'observed' AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
+                    SELECT collector, agent, repo, minIf(started_at, evidence = 'observed') AS first_watched,
+                      maxIf(started_at, evidence = 'observed') AS last_watched, min(min(started_at)) OVER (PARTITION BY repo) AS repo_known
+                    FROM sessions WHERE started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
                     GROUP BY collector, agent, repo
                   ) AS watched INNER JOIN (
-                    SELECT collector, agent, repo, skill, min(started_at) AS onset, max(started_at) AS last_shadowed,
-                      argMin((winner, loser), (started_at, winner, loser)) AS copies
-                    FROM shadows WHERE silent AND evidence = 'observed' AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
-                    GROUP BY collector, agent, repo, skill
+                    WITH silent AND evidence = 'observed' AS counted
+                    SELECT collector, agent, repo, skill, minIf(started_at, counted) AS onset, maxIf(started_at, counted) AS last_shadowed,
+                      argMinIf((winner, loser), (started_at, winner, loser), counted) AS copies, min(started_at) AS first_known
+                    FROM shadows WHERE silent AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
+                    GROUP BY collector, agent, repo, skill HAVING countIf(counted) > 0
                   ) AS shadowed USING (collector, agent, repo)
-                  WHERE first_watched < onset)
+                  WHERE first_watched < onset OR first_known = onset)
                 WHERE recent AND remains
                 GROUP BY repo, skill, winner, loser ORDER BY machines DESC, repo, skill, winner, loser
               refId: A
