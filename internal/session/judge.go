@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -151,7 +150,7 @@ func (j *judgement) namesOne(key string) bool {
 // identify sets the copy that answered a load, and reports whether any such
 // skill is known. What the transcript says overrules predicted precedence.
 func (j *judgement) identify(e *event, l *load, lastLoaded map[string]skills.Copy) bool {
-	bare := l.Name[strings.LastIndexByte(l.Name, ':')+1:]
+	bare := bareName(l.Name)
 	earlier, repeated := lastLoaded[l.Name]
 	switch {
 	case l.Copy != nil:

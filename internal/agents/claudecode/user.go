@@ -89,7 +89,9 @@ func (p *parser) typed(record jsonl.Value, text string, sink agent.Sink) {
 	case strings.HasPrefix(text, "[Request interrupted"):
 	default:
 		if name := slashName(text); name != "" {
-			p.Typed = typedCommand{ID: id, Name: name, Plain: true}
+			// The word may be anything, so the session keeps it, if it names a skill.
+			p.Typed = typedCommand{ID: id, Plain: true}
+			sink.Load(agent.Load{ID: id, Via: schema.ViaUser, Name: name, IfInstalled: true})
 		}
 		sink.Prompt(text)
 	}
@@ -150,7 +152,7 @@ func (p *parser) commandOutput(record jsonl.Value, text string, sink agent.Sink)
 	p.Typed = typedCommand{}
 	load := agent.Load{ID: typed.ID, Via: schema.ViaUser, Name: typed.Name, Status: agent.Done}
 	switch output := between(text, "local-command-stdout"); {
-	case typed.Name == "":
+	case typed.Name == "" && !typed.Plain:
 		return
 	case record.Get("commandOutcome", "overridden_skill").Exists(), strings.HasPrefix(output, "This skill can only be invoked"), strings.HasPrefix(output, "Unknown skill"):
 		load.Status = agent.Failed
