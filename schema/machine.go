@@ -14,7 +14,8 @@ type MachineUpdate struct {
 // MachineRows holds a machine's events, by kind. Each field's JSON name is also
 // the name of its view in ClickHouse.
 type MachineRows struct {
-	Readings []Reading `json:"readings,omitempty"`
+	Readings   []Reading   `json:"readings,omitempty"`
+	Heartbeats []Heartbeat `json:"heartbeats,omitempty"`
 }
 
 // Reading says how well one file of one agent has been understood, so that a
@@ -33,6 +34,29 @@ type Reading struct {
 	Unattributed uint64 `json:"unattributed"`
 }
 
+// Heartbeat says that a collector is alive, and how far behind it is. The one
+// that arrives last is kept, whatever the collector's clock says.
+type Heartbeat struct {
+	Row
+	// At is by the collector's own clock.
+	At      time.Time `json:"at"`
+	Version string    `json:"version"`
+	OS      string    `json:"os"`
+	// Files counts the transcripts found, and PendingFiles those not read to their end.
+	Files         uint64 `json:"files"`
+	PendingFiles  uint64 `json:"pending_files"`
+	OutboxBytes   uint64 `json:"outbox_bytes"`
+	OutboxBatches uint64 `json:"outbox_batches"`
+	// OldestQueuedAt equals At while the outbox is empty.
+	OldestQueuedAt time.Time `json:"oldest_queued_at"`
+	// Faults counts the bad input met since the collector started.
+	Faults uint64 `json:"faults"`
+	// Paused means that reading waits, as for a full outbox or disk.
+	Paused bool `json:"paused"`
+	// Degraded means that file notifications failed, so the collector polls.
+	Degraded bool `json:"degraded"`
+}
+
 func (u *MachineUpdate) validate() error {
 	var c checker
 	c.text("machine", u.Machine)
@@ -41,6 +65,7 @@ func (u *MachineUpdate) validate() error {
 		c.fail("revision", "is missing")
 	}
 	checkRows(&c, "readings", u.Readings)
+	checkRows(&c, "heartbeats", u.Heartbeats)
 	return c.err
 }
 
@@ -48,4 +73,11 @@ func (r *Reading) check(c *checker) {
 	c.required("agent", r.Agent)
 	c.text("agent_version", r.AgentVersion)
 	c.time("at", r.At)
+}
+
+func (h *Heartbeat) check(c *checker) {
+	c.time("at", h.At)
+	c.text("version", h.Version)
+	c.text("os", h.OS)
+	c.time("oldest_queued_at", h.OldestQueuedAt)
 }

@@ -207,3 +207,27 @@ CREATE TABLE IF NOT EXISTS raw_readings (
 ) ENGINE = ReplacingMergeTree(revision)
 ORDER BY (collector, id)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+-- Heartbeats replace by arrival, so a clock that was once ahead can't pin an old one.
+
+CREATE TABLE IF NOT EXISTS raw_heartbeats (
+    collector        LowCardinality(String),
+    machine          LowCardinality(String),
+    team             LowCardinality(String),
+    id               String,
+    at               DateTime64(3, 'UTC'),
+    version          LowCardinality(String),
+    os               LowCardinality(String),
+    files            UInt64,
+    pending_files    UInt64,
+    outbox_bytes     UInt64,
+    outbox_batches   UInt64,
+    oldest_queued_at DateTime64(3, 'UTC'),
+    faults           UInt64,
+    paused           Bool,
+    degraded         Bool,
+    received_at      DateTime64(3, 'UTC') DEFAULT now64(3),
+    revision         UInt64
+) ENGINE = ReplacingMergeTree(received_at)
+ORDER BY collector
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;

@@ -34,3 +34,6 @@ SETTINGS do_not_merge_across_partitions_select_final = 1;
 
 CREATE OR REPLACE VIEW readings AS
 SELECT * EXCEPT (revision) FROM raw_readings FINAL;
+
+CREATE OR REPLACE VIEW heartbeats AS
+SELECT * EXCEPT (revision) FROM raw_heartbeats FINAL;
