@@ -204,6 +204,7 @@ func (b *batch) revise(key string, record *sessionRecord) ([]schema.Update, erro
 }
 
 func (b *batch) saveSession(key string, record *sessionRecord) error {
+	record.State.Redact()
 	if inv := record.State.Inventory; inv != nil {
 		if b.digests[inv] == "" {
 			encoded, err := json.Marshal(inv)
