@@ -56,3 +56,8 @@ plugin:
 plugin-frontend-test:
 	dashboards/plugin/test/run 11.6.0 18
 	dashboards/plugin/test/run 13.2.2 19
+
+# The long form of the fault test: about ten minutes.
+.PHONY: faults
+faults:
+	go test ./e2e/faults -v -timeout 40m -faults 240
