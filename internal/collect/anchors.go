@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	anchorsFile = "undated.json"
-	anchorsKept = 400 * 24 * time.Hour
+	anchorsSuffix = "-undated.json"
+	anchorsKept   = 400 * 24 * time.Hour
 )
 
 // anchors remembers the start times given to sessions whose hook payloads have

@@ -35,6 +35,8 @@ type batch struct {
 	*Collector
 	tx  *bolt.Tx
 	now time.Time
+	// revision numbers all that the batch sends.
+	revision uint64
 	// err is the first failure to load a session.
 	err error
 
@@ -97,6 +99,7 @@ func (b *batch) read(ctx context.Context, file source.File) (int64, error) {
 		record = fileRecord{}
 	}
 	clear(b.touched)
+	readings := len(b.own.Readings)
 	before := record.Cursor.Offset
 	b.reader.Open, b.reader.Tallied = b.open, b.addReadings
 	err := b.reader.Read(ctx, file, &record.Cursor)
@@ -106,13 +109,20 @@ func (b *batch) read(ctx context.Context, file source.File) (int64, error) {
 	if record.Policies == nil {
 		record.Policies = map[string]string{}
 	}
+	if record.Repos == nil {
+		record.Repos = map[string]string{}
+	}
 	for touched := range b.touched {
 		if !slices.Contains(touched.Files, file.Path) {
 			touched.Files = append(touched.Files, file.Path)
 		}
 		if inv := touched.State.Inventory; inv != nil {
 			record.Policies[inv.Repo.Root] = b.machine.Policies.For(inv.Repo.Root).Fingerprint
+			record.Repos[inv.Repo.Root] = inv.Repo.Name
 		}
+	}
+	if record.Withheld = !b.allowsFile(&record); record.Withheld {
+		b.own.Readings = b.own.Readings[:readings]
 	}
 	if err != nil {
 		if !disk.IsMissing(err) && b.unreadable[file.Path] != err.Error() {
@@ -145,6 +155,10 @@ func (c *Collector) policyChanged(record *fileRecord) bool {
 // save judges the batch's sessions, and queues what has changed. It returns the
 // number of bytes queued.
 func (b *batch) save() (int64, error) {
+	var err error
+	if b.revision, err = b.revisions.next(b.tx, b.now); err != nil {
+		return 0, err
+	}
 	var updates []schema.Update
 	for _, key := range slices.Sorted(maps.Keys(b.sessions)) {
 		record := b.sessions[key]
@@ -171,7 +185,7 @@ func (b *batch) addReadings(file source.File, tallies []source.Tally) {
 		name = file.Path
 	}
 	// The file's time may be anything; the event's must be one that can be stored.
-	at := time.UnixMilli(min(max(file.Time().UnixMilli(), 0), b.now.UnixMilli())).UTC()
+	at := storable(time.UnixMilli(min(file.Time().UnixMilli(), b.now.UnixMilli())))
 	for _, t := range tallies {
 		b.own.Readings = append(b.own.Readings, schema.Reading{
 			Row: schema.Row{ID: b.reducer.Hash(t.Agent + "/" + name)}, Agent: t.Agent, AgentVersion: privacy.Text(t.Version), At: at,
@@ -184,7 +198,7 @@ func (b *batch) revise(key string, record *sessionRecord) ([]schema.Update, erro
 	report, judged := record.State.Judge(b.machine.World)
 	due := b.Collector.held[key]
 	switch {
-	case judged && report.StartedAt.Before(b.config.Since):
+	case judged && (report.StartedAt.Before(b.config.Since) || !b.allows(report.Repo, report.RepoRoot)):
 		return nil, put(b.tx, heldBucket, key, time.Time{})
 	case judged && record.State.AwaitsParent() && record.Sent.Revision == 0 && (due.IsZero() || due.After(b.now)):
 		if due.IsZero() {
@@ -200,7 +214,7 @@ func (b *batch) revise(key string, record *sessionRecord) ([]schema.Update, erro
 	if judged {
 		current = b.reducer.Reduce(report)
 	}
-	return record.Sent.revise(current, b.now), b.tx.Bucket(heldBucket).Delete([]byte(key))
+	return record.Sent.revise(current, b.revision), b.tx.Bucket(heldBucket).Delete([]byte(key))
 }
 
 func (b *batch) saveSession(key string, record *sessionRecord) error {
@@ -214,7 +228,7 @@ func (b *batch) saveSession(key string, record *sessionRecord) error {
 			sum := sha256.Sum256(encoded)
 			b.digests[inv] = hex.EncodeToString(sum[:16])
 			if inventories, digest := b.tx.Bucket(inventoriesBucket), []byte(b.digests[inv]); inventories.Get(digest) == nil {
-				if err := inventories.Put(digest, encoded); err != nil {
+				if err := inventories.Put(digest, seal(recordMark, encoded)); err != nil {
 					return err
 				}
 			}

@@ -6,13 +6,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
-	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/gofrs/flock"
 	bolt "go.etcd.io/bbolt"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
@@ -33,6 +34,15 @@ type Config struct {
 	Host agent.Host
 	// DataDir holds the collector's identity and its state.
 	DataDir string
+	// Fleet selects the state of a collector that sends to a centre, which is
+	// apart from that of the pipeline on this machine.
+	Fleet bool
+	// ID is the id that the fleet knows the collector by, if it has a credential.
+	ID string
+	// Version is the release, for heartbeats.
+	Version string
+	// Allows, if set, says whether a repository's sessions may be sent.
+	Allows func(name, root string) bool
 	// PolicyFile is the organisation's policy, if any.
 	PolicyFile string
 	// HookLogs are logs of raw hook payloads, on the host. They needn't exist yet.
@@ -52,16 +62,19 @@ type Config struct {
 
 // Collector tails one machine. Only Run's goroutine reads transcripts.
 type Collector struct {
-	config   Config
-	log      *slog.Logger
-	identity Identity
-	reducer  privacy.Reducer
-	db       *bolt.DB
-	machine  *source.Machine
-	reader   *source.Reader
-	watcher  *watcher
-	warnings warnings
-	anchors  anchors
+	config    Config
+	log       *slog.Logger
+	identity  Identity
+	reducer   privacy.Reducer
+	lock      *flock.Flock
+	db        *bolt.DB
+	revisions revisions
+	board     statusBoard
+	machine   *source.Machine
+	reader    *source.Reader
+	watcher   *watcher
+	warnings  warnings
+	anchors   anchors
 
 	// saved holds the stamps from the state file until the first sweep is over.
 	saved map[string]source.Stamp
@@ -97,18 +110,26 @@ func New(config Config) (*Collector, error) {
 	if c.machine.HookLogs = config.HookLogs; config.Now != nil {
 		c.machine.World.Now = config.Now
 	}
-	if c.db, err = openState(config.DataDir); err != nil {
+	dir := stateFolder(config.DataDir, config.Fleet)
+	if c.lock, err = lockState(dir); err != nil {
 		return nil, err
 	}
-	c.identity, err = LoadIdentity(config.DataDir)
-	if err = errors.Join(err, c.db.View(c.restore)); err != nil {
-		c.db.Close()
+	if c.identity, err = config.identity(); err == nil {
+		c.db, err = openState(dir, c.log)
+	}
+	if err != nil {
+		c.lock.Close()
 		return nil, err
 	}
+	if err = c.view(c.restore); err != nil {
+		return nil, errors.Join(err, c.db.Close(), c.lock.Close())
+	}
+	c.revisions.name = dir + revisionsSuffix
+	c.startStatus(dir)
 	c.reducer = privacy.Reducer{Key: c.identity.Key, Team: config.Team}
 	c.reducer.Machine = cmp.Or(config.Machine, "m-"+c.reducer.Hash("machine " + c.identity.ID)[:10])
 	c.reader = c.machine.NewReader(nil)
-	c.anchors.name = filepath.Join(config.DataDir, anchorsFile)
+	c.anchors.name = dir + anchorsSuffix
 	c.reader.Anchor = c.anchors.anchor
 	c.watcher = newWatcher(c.machine, c.log, config.PollOnly, func(file source.File) {
 		if stamp, ok := c.saved[file.Path]; !ok || stamp != file.Stamp {
@@ -122,7 +143,7 @@ func (c *Collector) restore(tx *bolt.Tx) error {
 	now := c.machine.World.Now()
 	return errors.Join(
 		each(tx, filesBucket, func(path string, record *fileRecord) {
-			if !c.policyChanged(record) {
+			if released := record.Withheld && c.allowsFile(record); !released && !c.policyChanged(record) {
 				c.saved[path] = record.Stamp
 			}
 			for root := range record.Policies {
@@ -147,16 +168,28 @@ func (c *Collector) ID() string { return c.identity.ID }
 // Close releases the state. Run must have returned.
 func (c *Collector) Close() error {
 	c.watcher.close()
-	return c.db.Close()
+	c.saveStatus()
+	return errors.Join(c.db.Close(), c.lock.Close())
 }
 
 // Run backfills and then tails, until ctx ends. Trouble that may pass, such as
-// a full disk or an unreachable centre, is logged and retried.
+// a full disk or an unreachable centre, is logged and retried. Damage to the
+// state ends it, and is mended by the next New.
 func (c *Collector) Run(ctx context.Context, publisher Publisher) error {
-	var publishing sync.WaitGroup
-	defer publishing.Wait()
-	publishing.Go(func() { c.publish(ctx, publisher) })
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return c.publish(ctx, publisher) })
+	group.Go(func() error { return c.tail(ctx) })
+	group.Go(func() error {
+		c.beat(ctx, publisher)
+		return nil
+	})
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("%w; start again, and it will be set aside and rebuilt", err)
+	}
+	return nil
+}
 
+func (c *Collector) tail(ctx context.Context) error {
 	events, overflows := c.watcher.channels()
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
@@ -179,8 +212,11 @@ func (c *Collector) Run(ctx context.Context, publisher Publisher) error {
 		case <-ticker.C:
 			c.watcher.poll()
 		}
-		if err := c.step(ctx, !time.Now().Before(c.watcher.nextSweep)); ctx.Err() == nil {
+		if err := c.step(ctx, !time.Now().Before(c.watcher.nextSweep)); errors.Is(err, errDamagedState) {
+			return err
+		} else if ctx.Err() == nil {
 			c.noteTrouble(err)
+			c.saveStatus()
 		}
 	}
 }
@@ -189,7 +225,7 @@ func (c *Collector) Run(ctx context.Context, publisher Publisher) error {
 func (c *Collector) CatchUp(ctx context.Context, publisher Publisher) error {
 	for sweep := true; ; sweep = false {
 		err := c.step(ctx, sweep)
-		if err != nil && !errors.Is(err, errOutboxFull) {
+		if c.noteReading(); err != nil && !errors.Is(err, errOutboxFull) {
 			return err
 		}
 		for c.outboxBytes.Load() > 0 {
@@ -203,6 +239,39 @@ func (c *Collector) CatchUp(ctx context.Context, publisher Publisher) error {
 	}
 }
 
+// Flush is CatchUp for a single run: it also waits out the sessions that are
+// held for their parents, and ends with a heartbeat.
+func (c *Collector) Flush(ctx context.Context, publisher Publisher) error {
+	for {
+		if err := c.CatchUp(ctx, publisher); err != nil {
+			return err
+		}
+		if len(c.held) == 0 {
+			return c.sendHeartbeat(ctx, publisher)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+}
+
+func (c *Collector) allows(name, root string) bool {
+	return c.config.Allows == nil || c.config.Allows(name, root)
+}
+
+// allowsFile reports whether a file's reading may be sent. Under rules, a file
+// whose repository is not known yet may be an excluded one's.
+func (c *Collector) allowsFile(record *fileRecord) bool {
+	for root, name := range record.Repos {
+		if !c.allows(name, root) {
+			return false
+		}
+	}
+	return c.config.Allows == nil || len(record.Repos) > 0
+}
+
 func (c *Collector) noteTrouble(err error) {
 	trouble := ""
 	if err != nil {
@@ -214,4 +283,5 @@ func (c *Collector) noteTrouble(err error) {
 		c.log.Info("reading has resumed")
 	}
 	c.trouble = trouble
+	c.noteReading()
 }

@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gofrs/flock"
 
 	"github.com/skilltail/skilltail/internal/atomicfile"
 	"github.com/skilltail/skilltail/schema"
@@ -25,20 +28,62 @@ const (
 type Identity struct {
 	Version int    `json:"version"`
 	ID      string `json:"id"`
+	// FleetID is the id under which events go to a centre. It is fixed by the
+	// first run that sends there, and differs from ID only where the pipeline on
+	// this machine ran before the credential came.
+	FleetID string `json:"fleet_id,omitempty"`
 	// Key keys the machine's pseudonym and the hashes of locations.
 	Key []byte `json:"key"`
 }
 
 // LoadIdentity reads the identity in a data folder, and creates it the first time.
 func LoadIdentity(dataDir string) (Identity, error) {
-	name := filepath.Join(dataDir, identityFile)
-	data, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		identity := Identity{Version: identityVersion, ID: strings.ToLower(rand.Text()[:16]), Key: make([]byte, 32)}
-		rand.Read(identity.Key)
-		data, _ = json.Marshal(identity) // plain fields always encode
-		return identity, atomicfile.Write(name, data, 0o600)
+	return Config{DataDir: dataDir}.identity()
+}
+
+// identity returns who the configured collector is, with ID set to the id that
+// it sends under.
+func (c Config) identity() (Identity, error) {
+	if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
+		return Identity{}, err
 	}
+	// A data folder's two collectors may start at the same moment.
+	lock := flock.New(filepath.Join(c.DataDir, "identity.lock"))
+	if err := lock.Lock(); err != nil {
+		return Identity{}, err
+	}
+	defer lock.Close()
+
+	name := filepath.Join(c.DataDir, identityFile)
+	identity, err := readIdentity(name)
+	changed := errors.Is(err, fs.ErrNotExist)
+	if changed {
+		identity = Identity{Version: identityVersion, ID: cmp.Or(c.ID, strings.ToLower(rand.Text()[:16])), Key: make([]byte, 32)}
+		rand.Read(identity.Key)
+	} else if err != nil {
+		return Identity{}, err
+	}
+	if c.Fleet && identity.FleetID == "" {
+		identity.FleetID, changed = cmp.Or(c.ID, identity.ID), true
+	}
+	if c.ID != "" && c.ID != identity.FleetID {
+		return Identity{}, fmt.Errorf("the credential is for the collector %q, but %s says that this one is %[3]q, so its history would count twice\n"+
+			`Ask for a credential from "skilltail enroll %[3]s". Or, to become %[1]q, have %[3]q erased at the centre and pass a new --data folder`, c.ID, name, identity.FleetID)
+	}
+	if changed {
+		data, _ := json.Marshal(identity) // plain fields always encode
+		if err := atomicfile.Write(name, data, 0o600); err != nil {
+			return Identity{}, err
+		}
+	}
+	if c.Fleet {
+		identity.ID = identity.FleetID
+	}
+	return identity, nil
+}
+
+func readIdentity(name string) (Identity, error) {
+	data, err := os.ReadFile(name)
 	if err != nil {
 		return Identity{}, err
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
 	mathrand "math/rand/v2"
 	"reflect"
@@ -39,7 +40,7 @@ type Publisher interface {
 // enqueue packs the batch's events into as few envelopes as the size limit
 // allows, and returns the number of bytes that it added to the outbox.
 func (b *batch) enqueue(updates []schema.Update) (added int64, err error) {
-	own, err := b.machineUpdates()
+	own := b.machineUpdates()
 	var envelope *schema.Envelope
 	var envelopes []*schema.Envelope
 	var size int
@@ -66,16 +67,14 @@ func (b *batch) enqueue(updates []schema.Update) (added int64, err error) {
 	return added, err
 }
 
-// machineUpdates gives the batch's rows of no session their revision, which all
-// such rows count up together.
-func (b *batch) machineUpdates() ([]schema.MachineUpdate, error) {
+// machineUpdates gives the batch's rows of no session their header.
+func (b *batch) machineUpdates() []schema.MachineUpdate {
 	if reflect.ValueOf(b.own).IsZero() {
-		return nil, nil
+		return nil
 	}
-	meta := b.tx.Bucket(metaBucket)
 	header := schema.MachineUpdate{
 		Machine: privacy.Text(b.reducer.Machine), Team: privacy.Text(b.reducer.Team),
-		Revision: max(meta.Sequence()+1, uint64(max(b.now.UnixMicro(), 0))),
+		Revision: b.revision,
 	}
 	writer := updateWriter[schema.MachineUpdate]{header: header}
 	for kind, rows := range reflect.ValueOf(b.own).Fields() {
@@ -84,7 +83,7 @@ func (b *batch) machineUpdates() ([]schema.MachineUpdate, error) {
 			writer.add(kind.Index[0], row, len(encoded))
 		}
 	}
-	return writer.updates, meta.SetSequence(header.Revision)
+	return writer.updates
 }
 
 func enqueueEnvelope(tx *bolt.Tx, envelope *schema.Envelope) (int64, error) {
@@ -97,18 +96,21 @@ func enqueueEnvelope(tx *bolt.Tx, envelope *schema.Envelope) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	value := append([]byte(rand.Text()[:batchIDBytes]), encoded...)
+	value := seal(batchMark, append([]byte(rand.Text()[:batchIDBytes]), encoded...))
 	return int64(len(value)), outbox.Put(binary.BigEndian.AppendUint64(nil, sequence), value)
 }
 
-// publish empties the outbox whenever it has something, until ctx ends.
-func (c *Collector) publish(ctx context.Context, publisher Publisher) {
+// publish empties the outbox whenever it has something, until ctx ends or the
+// state turns out to be damaged.
+func (c *Collector) publish(ctx context.Context, publisher Publisher) error {
 	delay, failing := minRetry, false
 	for ctx.Err() == nil {
 		sent, err := c.drain(ctx, publisher)
 		wake, retry := c.queued, (<-chan time.Time)(nil)
 		switch {
 		case ctx.Err() != nil:
+		case errors.Is(err, errDamagedState):
+			return err
 		case err != nil:
 			if !failing {
 				c.log.Warn("events can't be published; they are kept, and will be retried", "cause", err)
@@ -128,16 +130,18 @@ func (c *Collector) publish(ctx context.Context, publisher Publisher) {
 		case <-retry:
 		}
 	}
+	return nil
 }
 
 // drain publishes the oldest batches, and deletes those that were acknowledged.
 func (c *Collector) drain(ctx context.Context, publisher Publisher) (sent int, err error) {
 	var keys, values [][]byte
-	err = c.db.View(func(tx *bolt.Tx) error {
+	err = c.view(func(tx *bolt.Tx) error {
 		cursor, size := tx.Bucket(outboxBucket).Cursor(), 0
 		for key, value := cursor.First(); key != nil && size < drainBytes; key, value = cursor.Next() {
-			if len(value) < batchIDBytes {
-				return fmt.Errorf("%w: a queued batch is cut short", errDamagedState)
+			value, whole := unseal(value)
+			if !whole || len(value) < batchIDBytes {
+				return fmt.Errorf("%w: a queued batch fails its checksum", errDamagedState)
 			}
 			keys, values, size = append(keys, slices.Clone(key)), append(values, slices.Clone(value)), size+len(value)
 		}
@@ -146,14 +150,17 @@ func (c *Collector) drain(ctx context.Context, publisher Publisher) (sent int, e
 	var freed int64
 	for err == nil && sent < len(keys) {
 		if err = publisher.Publish(ctx, string(values[sent][:batchIDBytes]), values[sent][batchIDBytes:]); err == nil {
-			freed += int64(len(values[sent]))
+			freed += int64(sealBytes + len(values[sent]))
 			sent++
 		}
+	}
+	if ctx.Err() == nil {
+		c.noteDelivery(sent, err)
 	}
 	if sent == 0 {
 		return 0, err
 	}
-	if err := c.db.Update(func(tx *bolt.Tx) error {
+	if err := c.update(func(tx *bolt.Tx) error {
 		for _, key := range keys[:sent] {
 			if err := tx.Bucket(outboxBucket).Delete(key); err != nil {
 				return err

@@ -20,7 +20,7 @@ const (
 func (c *Collector) prune(now time.Time) error {
 	changed := map[string]*fileRecord{}
 	var expired []string
-	err := c.db.View(func(tx *bolt.Tx) error {
+	err := c.view(func(tx *bolt.Tx) error {
 		return each(tx, filesBucket, func(path string, record *fileRecord) {
 			switch present := c.watcher.files[path] != nil; {
 			case present && !record.GoneAt.IsZero():
@@ -36,7 +36,7 @@ func (c *Collector) prune(now time.Time) error {
 	if err != nil || len(changed)+len(expired) == 0 {
 		return err
 	}
-	return c.db.Update(func(tx *bolt.Tx) error {
+	return c.update(func(tx *bolt.Tx) error {
 		for path, record := range changed {
 			if err := put(tx, filesBucket, path, record); err != nil {
 				return err

@@ -29,9 +29,8 @@ type sentRows struct {
 // revise returns the updates that turn what was sent into current, and records
 // them as sent. It walks schema.Rows by reflection, so that a new kind of row
 // can't be forgotten here.
-func (s *sentRows) revise(current schema.Update, now time.Time) []schema.Update {
-	// The clock lets revisions go on rising after the state is lost.
-	revision := max(s.Revision&^observedBit+1, uint64(max(now.UnixMicro(), 0))) | s.Revision&observedBit
+func (s *sentRows) revise(current schema.Update, revision uint64) []schema.Update {
+	revision = max(s.Revision&^observedBit+1, revision) | s.Revision&observedBit
 	if current.Evidence == schema.EvidenceObserved {
 		revision |= observedBit
 	}

@@ -1,30 +1,33 @@
 package collect
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strconv"
 	"time"
 
+	"github.com/gofrs/flock"
 	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 
 	"github.com/skilltail/skilltail/internal/session"
 	"github.com/skilltail/skilltail/internal/source"
 )
 
 const (
-	stateDir     = "collector"
+	lockFile     = "lock"
 	stateFile    = "state.db"
 	stateVersion = 1
 )
 
-// The buckets of the state file. Values are JSON unless noted.
+// The buckets of the state file. Values are JSON unless noted, and all but
+// metaBucket's are sealed.
 var (
-	// metaBucket holds "version", in decimal.
+	// metaBucket holds "version", in decimal. Its sequence is the last revision.
 	metaBucket = []byte("meta")
 	// filesBucket holds a fileRecord for each transcript, by path.
 	filesBucket = []byte("files")
@@ -45,7 +48,11 @@ type fileRecord struct {
 	// Policies holds, by repository root, the fingerprint of the policy that the
 	// file was read under.
 	Policies map[string]string `json:"policies,omitempty"`
-	GoneAt   time.Time         `json:"gone_at,omitzero"`
+	// Repos holds the name of each of those repositories.
+	Repos map[string]string `json:"repos,omitempty"`
+	// Withheld is set while the repository rules keep the file's reading back.
+	Withheld bool      `json:"withheld,omitempty"`
+	GoneAt   time.Time `json:"gone_at,omitzero"`
 }
 
 type sessionRecord struct {
@@ -57,17 +64,48 @@ type sessionRecord struct {
 	Sent  sentRows `json:"sent"`
 }
 
-func openState(dataDir string) (*bolt.DB, error) {
-	name := filepath.Join(dataDir, stateDir, stateFile)
-	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+// stateFolder returns where a collector keeps its state. Each destination has
+// its own, since the state records what that destination was sent.
+func stateFolder(dataDir string, fleet bool) string {
+	if fleet {
+		return filepath.Join(dataDir, "fleet")
+	}
+	return filepath.Join(dataDir, "collector")
+}
+
+// lockState claims a state folder. The lock is not the state file's own,
+// because a damaged state file is replaced while the lock is held.
+func lockState(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	db, err := bolt.Open(name, 0o600, &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistMapType})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		return nil, fmt.Errorf("another skilltail is already running on %s; stop it, or pass another --data folder", dataDir)
+	// ReadStatus holds the lock for an instant, and so does a process just killed.
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	lock := flock.New(filepath.Join(dir, lockFile))
+	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("another skilltail is already running on %s; stop it, or pass another --data folder", filepath.Dir(dir))
+	}
+	return lock, err
+}
+
+// openState opens the state in a locked folder. A damaged file is set aside,
+// and a new one starts with what is whole of its outbox.
+func openState(dir string, log *slog.Logger) (*bolt.DB, error) {
+	name := filepath.Join(dir, stateFile)
+	db, err := openChecked(name)
+	if errors.Is(err, errDamagedState) {
+		log.Error("the state file is damaged; it is set aside, and the transcripts will be read again", "cause", err, "kept_as", name+damagedSuffix)
+		if err = os.Rename(name, name+unsalvagedSuffix); err == nil {
+			db, err = openChecked(name)
+		}
 	}
 	if err == nil {
-		if err = db.Update(prepareState); err != nil {
+		if err = db.Update(prepareState); err == nil {
+			err = salvage(db, name, log)
+		}
+		if err != nil {
 			db.Close()
 		}
 	}
@@ -83,11 +121,7 @@ func prepareState(tx *bolt.Tx) error {
 			return err
 		}
 	}
-	meta := tx.Bucket(metaBucket)
-	if version, _ := strconv.Atoi(string(meta.Get([]byte("version")))); version > stateVersion {
-		return fmt.Errorf("the state has version %d, and this release reads up to %d; upgrade skilltail", version, stateVersion)
-	}
-	return meta.Put([]byte("version"), []byte(strconv.Itoa(stateVersion)))
+	return tx.Bucket(metaBucket).Put([]byte("version"), []byte(strconv.Itoa(stateVersion)))
 }
 
 // get leaves value as it is where there is no such key.
@@ -100,7 +134,7 @@ func get(tx *bolt.Tx, bucket []byte, key string, value any) error {
 }
 
 func decode(bucket, data []byte, value any) error {
-	if err := json.Unmarshal(data, value); err != nil {
+	if payload, whole := unseal(data); !whole || json.Unmarshal(payload, value) != nil {
 		return fmt.Errorf("%w: a record in %s can't be decoded", errDamagedState, bucket)
 	}
 	return nil
@@ -113,7 +147,7 @@ func put(tx *bolt.Tx, bucket []byte, key string, value any) error {
 	if err != nil {
 		return err
 	}
-	return tx.Bucket(bucket).Put([]byte(key), data)
+	return tx.Bucket(bucket).Put([]byte(key), seal(recordMark, data))
 }
 
 // each decodes every record of a bucket. Visit must not change the bucket.

@@ -49,6 +49,7 @@ func (c *Collector) step(ctx context.Context, sweep bool) error {
 			delete(c.pending, file.Path)
 		}
 		files, due = files[read:], nil
+		c.noteReading()
 	}
 	if now := c.machine.World.Now(); sweep && now.After(c.nextPrune) {
 		c.nextPrune = now.Add(pruneInterval)
@@ -60,6 +61,7 @@ func (c *Collector) step(ctx context.Context, sweep bool) error {
 func (c *Collector) sweep() {
 	c.watcher.sweep()
 	c.saved = nil
+	c.noteSources()
 	for path := range c.unreadable {
 		if file := c.watcher.files[path]; file != nil {
 			c.pending[path] = file.File
@@ -76,7 +78,7 @@ func (c *Collector) followPolicies() error {
 	if !c.policyChanged(&fileRecord{Policies: c.roots}) {
 		return nil
 	}
-	err := c.db.View(func(tx *bolt.Tx) error {
+	err := c.view(func(tx *bolt.Tx) error {
 		return each(tx, filesBucket, func(path string, record *fileRecord) {
 			if file := c.watcher.files[path]; file != nil && c.policyChanged(record) {
 				c.pending[path] = file.File
@@ -109,7 +111,7 @@ func (c *Collector) dueSessions() (keys []string) {
 func (c *Collector) commit(ctx context.Context, files []source.File, due []string) (read int, err error) {
 	var b *batch
 	var queued int64
-	err = c.db.Update(func(tx *bolt.Tx) error {
+	err = c.update(func(tx *bolt.Tx) error {
 		b = c.newBatch(tx)
 		for _, key := range due {
 			b.load(key)

@@ -2,12 +2,15 @@ package collect
 
 import (
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/fault"
 )
+
+const recentFaults = 5
 
 // warnings logs bad input without flooding the log, and counts all of it.
 type warnings struct {
@@ -17,6 +20,8 @@ type warnings struct {
 	seen  map[fault.Fault]bool
 	batch *fault.Log
 	total atomic.Int64
+	// recent holds the last faults that were logged, oldest first.
+	recent []fault.Fault
 }
 
 func (w *warnings) report(f fault.Fault) {
@@ -26,6 +31,7 @@ func (w *warnings) report(f fault.Fault) {
 		w.since, w.seen = time.Now(), map[fault.Fault]bool{}
 		w.batch = &fault.Log{OnKept: func(f fault.Fault) {
 			w.seen[f] = true
+			w.recent = append(w.recent[max(len(w.recent)-recentFaults+1, 0):], f)
 			w.log.Warn("bad input was passed over", "file", f.File, "line", f.Line, "cause", f.Cause)
 		}}
 	}
@@ -34,4 +40,10 @@ func (w *warnings) report(f fault.Fault) {
 		w.total.Add(1)
 		w.batch.Report(f)
 	}
+}
+
+func (w *warnings) latest() []fault.Fault {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.recent)
 }
