@@ -36,7 +36,7 @@ func (f *sharedFlags) collectorConfig(logger *slog.Logger) (collect.Config, erro
 		return collect.Config{}, err
 	}
 	dir, err := f.dataDir()
-	return collect.Config{Host: host, DataDir: dir, PolicyFile: f.policy, HookLogs: f.hookLogPaths(), Since: f.since.Time, Logger: logger}, err
+	return collect.Config{Host: host, DataDir: dir, Version: version(), PolicyFile: f.policy, HookLogs: f.hookLogPaths(), Since: f.since.Time, Logger: logger}, err
 }
 
 // hostPath returns what a typed path means inside the root.

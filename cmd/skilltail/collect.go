@@ -1,0 +1,156 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/internal/access"
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/internal/config"
+)
+
+var _ = register(newCollectCommand)
+
+func newCollectCommand(flags *sharedFlags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "collect",
+		Short: "Follow this machine's transcripts, and send their events to a centre",
+		Long: `Read this machine's transcripts, past and new, and send their events to NATS
+until Ctrl-C. While NATS can't be reached, events wait on disk.
+
+A setting comes from its flag, else from its variable (--nats-ca is
+SKILLTAIL_NATS_CA), else from the config file (nats_ca: FILE).
+"skilltail status" shows how it is doing, and "skilltail service install"
+starts it at every login.`,
+		Args: cobra.NoArgs,
+	}
+	daemon := addDaemonFlags(cmd, flags)
+	once := cmd.Flags().Bool("once", false, "send what there is now, and exit")
+	dryRun := cmd.Flags().Bool("dry-run", false, "print the envelopes that --once would send, one a line, and change nothing")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		collecting, err := daemon.resolve(cmd)
+		if err != nil {
+			return err
+		}
+		if *dryRun {
+			return collect.Rehearse(cmd.Context(), collecting, envelopePrinter{cmd.OutOrStdout()})
+		}
+		return daemon.run(cmd.Context(), collecting, *once)
+	}
+	return cmd
+}
+
+// daemonFlags holds the collector's settings.
+type daemonFlags struct {
+	shared            *sharedFlags
+	nats              *natsFlags
+	configFile        *string
+	file              *config.File
+	repos             config.Repos
+	team, machine     string
+	listen, tokenFile string
+	outboxBytes       int64
+	poll              bool
+}
+
+func addConfigFlag(cmd *cobra.Command) *string {
+	return cmd.Flags().String("config", "", "the collector's config `FILE` (default: skilltail/config.yaml in your config folder)")
+}
+
+// applyConfig fills the flags that were not typed from the environment and the file.
+func applyConfig(cmd *cobra.Command, name string) (*config.File, error) {
+	file, err := config.Load(name)
+	if err != nil {
+		return nil, err
+	}
+	return file, file.Apply(cmd.Flags())
+}
+
+func addDaemonFlags(cmd *cobra.Command, shared *sharedFlags) *daemonFlags {
+	f := &daemonFlags{shared: shared, nats: addNATSFlags(cmd), configFile: addConfigFlag(cmd)}
+	set := cmd.Flags()
+	set.StringVar(&f.team, "team", "", "label events with the team's `NAME`")
+	set.StringVar(&f.machine, "machine", "", "send `NAME` in place of the machine's pseudonym")
+	set.Var(&f.repos.Include, "include", "send only repositories that match, such as github.com/acme or ~/work (repeatable)")
+	set.Var(&f.repos.Exclude, "exclude", "send nothing of repositories that match (repeatable)")
+	set.StringVar(&f.listen, "listen", "", "serve /healthz, /readyz and /metrics at `ADDR` (default: off)")
+	set.StringVar(&f.tokenFile, "token-file", "", "/metrics asks for the token in `FILE` (or set "+tokenVariable+" to the token)")
+	set.Int64Var(&f.outboxBytes, "outbox-bytes", collect.DefaultOutboxBytes, "pause reading while `N` bytes wait to be sent")
+	set.BoolVar(&f.poll, "poll", false, "don't use file notifications, as on a network disk")
+	return f
+}
+
+// resolve completes the flags, and returns the collector that they describe.
+func (f *daemonFlags) resolve(cmd *cobra.Command) (c collect.Config, err error) {
+	if f.file, err = applyConfig(cmd, *f.configFile); err != nil {
+		return c, err
+	}
+	if f.outboxBytes <= 0 {
+		return c, errors.New("--outbox-bytes must be more than 0")
+	}
+	if c, err = f.shared.collectorConfig(newLogger(cmd)); err != nil {
+		return c, err
+	}
+	c.Fleet, c.Team, c.Machine, c.OutboxBytes, c.PollOnly = true, f.team, f.machine, f.outboxBytes, f.poll
+	c.Allows = f.repos.Allows(c.Host.Home)
+	if f.nats.creds != "" {
+		c.ID, err = access.CollectorID(f.nats.creds)
+	}
+	return c, err
+}
+
+func (f *daemonFlags) run(ctx context.Context, collecting collect.Config, once bool) error {
+	options, err := f.nats.options()
+	if err != nil {
+		return err
+	}
+	source, err := collect.New(collecting)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	publisher, err := bus.NewPublisher(f.nats.url, source.ID(), collecting.Logger, options...)
+	if err != nil {
+		return err
+	}
+	defer publisher.Close()
+	if once {
+		if err := source.Flush(ctx, patientPublisher{publisher}); err != nil {
+			return fmt.Errorf("%w\nNothing is lost: the next run goes on from here", err)
+		}
+		return nil
+	}
+	collecting.Logger.Info("collecting", "collector", source.ID(), "data", collecting.DataDir)
+	return source.Run(ctx, publisher)
+}
+
+// patientPublisher retries for as long as a cluster takes to elect a leader.
+type patientPublisher struct{ collect.Publisher }
+
+func (p patientPublisher) Publish(ctx context.Context, batchID string, envelope []byte) error {
+	for deadline := time.Now().Add(10 * time.Second); ; {
+		err := p.Publisher.Publish(ctx, batchID, envelope)
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(250 * time.Millisecond):
+		}
+	}
+}
+
+// envelopePrinter prints envelopes byte for byte.
+type envelopePrinter struct{ io.Writer }
+
+func (p envelopePrinter) Publish(_ context.Context, _ string, envelope []byte) error {
+	_, err := fmt.Fprintf(p, "%s\n", envelope)
+	return err
+}
