@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -31,12 +29,18 @@ which alerts were sent, so keep it across restarts.
 /readyz answers 200 while ClickHouse answers and has its tables.`,
 		Args: cobra.NoArgs,
 	}
-	serving, dsn := addServingFlags(cmd), addClickHouseFlag(cmd)
+	serving, centre := addServingFlags(cmd), addCentreFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		config := local.Config{ClickHouse: cmp.Or(*dsn, os.Getenv(clickHouseVariable)), Logger: newLogger(cmd)}
-		if config.ClickHouse == "" {
-			return errors.New(`pass --clickhouse DSN or set ` + clickHouseVariable + `; for this machine alone, use "skilltail up"`)
+		if err := flagsFromVariables(cmd, "listen", "token-file", "webhook-file", "public-url"); err != nil {
+			return err
 		}
+		dsn, err := centre.one()
+		if errors.Is(err, errNoClickHouse) {
+			return fmt.Errorf(`%w; for this machine alone, use "skilltail up"`, err)
+		} else if err != nil {
+			return err
+		}
+		config := local.Config{ClickHouse: dsn, Logger: newLogger(cmd)}
 		if err := errors.Join(config.CheckServers(), serving.configure(&config)); err != nil {
 			return err
 		}

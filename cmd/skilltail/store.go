@@ -22,6 +22,65 @@ func addClickHouseFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("clickhouse", "", "`DSN` of an outside server, clickhouse://USER:PASSWORD@HOST:9000/DATABASE (or set "+clickHouseVariable+")")
 }
 
+// centreFlags names the ClickHouse servers of a command that runs at the centre.
+type centreFlags struct {
+	dsns []string
+	file string
+}
+
+func addCentreFlags(cmd *cobra.Command) *centreFlags {
+	f := &centreFlags{}
+	cmd.Flags().StringArrayVar(&f.dsns, "clickhouse", nil, "`DSN` of a server, clickhouse://USER:PASSWORD@HOST:9000/DATABASE (or set "+clickHouseVariable+", with spaces between several)")
+	cmd.Flags().StringVar(&f.file, "clickhouse-file", "", "read the DSNs from `FILE`, one a line")
+	return f
+}
+
+var errNoClickHouse = errors.New("pass --clickhouse-file FILE or --clickhouse DSN, or set " + clickHouseVariable)
+
+// list returns at least one DSN, or errNoClickHouse.
+func (f *centreFlags) list() ([]string, error) {
+	if len(f.dsns) > 0 {
+		return f.dsns, nil
+	}
+	text, err := readSecret("--clickhouse-file", cmp.Or(f.file, os.Getenv(clickHouseVariable+"_FILE")), clickHouseVariable)
+	if err == nil && text == "" {
+		err = errNoClickHouse
+	}
+	return strings.Fields(text), err
+}
+
+// one returns the DSN of a command that needs only one way into the database.
+func (f *centreFlags) one() (string, error) {
+	dsns, err := f.list()
+	if err != nil {
+		return "", err
+	}
+	// Any shard reaches all the others, so the list that migrate takes will do.
+	return dsns[0], nil
+}
+
+// open logs in to every server. The caller closes them, also after an error.
+func (f *centreFlags) open(ctx context.Context) (nodes []*store.Store, err error) {
+	dsns, err := f.list()
+	if err != nil {
+		return nil, err
+	}
+	for _, dsn := range dsns {
+		node, err := store.Open(ctx, dsn)
+		if err != nil {
+			return nodes, err
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes, nil
+}
+
+func closeStores(nodes []*store.Store) {
+	for _, node := range nodes {
+		_ = node.Close() // nothing is buffered
+	}
+}
+
 // openStore opens the store at dsn, else the one that the environment names,
 // else that of the "up" that runs on the data folder.
 func (f *sharedFlags) openStore(ctx context.Context, dsn string) (*store.Store, error) {

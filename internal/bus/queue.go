@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,21 +41,38 @@ const (
 // Queue is the ingesters' end of the bus. Any number of processes may share it.
 // Take is for one goroutine; the other methods are for any.
 type Queue struct {
-	js jetstream.JetStream
+	js     jetstream.JetStream
+	limits Limits
+	logger *slog.Logger
 	// consumer is nil after a failure, so that a server that has lost the
 	// streams gets them again.
 	consumer jetstream.Consumer
 }
 
-// OpenQueue connects, and creates the streams and the consumer where they are
-// missing. Streams that exist are left as they are, so an operator may create
-// them with other limits or more replicas.
+// Limits sizes the streams. A field that is zero leaves existing streams as
+// they are.
+type Limits struct {
+	// Replicas is how many nodes hold each message. New streams default to three
+	// on a cluster.
+	Replicas int
+	// Bytes caps the waiting events, and a quarter as much the dead letters. New
+	// streams default to all that the server allows.
+	Bytes int64
+}
+
+// OpenQueue is Limits.OpenQueue with the defaults.
 func OpenQueue(ctx context.Context, urls string, logger *slog.Logger, options ...nats.Option) (*Queue, error) {
+	return Limits{}.OpenQueue(ctx, urls, logger, options...)
+}
+
+// OpenQueue connects, creates the streams and the consumer where they are
+// missing, and applies the limits.
+func (l Limits) OpenQueue(ctx context.Context, urls string, logger *slog.Logger, options ...nats.Option) (*Queue, error) {
 	js, err := connect(urls, logger, append([]nats.Option{nats.Name("skilltail ingester")}, options...)...)
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue{js: js}
+	q := &Queue{js: js, limits: l, logger: logger}
 	if err := q.setUp(ctx); err != nil {
 		q.Close()
 		return nil, err
@@ -69,15 +87,10 @@ func (q *Queue) setUp(ctx context.Context) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	for _, config := range []jetstream.StreamConfig{
-		{Name: EventStream, Subjects: []string{schema.AllSubjects}, Retention: jetstream.WorkQueuePolicy},
-		{Name: DeadStream, Subjects: []string{deadPrefix + ">"}, Retention: jetstream.LimitsPolicy},
+		{Name: EventStream, Subjects: []string{schema.AllSubjects}, Retention: jetstream.WorkQueuePolicy, MaxBytes: q.limits.Bytes},
+		{Name: DeadStream, Subjects: []string{deadPrefix + ">"}, Retention: jetstream.LimitsPolicy, MaxBytes: q.limits.Bytes / 4},
 	} {
-		// A full stream refuses new messages, which then wait with their sender.
-		config.Storage, config.Discard = jetstream.FileStorage, jetstream.DiscardNew
-		_, err := q.js.Stream(ctx, config.Name)
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			_, err = q.js.CreateStream(ctx, config)
-		}
+		err := q.setUpStream(ctx, config)
 		if errors.Is(err, nats.ErrNoResponders) {
 			return errors.New("the NATS server has no JetStream; start it with --jetstream")
 		} else if err != nil {
@@ -95,6 +108,34 @@ func (q *Queue) setUp(ctx context.Context) (err error) {
 		return fmt.Errorf("set up the NATS consumer %s: %w", Consumer, err)
 	}
 	return nil
+}
+
+func (q *Queue) setUpStream(ctx context.Context, config jetstream.StreamConfig) error {
+	stream, err := q.js.Stream(ctx, config.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		// A full stream refuses new messages, which then wait with their sender.
+		config.Storage, config.Discard = jetstream.FileStorage, jetstream.DiscardNew
+		if config.Replicas = q.limits.Replicas; config.Replicas == 0 && q.js.Conn().ConnectedClusterName() != "" {
+			config.Replicas = 3
+		}
+		_, err = q.js.CreateStream(ctx, config)
+		return err
+	} else if err != nil {
+		return err
+	}
+	info := stream.CachedInfo()
+	wanted := info.Config
+	wanted.Replicas, wanted.MaxBytes = cmp.Or(q.limits.Replicas, wanted.Replicas), cmp.Or(config.MaxBytes, wanted.MaxBytes)
+	if wanted.Replicas == info.Config.Replicas && wanted.MaxBytes == info.Config.MaxBytes {
+		return nil
+	}
+	// NATS would drop the oldest messages to fit a lower cap.
+	if lower := wanted.MaxBytes > 0 && (info.Config.MaxBytes <= 0 || wanted.MaxBytes < info.Config.MaxBytes); lower && info.State.Bytes > uint64(wanted.MaxBytes)/2 {
+		q.logger.Warn("the stream holds too much for its lower cap, and keeps the old one; restart once it has drained", "stream", config.Name, "bytes", info.State.Bytes)
+		wanted.MaxBytes = info.Config.MaxBytes
+	}
+	_, err = q.js.UpdateStream(ctx, wanted)
+	return err
 }
 
 // Take waits for a message, and returns it with those that are queued behind

@@ -43,6 +43,8 @@ type EngineConfig struct {
 	Dir string
 	// Library is the path that the function Library returns.
 	Library string
+	// Address is the loopback address to listen on; by default a free one.
+	Address string
 	Logger  *slog.Logger
 }
 
@@ -53,7 +55,7 @@ type Engine struct {
 	config   EngineConfig
 	address  string
 	password string
-	pid      atomic.Int64
+	latest   atomic.Pointer[os.Process]
 	stop     context.CancelFunc
 	stopped  chan struct{}
 }
@@ -71,8 +73,10 @@ func StartEngine(ctx context.Context, config EngineConfig) (*Engine, error) {
 	e := &Engine{config: config, password: rand.Text(), stopped: make(chan struct{})}
 	var running *process
 	for range 3 {
-		if e.address, err = freeAddress(); err != nil {
-			return nil, err
+		if e.address = config.Address; e.address == "" {
+			if e.address, err = FreeAddress(); err != nil {
+				return nil, err
+			}
 		}
 		if running, err = e.launch(ctx); !errors.Is(err, errPortTaken) {
 			break
@@ -94,7 +98,10 @@ func (e *Engine) DSN(database string) string {
 }
 
 // PID returns the id of the engine's latest process.
-func (e *Engine) PID() int { return int(e.pid.Load()) }
+func (e *Engine) PID() int { return e.latest.Load().Pid }
+
+// Kill ends the engine's process at once, if it runs. It is then started again.
+func (e *Engine) Kill() { _ = e.latest.Load().Kill() }
 
 // Close stops the engine and waits for it.
 func (e *Engine) Close() {
@@ -165,7 +172,7 @@ func (e *Engine) launch(ctx context.Context) (*process, error) {
 		_ = cmd.Wait() // ProcessState has the status
 		close(running.exited)
 	}()
-	e.pid.Store(int64(cmd.Process.Pid))
+	e.latest.Store(cmd.Process)
 	if err := e.awaitLogin(ctx, running); err != nil {
 		running.stop()
 		return nil, err
@@ -224,7 +231,8 @@ func (p *process) stop() {
 	}
 }
 
-func freeAddress() (string, error) {
+// FreeAddress returns a loopback address on which nothing listens just now.
+func FreeAddress() (string, error) {
 	listener, err := net.Listen("tcp", loopback+":0")
 	if err != nil {
 		return "", err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/telemetry/probe"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -23,6 +24,7 @@ const (
 	// leaves ClickHouse a part to merge. A message after a lull doesn't wait.
 	batchInterval = 200 * time.Millisecond
 	insertTimeout = 2 * time.Minute
+	checkTimeout  = 15 * time.Second
 
 	firstPause  = 100 * time.Millisecond
 	maxPause    = 3 * time.Second
@@ -48,8 +50,16 @@ func New(queue *bus.Queue, store *store.Store, logger *slog.Logger) *Ingester {
 // Run ingests until ctx ends. It acks a message only once its rows are on disk,
 // and outlasts any outage of either server.
 func (in *Ingester) Run(ctx context.Context) {
+	defer probe.ObserveIngester(in.queue.Backlog, in.Fault)()
 	var notBefore time.Time
-	for ctx.Err() == nil {
+	for first := true; ctx.Err() == nil; first = false {
+		// Messages are left to other ingesters while this one can't store them.
+		if first || in.Fault() != nil {
+			if err := in.checkSchema(ctx); err != nil {
+				in.backOff(ctx, err)
+				continue
+			}
+		}
 		messages, err := in.queue.Take(ctx, maxBatchBytes, notBefore)
 		if err != nil {
 			in.backOff(ctx, err)
@@ -74,11 +84,14 @@ func (in *Ingester) Fault() error {
 func (in *Ingester) ingest(ctx context.Context, messages []jetstream.Msg) {
 	release := hold(messages)
 	defer release()
+	delivery := probe.Deliver(ctx, messages)
+	defer delivery.Close()
 	var batches []store.Batch
 	var sources []jetstream.Msg
 	for _, message := range messages {
 		if batch, err := decode(message); err != nil {
 			in.setAside(ctx, message, err)
+			delivery.Refused(message, err)
 		} else {
 			batches, sources = append(batches, batch), append(sources, message)
 		}
@@ -86,14 +99,20 @@ func (in *Ingester) ingest(ctx context.Context, messages []jetstream.Msg) {
 	// After a failure try half as much, in case the size was the cause.
 	for size := len(batches); len(batches) > 0 && ctx.Err() == nil; {
 		size = min(size, len(batches))
-		if err := in.insert(ctx, batches[:size]); err != nil {
+		inserted := delivery.Insert(ctx, sources[:size])
+		err := in.insert(ctx, batches[:size])
+		if inserted(err); err != nil {
 			in.backOff(ctx, err)
+			if in.checkSchema(ctx) != nil {
+				break
+			}
 			size = max(1, size/2)
 			continue
 		}
 		in.recovered()
-		for _, message := range sources[:size] {
+		for i, message := range sources[:size] {
 			_ = message.Ack() // a lost ack only causes a redelivery
+			delivery.Stored(message, batches[i].Collector, batches[i].Envelope)
 		}
 		batches, sources, size = batches[size:], sources[size:], 2*size
 	}
@@ -106,6 +125,12 @@ func (in *Ingester) insert(ctx context.Context, batches []store.Batch) error {
 	ctx, cancel := context.WithTimeout(ctx, insertTimeout)
 	defer cancel()
 	return in.store.Insert(ctx, batches)
+}
+
+func (in *Ingester) checkSchema(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	return in.store.CheckSchema(ctx)
 }
 
 func decode(message jetstream.Msg) (batch store.Batch, err error) {
@@ -151,14 +176,27 @@ func (in *Ingester) backOff(ctx context.Context, err error) {
 		return
 	}
 	in.fault.Store(&err)
+	probe.Retry(ctx, err)
 	if time.Since(in.loggedAt) >= logInterval {
 		in.loggedAt = time.Now()
 		in.logger.Warn("ingesting is delayed; events wait in NATS, and none is lost", "error", err)
+		in.warnIfFull(ctx)
 	}
 	in.pause = min(max(firstPause, 2*in.pause), maxPause)
 	select {
 	case <-ctx.Done():
 	case <-time.After(in.pause/2 + rand.N(in.pause/2)):
+	}
+}
+
+func (in *Ingester) warnIfFull(ctx context.Context) {
+	if in.queue == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if full, _ := in.queue.Full(ctx); full { // if NATS is down, that has just been logged
+		in.logger.Warn("the stream is full, so new events wait with their collectors; mend the fault above, or raise --stream-bytes", "stream", bus.EventStream)
 	}
 }
 

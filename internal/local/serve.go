@@ -37,6 +37,7 @@ func (c *Claim) runReaders(ctx context.Context, config Config, serve func(*http.
 	mux := http.NewServeMux()
 	mux.Handle("/", page)
 	mux.Handle("GET /readyz", storeReadiness(db))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	serve(mux)
 	config.Ready()
 	alerts.Run(ctx)

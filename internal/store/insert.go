@@ -22,8 +22,11 @@ type Batch struct {
 
 // Insert stores the batches' rows, with one insert per table, and returns nil
 // once all are on disk. After an error some may be stored: repeat the call,
-// for the views hide duplicates.
+// for the views hide duplicates. It stores nothing unless CheckSchema passes.
 func (s *Store) Insert(ctx context.Context, batches []Batch) error {
+	if err := s.CheckSchema(ctx); err != nil {
+		return err
+	}
 	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
 		// Either of these would otherwise acknowledge rows that are only queued.
 		"async_insert":                  0,

@@ -38,6 +38,23 @@ type Store struct {
 // clickhouse://user:password@host:9000/database. It creates nothing, and the
 // database need not exist before Migrate.
 func Open(ctx context.Context, dsn string) (*Store, error) {
+	s, err := New(dsn)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := withoutDeadline(ctx)
+	defer cancel()
+	err = s.conn.QueryRow(ctx, "SELECT toBool(getSetting('readonly') != 0)").Scan(&s.userIsReadOnly)
+	if err != nil && !hasCode(err, codeUnknownDatabase) {
+		_ = s.Close() // the first error says more
+		return nil, s.fail("connect to ClickHouse at "+s.Address(), err)
+	}
+	return s, nil
+}
+
+// New is Open for a writer that must start while the server is down: it logs
+// in only when first used.
+func New(dsn string) (*Store, error) {
 	options, err := parseDSN(dsn)
 	if err != nil {
 		return nil, err
@@ -46,15 +63,11 @@ func Open(ctx context.Context, dsn string) (*Store, error) {
 	if s.conn, err = clickhouse.Open(options); err != nil {
 		return nil, s.fail("open ClickHouse", err)
 	}
-	ctx, cancel := withoutDeadline(ctx)
-	defer cancel()
-	err = s.conn.QueryRow(ctx, "SELECT toBool(getSetting('readonly') != 0)").Scan(&s.userIsReadOnly)
-	if err != nil && !hasCode(err, codeUnknownDatabase) {
-		_ = s.Close() // the first error says more
-		return nil, s.fail("connect to ClickHouse at "+strings.Join(options.Addr, ", "), err)
-	}
 	return s, nil
 }
+
+// Address returns the part of the DSN that may be shown.
+func (s *Store) Address() string { return strings.Join(s.options.Addr, ", ") }
 
 // CheckDSN reports a malformed DSN without connecting.
 func CheckDSN(dsn string) error {

@@ -1,0 +1,114 @@
+package fleettest
+
+import (
+	"crypto/rand"
+	"fmt"
+	"html"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/embedded"
+	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/testenv"
+)
+
+// ShardCluster is the cluster's name in the shipped configuration.
+const ShardCluster = "skilltail"
+
+// Shards is ClickHouse engines that form one cluster. TestMain must call
+// testenv.Main.
+type Shards struct {
+	t       testing.TB
+	engines []*embedded.Engine
+}
+
+// NewShards starts n shards on the configuration in deploy/clickhouse, and
+// migrates them. They stop with the test.
+func NewShards(t testing.TB, n int) *Shards {
+	t.Helper()
+	s := &Shards{t: t}
+	addresses := make([]string, n)
+	for i := range addresses {
+		var err error
+		addresses[i], err = embedded.FreeAddress()
+		s.must(err)
+	}
+	cluster := s.clusterXML(addresses)
+	for _, address := range addresses {
+		dir := t.TempDir()
+		// The engine merges this folder into its own server.xml.
+		parts := filepath.Join(dir, "server.d")
+		s.must(os.Mkdir(parts, 0o700))
+		for name, text := range map[string]string{
+			"skilltail.xml": s.shipped("config.d/skilltail.xml"),
+			"cluster.xml":   cluster,
+			// A full server has somewhere to keep users by default.
+			"access.xml": "<clickhouse><access_control_path>" + html.EscapeString(filepath.Join(dir, "access")) + "</access_control_path></clickhouse>",
+		} {
+			s.must(os.WriteFile(filepath.Join(parts, name), []byte(text), 0o600))
+		}
+		engine, err := embedded.StartEngine(t.Context(), embedded.EngineConfig{Dir: dir, Library: testenv.Library(t), Address: address, Logger: testenv.Logger(t)})
+		s.must(err)
+		t.Cleanup(engine.Close)
+		s.engines = append(s.engines, engine)
+	}
+	s.must(store.MigrateNodes(t.Context(), s.Stores(), store.Layout{Cluster: ShardCluster}))
+	return s
+}
+
+// DSNs returns each shard's DSN. Any one of them reads and writes all shards.
+func (s *Shards) DSNs() (dsns []string) {
+	for _, engine := range s.engines {
+		dsns = append(dsns, engine.DSN(store.DefaultDatabase))
+	}
+	return dsns
+}
+
+// Stores opens a store on each shard, until the test ends.
+func (s *Shards) Stores() (nodes []*store.Store) {
+	s.t.Helper()
+	for _, dsn := range s.DSNs() {
+		node, err := store.New(dsn)
+		s.must(err)
+		s.t.Cleanup(func() { _ = node.Close() })
+		nodes = append(nodes, node)
+	}
+	return nodes
+}
+
+// Kill ends shard i as kill -9 does, unless it is down already. It comes back
+// by itself, on the same port.
+func (s *Shards) Kill(i int) { s.engines[i].Kill() }
+
+// clusterXML is the shipped file with these addresses and a secret.
+func (s *Shards) clusterXML(addresses []string) string {
+	text := s.shipped("cluster.xml")
+	example := regexp.MustCompile(`(?s)<shard>.*?</shard>`).FindString(text)
+	var shards strings.Builder
+	for _, address := range addresses {
+		host, port, err := net.SplitHostPort(address)
+		s.must(err)
+		shards.WriteString(strings.NewReplacer("clickhouse-0", host, "9000", port).Replace(example))
+	}
+	text = regexp.MustCompile(`(?s)<shard>.*</shard>`).ReplaceAllLiteralString(text, shards.String())
+	return regexp.MustCompile(`<secret .*/>`).ReplaceAllLiteralString(text, fmt.Sprintf("<secret>%s</secret>", rand.Text()))
+}
+
+func (s *Shards) shipped(name string) string {
+	_, self, _, _ := runtime.Caller(0)
+	text, err := os.ReadFile(filepath.Join(filepath.Dir(self), "..", "..", "deploy", "clickhouse", name))
+	s.must(err)
+	return string(text)
+}
+
+func (s *Shards) must(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
