@@ -19,7 +19,7 @@ func InboxPrefix(collector string) string { return "skilltail.v1.inbox." + colle
 // Publisher sends one collector's envelopes. It needs only the rights to
 // publish to that collector's subject and to subscribe below its InboxPrefix.
 type Publisher struct {
-	js      jetstream.JetStream
+	link    *link
 	subject string
 }
 
@@ -30,36 +30,35 @@ func NewPublisher(urls, collector string, logger *slog.Logger, options ...nats.O
 	if _, err := schema.CollectorOf(subject); err != nil {
 		return nil, err
 	}
-	js, err := connect(urls, logger, append([]nats.Option{
+	link, err := newLink(urls, logger, append([]nats.Option{
 		nats.Name("skilltail collector " + collector),
 		nats.CustomInboxPrefix(InboxPrefix(collector)),
-		nats.RetryOnFailedConnect(true),
 	}, options...)...)
 	if err != nil {
 		return nil, err
 	}
-	return &Publisher{js: js, subject: subject}, nil
+	return &Publisher{link: link, subject: subject}, nil
 }
 
 // Publish returns nil once JetStream has stored the envelope. After an error,
 // call it again with the same batchID. Ids must be random: the stream drops a
 // message whose id it has lately seen from any collector.
 func (p *Publisher) Publish(ctx context.Context, batchID string, envelope []byte) error {
-	conn := p.js.Conn()
-	if !conn.IsConnected() {
-		return errors.Join(errors.New("publish: not connected to NATS"), conn.LastError())
+	js, err := p.link.ready()
+	if err != nil {
+		return fmt.Errorf("publish: %w", err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	_, err := p.js.Publish(ctx, p.subject, envelope, jetstream.WithMsgID(batchID))
+	_, err = js.Publish(ctx, p.subject, envelope, jetstream.WithMsgID(batchID))
 	switch {
 	case errors.Is(err, nats.ErrMaxPayload):
 		return fmt.Errorf("publish %d bytes: %w; %s", len(envelope), err, raiseMaxPayload)
 	case err != nil:
-		return fmt.Errorf("publish: %w", err)
+		return fmt.Errorf("publish: %w", p.link.blame(js, err))
 	}
 	return nil
 }
 
 // Close closes the connection.
-func (p *Publisher) Close() { p.js.Conn().Close() }
+func (p *Publisher) Close() { p.link.close() }
