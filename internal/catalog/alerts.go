@@ -10,7 +10,7 @@ import (
 
 // Alerts returns every alert, the most urgent first.
 func Alerts() []Alert {
-	return []Alert{shadowingSpike(), substitutionSpike(), newSilentShadow()}
+	return []Alert{shadowingSpike(), pipelineStalled(), substitutionSpike(), newSilentShadow(), parserOutdated()}
 }
 
 // FindAlert returns the alert with a name.

@@ -22,6 +22,7 @@ func Dashboards() []Dashboard {
 		whatRan(),
 		skillDetail(),
 		sessionDetail(),
+		pipelineHealth(),
 	}
 }
 

@@ -12,10 +12,10 @@ func overview() Dashboard {
 			neitherRate().saying("Asked for a skill's job, and no skill in its contest ran.").opening("neither-used", "See the contests"),
 			shadowingRate().opening("silent-shadowing", "See the copies and machines"),
 			Panel{
-				Kind: Stat, Title: "Collectors reporting", Description: "Those that sent a session in this range.", Width: 6,
+				Kind: Stat, Title: "Collectors reporting", Description: "Heard in this range, idle or not. Only the team filter applies.", Width: 6,
 				Query: reporting(), Values: []string{"collectors"}, Empty: "No collector has reported, so the other figures say nothing yet.",
-				Of: &Denominator{Part: "active", Whole: "collectors", Noun: "active in the last 24 hours"},
-			}.opening("what-ran", "See what ran"),
+				Of: &Denominator{Part: "active", Whole: "collectors", Noun: "heard in the last 24 hours"},
+			}.opening("pipeline-health", "See the collectors"),
 			{
 				Kind: TimeSeries, Title: "Substitution trend", Description: askedTrend, Width: 8,
 				Query: trends, Values: []string{"substitution_rate"}, Empty: "No prompt that asked for a skill got only a rival.",
@@ -41,15 +41,6 @@ func overview() Dashboard {
 			},
 			latestUsesPanel(),
 		},
-	}
-}
-
-func reporting() *Query {
-	return &Query{
-		Name: "reporting", Title: "Collectors reporting",
-		SQL: `SELECT uniqExact(collector) AS collectors, uniqExactIf(collector, ended_at >= now() - INTERVAL 1 DAY) AS active, count() AS sessions
-FROM sessions WHERE $time(started_at) AND $filters(sessions)`,
-		Columns: []Column{count("collectors", "Collectors"), count("active", "Active in the last 24 hours"), count("sessions", "Sessions")},
 	}
 }
 

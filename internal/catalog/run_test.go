@@ -73,7 +73,7 @@ func TestEveryQueryGivesKnownNumbers(t *testing.T) {
 		"shadowed-machines": "m1  deploy shop ~/deploy personal " + remedy + " 1 Mar1 s0; m1  lint shop ~/lint personal " + remedy + " 1 Mar1 s0; " +
 			"m2  deploy shop ~/deploy personal " + remedy + " 1 Mar1 s1",
 		"hidden-skills":        "deploy shop ~/deploy personal 2 Mar1; lint shop ~/lint personal 1 Mar1",
-		"reporting":            "1 0 10",
+		"reporting":            "1 0",
 		"rates-over-time":      "Mar1 1 0 1; Mar2 0 0 1; Mar4 0 1 2; Mar29 0 0 2",
 		"worst-contests":       "deploy shop 3 1 0.3333333333333333 1 0.3333333333333333; notes blog 3 0 0 1 0.3333333333333333",
 		"rates-by-model":       "claude-code small 6 1 0.16666666666666666 2 0.3333333333333333",
@@ -130,11 +130,14 @@ func TestEveryQueryHonoursEveryFilter(t *testing.T) {
 	for _, variable := range catalog.Variables() {
 		selections = append(selections, catalog.Selection{Values: values{variable.Name: {"absent"}}})
 	}
-	countSessions := []string{"reporting", "latest-sessions", "shadowing-rate", "shadowing-rate-over-time"}
+	countSessions := []string{"latest-sessions", "shadowing-rate", "shadowing-rate-over-time"}
 	empty := run(t, testenv.ClickHouse(t), catalog.Selection{})
 	for _, selection := range selections {
 		for name, result := range run(t, db, selection).Results {
 			if selection.Values["skill"] != nil && slices.Contains(countSessions, name) {
+				continue
+			}
+			if name == "reporting" && selection.Values != nil && selection.Values["team"] == nil {
 				continue
 			}
 			if got, want := brief(result), brief(empty.Results[name]); got != want {

@@ -62,6 +62,10 @@ func options(variable, sql string) *Query {
 }
 
 func (v Variable) column(view string) string {
+	// These rows describe a machine, and belong to no session.
+	if (view == "heartbeats" || view == "readings") && v.Name != "team" {
+		return ""
+	}
 	if column, ok := v.columns[view]; ok {
 		return column
 	}

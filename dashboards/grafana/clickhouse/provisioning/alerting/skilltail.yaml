@@ -77,6 +77,62 @@ groups:
         title: Shadowing spike
         uid: skilltail-shadowing-spike
       - annotations:
+          description: If all fell silent, check NATS, and the ingesters' /readyz and logs. If reading is paused, run skilltail status on those machines. Events wait meanwhile.
+          link: '{{ externalURL }}d/skilltail-pipeline-health?'
+          summary: 'Events are not arriving: {{ index $labels "cause" }}. Collectors affected: {{ $values.A.Value }}.'
+        condition: B
+        data:
+          - datasourceUid: skilltail-clickhouse
+            model:
+              datasource:
+                type: grafana-clickhouse-datasource
+                uid: skilltail-clickhouse
+              editorType: sql
+              format: 1
+              pluginVersion: 4.20.0
+              queryType: table
+              rawSql: |-
+                SELECT cause, collectors FROM (
+                  SELECT 'all collectors fell silent at once' AS cause, count() AS collectors
+                  FROM (SELECT received_at, max(received_at) OVER () AS latest FROM heartbeats WHERE received_at > $__toTime - INTERVAL 7 DAY)
+                  WHERE latest < $__toTime - INTERVAL 10 MINUTE AND received_at >= latest - INTERVAL 2 MINUTE
+                  HAVING collectors >= 3
+                  UNION ALL
+                  SELECT 'reading is paused' AS cause, count() AS collectors
+                  FROM heartbeats WHERE paused AND received_at >= $__toTime - INTERVAL 10 MINUTE
+                  HAVING collectors > 0
+                ) ORDER BY cause
+              refId: A
+            refId: A
+            relativeTimeRange:
+              from: 604800
+              to: 0
+          - datasourceUid: __expr__
+            model:
+              conditions:
+                - evaluator:
+                    params:
+                      - 0
+                    type: gt
+              datasource:
+                type: __expr__
+                uid: __expr__
+              expression: A
+              refId: B
+              type: threshold
+            refId: B
+            relativeTimeRange:
+              from: 0
+              to: 0
+        execErrState: Error
+        for: 0s
+        labels:
+          service: skilltail
+          severity: critical
+        noDataState: OK
+        title: Pipeline stalled
+        uid: skilltail-pipeline-stalled
+      - annotations:
           description: Remove {{ index $labels "rival" }} or narrow its description, or make the description of {{ index $labels "intended" }} say when to use it. Look for a recent change to either.
           link: '{{ externalURL }}d/skilltail-substitution?var-skill=x{{ index $labels "skill" | printf "%X" }}'
           summary: '{{ index $labels "skill" }} is substituted far more often than usual: {{ index $labels "rival" }} ran instead of {{ index $labels "intended" }}. Machines in the last 24 hours: {{ $values.A.Value }}.'
@@ -204,3 +260,55 @@ groups:
         noDataState: OK
         title: New silent shadow
         uid: skilltail-new-silent-shadow
+      - annotations:
+          description: Run skilltail scan on an affected machine to see the lines and causes. Upgrade skilltail, or report the version of {{ index $labels "agent" }} to its maintainers.
+          link: '{{ externalURL }}d/skilltail-pipeline-health?'
+          summary: 'skilltail does not fully understand {{ index $labels "agent" }} {{ index $labels "agent_version" }}, so its counts may be too low. Transcripts affected in the last 24 hours: {{ $values.A.Value }}.'
+        condition: B
+        data:
+          - datasourceUid: skilltail-clickhouse
+            model:
+              datasource:
+                type: grafana-clickhouse-datasource
+                uid: skilltail-clickhouse
+              editorType: sql
+              format: 1
+              pluginVersion: 4.20.0
+              queryType: table
+              rawSql: |-
+                SELECT agent, if(readings.agent_version = '', '(version unknown)', readings.agent_version) AS agent_version,
+                  countIf(unreadable > 0 OR unattributed > 0) AS transcripts
+                FROM readings WHERE at > $__toTime - INTERVAL 24 HOUR AND at <= $__toTime
+                GROUP BY agent, agent_version
+                HAVING countIf(unreadable > 0) >= greatest(3, count() / 10) OR countIf(unattributed > 0) >= greatest(3, count() / 4)
+                ORDER BY transcripts DESC, agent, agent_version
+              refId: A
+            refId: A
+            relativeTimeRange:
+              from: 86400
+              to: 0
+          - datasourceUid: __expr__
+            model:
+              conditions:
+                - evaluator:
+                    params:
+                      - 0
+                    type: gt
+              datasource:
+                type: __expr__
+                uid: __expr__
+              expression: A
+              refId: B
+              type: threshold
+            refId: B
+            relativeTimeRange:
+              from: 0
+              to: 0
+        execErrState: Error
+        for: 0s
+        labels:
+          service: skilltail
+          severity: warning
+        noDataState: OK
+        title: Agent's version not understood
+        uid: skilltail-parser-outdated

@@ -51,6 +51,50 @@ groups:
         title: Shadowing spike
         uid: st-plugin-shadowing-spike
       - annotations:
+          description: If all fell silent, check NATS, and the ingesters' /readyz and logs. If reading is paused, run skilltail status on those machines. Events wait meanwhile.
+          link: '{{ externalURL }}d/skilltail-plugin-pipeline-health?'
+          summary: 'Events are not arriving: {{ index $labels "cause" }}. Collectors affected: {{ $values.A.Value }}.'
+        condition: B
+        data:
+          - datasourceUid: skilltail
+            model:
+              datasource:
+                type: skilltail-skilltail-datasource
+                uid: skilltail
+              filters: {}
+              kind: alert
+              name: pipeline-stalled
+              refId: A
+            refId: A
+            relativeTimeRange:
+              from: 604800
+              to: 0
+          - datasourceUid: __expr__
+            model:
+              conditions:
+                - evaluator:
+                    params:
+                      - 0
+                    type: gt
+              datasource:
+                type: __expr__
+                uid: __expr__
+              expression: A
+              refId: B
+              type: threshold
+            refId: B
+            relativeTimeRange:
+              from: 0
+              to: 0
+        execErrState: Error
+        for: 0s
+        labels:
+          service: skilltail
+          severity: critical
+        noDataState: OK
+        title: Pipeline stalled
+        uid: st-plugin-pipeline-stalled
+      - annotations:
           description: Remove {{ index $labels "rival" }} or narrow its description, or make the description of {{ index $labels "intended" }} say when to use it. Look for a recent change to either.
           link: '{{ externalURL }}d/skilltail-plugin-substitution?var-skill={{ index $labels "skill" | urlquery }}'
           summary: '{{ index $labels "skill" }} is substituted far more often than usual: {{ index $labels "rival" }} ran instead of {{ index $labels "intended" }}. Machines in the last 24 hours: {{ $values.A.Value }}.'
@@ -138,3 +182,47 @@ groups:
         noDataState: OK
         title: New silent shadow
         uid: st-plugin-new-silent-shadow
+      - annotations:
+          description: Run skilltail scan on an affected machine to see the lines and causes. Upgrade skilltail, or report the version of {{ index $labels "agent" }} to its maintainers.
+          link: '{{ externalURL }}d/skilltail-plugin-pipeline-health?'
+          summary: 'skilltail does not fully understand {{ index $labels "agent" }} {{ index $labels "agent_version" }}, so its counts may be too low. Transcripts affected in the last 24 hours: {{ $values.A.Value }}.'
+        condition: B
+        data:
+          - datasourceUid: skilltail
+            model:
+              datasource:
+                type: skilltail-skilltail-datasource
+                uid: skilltail
+              filters: {}
+              kind: alert
+              name: parser-outdated
+              refId: A
+            refId: A
+            relativeTimeRange:
+              from: 86400
+              to: 0
+          - datasourceUid: __expr__
+            model:
+              conditions:
+                - evaluator:
+                    params:
+                      - 0
+                    type: gt
+              datasource:
+                type: __expr__
+                uid: __expr__
+              expression: A
+              refId: B
+              type: threshold
+            refId: B
+            relativeTimeRange:
+              from: 0
+              to: 0
+        execErrState: Error
+        for: 0s
+        labels:
+          service: skilltail
+          severity: warning
+        noDataState: OK
+        title: Agent's version not understood
+        uid: st-plugin-parser-outdated
