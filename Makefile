@@ -32,6 +32,21 @@ ci:
 clean:
 	rm -rf bin dist
 
+.PHONY: image chart snapshot
+
+IMAGE ?= skilltail
+
+image:
+	docker build -f deploy/Dockerfile -t $(IMAGE) --build-arg VERSION=$$(git describe --tags --always --dirty) .
+
+chart:
+	cp deploy/nats/nats.conf deploy/helm/skilltail/files/
+	helm package deploy/helm/skilltail --destination dist
+
+# Every release file, in dist/release. It publishes nothing.
+snapshot:
+	goreleaser release --snapshot --clean
+
 PLUGIN_ID = skilltail-skilltail-datasource
 PLUGIN_VERSION ?= 0.0.0
 PLUGIN_PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64

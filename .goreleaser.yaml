@@ -1,0 +1,38 @@
+version: 2
+project_name: skilltail
+# The rest of dist/ belongs to `make plugin`.
+dist: dist/release
+
+builds:
+  - main: ./cmd/skilltail
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.releaseVersion=v{{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files: [LICENSE, README.md, docs]
+
+# The packages hold the binary alone. Each user starts their own collector,
+# with `skilltail service install`.
+nfpms:
+  - formats: [deb, rpm]
+    description: Shows which copy of which Agent Skill a coding agent ran
+    maintainer: skilltail
+    license: Apache-2.0
+    contents:
+      - src: LICENSE
+        dst: /usr/share/doc/skilltail/copyright
+
+checksum:
+  name_template: checksums.txt
+
+release:
+  github: {owner: skilltail, name: skilltail}
+  draft: true
