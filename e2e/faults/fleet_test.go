@@ -1,0 +1,128 @@
+// Package faults kills and cuts a whole fleet of real processes, and checks
+// that no event is lost or counted twice.
+package faults
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	toxiproxy "github.com/Shopify/toxiproxy/v2"
+	"github.com/rs/zerolog"
+
+	"github.com/skilltail/skilltail/internal/embedded"
+	"github.com/skilltail/skilltail/internal/fleettest"
+	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testhome"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// process is a skilltail command that a supervisor would keep running.
+type process struct {
+	t    *testing.T
+	args []string
+	home string
+	cmd  *exec.Cmd
+	done chan struct{}
+}
+
+func start(t *testing.T, args ...string) *process {
+	p := &process{t: t, args: args, home: t.TempDir()}
+	p.revive()
+	t.Cleanup(func() {
+		p.kill()
+		if log, _ := os.ReadFile(filepath.Join(p.home, "log")); t.Failed() {
+			t.Logf("%s:\n%s", p.args[0], log[max(0, len(log)-1500):])
+		}
+	})
+	return p
+}
+
+// revive starts the process unless it is running.
+func (p *process) revive() {
+	if p.done != nil {
+		select {
+		case <-p.done:
+		default:
+			return
+		}
+	}
+	log, err := os.OpenFile(filepath.Join(p.home, "log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	must(p.t, err)
+	defer log.Close()
+	cmd, done := exec.Command(testenv.Binary(p.t), p.args...), make(chan struct{})
+	cmd.Env, cmd.Stderr = []string{"HOME=" + p.home}, log
+	must(p.t, cmd.Start())
+	go func() {
+		_ = cmd.Wait()
+		close(done)
+	}()
+	p.cmd, p.done = cmd, done
+}
+
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill()
+	<-p.done
+}
+
+type laptop struct {
+	*testhome.Machine
+	*process
+	data string
+	// unwritten holds, by path, what the agent has yet to append.
+	unwritten map[string]string
+	sessions  []*testhome.Claude
+}
+
+type fleet struct {
+	t         *testing.T
+	nats      *fleettest.Cluster
+	shards    *fleettest.Shards
+	links     []*toxiproxy.Proxy
+	ingesters []*process
+	laptops   []*laptop
+}
+
+// through returns addresses that lead to the same servers by links of their own.
+func (f *fleet) through(addresses []string) (proxied []string) {
+	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
+	for _, address := range addresses {
+		parsed, err := url.Parse(address)
+		must(f.t, err)
+		listen, err := embedded.FreeAddress()
+		must(f.t, err)
+		link := toxiproxy.NewProxy(server, fmt.Sprint("link", len(f.links)), listen, parsed.Host)
+		must(f.t, link.Start())
+		f.t.Cleanup(link.Stop)
+		f.links, parsed.Host = append(f.links, link), link.Listen
+		proxied = append(proxied, parsed.String())
+	}
+	return proxied
+}
+
+func newFleet(t *testing.T, collectors int) *fleet {
+	f := &fleet{t: t, nats: fleettest.NewCluster(t, 3), shards: fleettest.NewShards(t, 2)}
+	centre, edge := strings.Join(f.through(f.nats.URLs()), ","), strings.Join(f.through(f.nats.URLs()), ",")
+	for _, dsn := range f.through(f.shards.DSNs()) {
+		f.ingesters = append(f.ingesters, start(t, "ingest", "--nats", centre, "--creds", f.nats.IngestCreds, "--nats-ca", f.nats.CAFile, "--replicas", "3", "--clickhouse", dsn))
+	}
+	for i := range collectors {
+		l := &laptop{Machine: testhome.New(t), data: t.TempDir(), unwritten: map[string]string{}}
+		installSkills(l.Machine, i%3 == 0)
+		l.process = start(t, append(l.Flags(), "collect", "--data", l.data, "--nats", edge, "--creds", f.nats.Enroll(fmt.Sprint("laptop-", i)), "--nats-ca", f.nats.CAFile)...)
+		f.laptops = append(f.laptops, l)
+	}
+	return f
+}
