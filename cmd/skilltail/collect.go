@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -41,6 +42,12 @@ starts it at every login.`,
 		if *dryRun {
 			return collect.Rehearse(cmd.Context(), collecting, envelopePrinter{cmd.OutOrStdout()})
 		}
+		exporters, err := startTelemetry(cmd, daemon.listen)
+		if err != nil {
+			return err
+		}
+		defer exporters.Shutdown(cmd.Context())
+		daemon.metrics = exporters.Metrics()
 		return daemon.run(cmd.Context(), collecting, *once)
 	}
 	return cmd
@@ -57,6 +64,7 @@ type daemonFlags struct {
 	listen, tokenFile string
 	outboxBytes       int64
 	poll              bool
+	metrics           http.Handler
 }
 
 func addConfigFlag(cmd *cobra.Command) *string {

@@ -62,11 +62,16 @@ the streams, and waits for either server and for "skilltail migrate".
 		}
 		defer db.Close()
 
+		exporters, err := startTelemetry(cmd, listen)
+		if err != nil {
+			return err
+		}
+		defer exporters.Shutdown(cmd.Context())
 		logger := newLogger(cmd)
 		service := &ingest.Service{Store: db, Logger: logger, OpenQueue: func(ctx context.Context) (*bus.Queue, error) {
 			return limits.OpenQueue(ctx, server.url, logger, options...)
 		}}
-		stop, err := probe.Serve(probe.Config{Listen: listen, Token: token, Ready: service.Ready, Logger: logger})
+		stop, err := probe.Serve(probe.Config{Listen: listen, Token: token, Ready: service.Ready, Metrics: exporters.Metrics(), Logger: logger})
 		if err != nil {
 			return err
 		}

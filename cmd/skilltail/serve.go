@@ -64,6 +64,8 @@ which alerts were sent, so keep it across restarts.
 type servingFlags struct {
 	listen, tokenFile string
 	alerts            *alertFlags
+	// metrics is the Prometheus route, if there is one.
+	metrics http.Handler
 }
 
 func addServingFlags(cmd *cobra.Command) *servingFlags {
@@ -88,7 +90,7 @@ func (f *servingFlags) configure(config *local.Config) error {
 	}
 	logger := config.Logger
 	config.Page = func(db *store.Store) (http.Handler, error) {
-		return page.New(page.Config{Store: db, Listen: address.String(), Token: token, Logger: logger})
+		return page.New(page.Config{Store: db, Listen: address.String(), Token: token, Metrics: f.metrics, Logger: logger})
 	}
 	config.Alerts, err = f.alerts.config()
 	return err

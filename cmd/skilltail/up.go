@@ -44,6 +44,12 @@ Alerts are logged, and sent to --alertmanager and --webhook-file if given.
 }
 
 func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config local.Config) error {
+	exporters, err := startTelemetry(cmd, serving.listen)
+	if err != nil {
+		return err
+	}
+	defer exporters.Shutdown(cmd.Context())
+	serving.metrics = exporters.Metrics()
 	if err := serving.configure(&config); err != nil {
 		return err
 	}
@@ -65,7 +71,7 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 	}
 	defer source.Close()
 
-	config.CollectorID = source.ID()
+	config.CollectorID, config.Resend = source.ID(), source.Resend
 	config.Collect = func(ctx context.Context, publisher *bus.Publisher) error { return source.Run(ctx, publisher) }
 	config.Ready = func() {
 		fmt.Fprintf(cmd.OutOrStdout(), `skilltail is up at %s

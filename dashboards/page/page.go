@@ -30,6 +30,8 @@ type Config struct {
 	// Token, if set, must come with every request for data. It is required
 	// unless Listen is a loopback address.
 	Token string
+	// Metrics, if set, is served at /metrics, behind the token.
+	Metrics http.Handler
 	// Notice is shown as a banner above every dashboard.
 	Notice string
 	// Logger gets failed queries. If it is nil, slog's default does.
@@ -64,6 +66,9 @@ func New(config Config) (http.Handler, error) {
 	gate := gate{config.Token}
 	data := &api{db: config.Store, notice: config.Notice, logger: cmp.Or(config.Logger, slog.Default())}
 	mux.Handle("GET /api/", gate.guard(data.handler()))
+	if config.Metrics != nil {
+		mux.Handle("GET /metrics", gate.guard(config.Metrics))
+	}
 	mux.HandleFunc("POST /api/v1/login", gate.login)
 
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/skilltail/skilltail/internal/telemetry/instrument"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -50,7 +51,12 @@ func (p *Publisher) Publish(ctx context.Context, batchID string, envelope []byte
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	_, err = js.Publish(ctx, p.subject, envelope, jetstream.WithMsgID(batchID))
+	message := nats.NewMsg(p.subject)
+	message.Data = envelope
+	if parent := instrument.TraceParent(ctx); parent != "" {
+		message.Header.Set(instrument.TraceHeader, parent)
+	}
+	_, err = js.PublishMsg(ctx, message, jetstream.WithMsgID(batchID))
 	switch {
 	case errors.Is(err, nats.ErrMaxPayload):
 		return fmt.Errorf("publish %d bytes: %w; %s", len(envelope), err, raiseMaxPayload)

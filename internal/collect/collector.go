@@ -19,6 +19,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/privacy"
 	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/telemetry/instrument"
 )
 
 const (
@@ -176,6 +177,7 @@ func (c *Collector) Close() error {
 // a full disk or an unreachable centre, is logged and retried. Damage to the
 // state ends it, and is mended by the next New.
 func (c *Collector) Run(ctx context.Context, publisher Publisher) error {
+	defer instrument.ObserveCollector(c.measure)()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return c.publish(ctx, publisher) })
 	group.Go(func() error { return c.tail(ctx) })

@@ -15,6 +15,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/skilltail/skilltail/internal/privacy"
+	"github.com/skilltail/skilltail/internal/telemetry/instrument"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -136,6 +137,7 @@ func (c *Collector) publish(ctx context.Context, publisher Publisher) error {
 // drain publishes the oldest batches, and deletes those that were acknowledged.
 func (c *Collector) drain(ctx context.Context, publisher Publisher) (sent int, err error) {
 	var keys, values [][]byte
+	var traces []string
 	err = c.view(func(tx *bolt.Tx) error {
 		cursor, size := tx.Bucket(outboxBucket).Cursor(), 0
 		for key, value := cursor.First(); key != nil && size < drainBytes; key, value = cursor.Next() {
@@ -144,12 +146,15 @@ func (c *Collector) drain(ctx context.Context, publisher Publisher) (sent int, e
 				return fmt.Errorf("%w: a queued batch fails its checksum", errDamagedState)
 			}
 			keys, values, size = append(keys, slices.Clone(key)), append(values, slices.Clone(value)), size+len(value)
+			traces = append(traces, savedTrace(tx, key))
 		}
 		return nil
 	})
 	var freed int64
 	for err == nil && sent < len(keys) {
-		if err = publisher.Publish(ctx, string(values[sent][:batchIDBytes]), values[sent][batchIDBytes:]); err == nil {
+		traced, done := instrument.Publish(ctx, traces[sent], len(values[sent])-batchIDBytes)
+		err = publisher.Publish(traced, string(values[sent][:batchIDBytes]), values[sent][batchIDBytes:])
+		if done(err); err == nil {
 			freed += int64(sealBytes + len(values[sent]))
 			sent++
 		}
@@ -166,7 +171,7 @@ func (c *Collector) drain(ctx context.Context, publisher Publisher) (sent int, e
 				return err
 			}
 		}
-		return nil
+		return forgetTraces(tx, keys[sent-1])
 	}); err != nil {
 		return 0, err
 	}

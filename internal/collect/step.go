@@ -10,6 +10,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/telemetry/instrument"
 )
 
 // A transaction ends after this many bytes or files. Fewer would spend a
@@ -41,14 +42,15 @@ func (c *Collector) step(ctx context.Context, sweep bool) error {
 		if c.outboxBytes.Load() >= c.config.OutboxBytes {
 			return errOutboxFull
 		}
-		read, err := c.commit(ctx, files, due)
+		judged := min(len(due), batchFiles)
+		read, err := c.commit(ctx, files, due[:judged])
 		if err != nil {
 			return err
 		}
 		for _, file := range files[:read] {
 			delete(c.pending, file.Path)
 		}
-		files, due = files[read:], nil
+		files, due = files[read:], due[judged:]
 		c.noteReading()
 	}
 	if now := c.machine.World.Now(); sweep && now.After(c.nextPrune) {
@@ -110,21 +112,24 @@ func (c *Collector) dueSessions() (keys []string) {
 // transaction. It returns how many files it has dealt with.
 func (c *Collector) commit(ctx context.Context, files []source.File, due []string) (read int, err error) {
 	var b *batch
-	var queued int64
+	var queued, size int64
+	ctx, done := instrument.Read(ctx)
+	defer func() { done(read, size, err) }()
 	err = c.update(func(tx *bolt.Tx) error {
 		b = c.newBatch(tx)
 		for _, key := range due {
 			b.load(key)
 		}
-		for size := int64(0); read < min(len(files), batchFiles) && size < batchBytes; read++ {
+		for ; read < min(len(files), batchFiles) && size < batchBytes; read++ {
 			n, err := b.read(ctx, files[read])
 			if err != nil {
 				return err
 			}
 			size += n
 		}
+		before := tx.Bucket(outboxBucket).Sequence()
 		queued, err = b.save()
-		return errors.Join(err, c.anchors.save())
+		return errors.Join(err, saveTrace(tx, before, instrument.TraceParent(ctx)), c.anchors.save())
 	})
 	c.reader.Open, c.reader.Tallied = nil, nil // they refer to the whole batch
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/store"
-	"github.com/skilltail/skilltail/internal/telemetry/probe"
+	"github.com/skilltail/skilltail/internal/telemetry/instrument"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -50,7 +50,7 @@ func New(queue *bus.Queue, store *store.Store, logger *slog.Logger) *Ingester {
 // Run ingests until ctx ends. It acks a message only once its rows are on disk,
 // and outlasts any outage of either server.
 func (in *Ingester) Run(ctx context.Context) {
-	defer probe.ObserveIngester(in.queue.Backlog, in.Fault)()
+	defer instrument.ObserveIngester(in.queue.Backlog, in.Fault)()
 	var notBefore time.Time
 	for first := true; ctx.Err() == nil; first = false {
 		// Messages are left to other ingesters while this one can't store them.
@@ -84,7 +84,7 @@ func (in *Ingester) Fault() error {
 func (in *Ingester) ingest(ctx context.Context, messages []jetstream.Msg) {
 	release := hold(messages)
 	defer release()
-	delivery := probe.Deliver(ctx, messages)
+	delivery := instrument.Deliver(ctx, messages)
 	defer delivery.Close()
 	var batches []store.Batch
 	var sources []jetstream.Msg
@@ -176,7 +176,7 @@ func (in *Ingester) backOff(ctx context.Context, err error) {
 		return
 	}
 	in.fault.Store(&err)
-	probe.Retry(ctx, err)
+	instrument.Retry(ctx, err)
 	if time.Since(in.loggedAt) >= logInterval {
 		in.loggedAt = time.Now()
 		in.logger.Warn("ingesting is delayed; events wait in NATS, and none is lost", "error", err)

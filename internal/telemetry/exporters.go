@@ -23,7 +23,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"go.opentelemetry.io/otel/trace/noop"
 
-	"github.com/skilltail/skilltail/internal/telemetry/probe"
+	"github.com/skilltail/skilltail/internal/telemetry/instrument"
 )
 
 // eventQueue holds a few full envelopes. The SDK's default would overflow on one.
@@ -44,7 +44,7 @@ func (t *Telemetry) startTraces(ctx context.Context, to export, origin *resource
 	}
 	provider := sdktrace.NewTracerProvider(sdktrace.WithResource(origin), sdktrace.WithBatcher(exporter))
 	t.shutdowns = append(t.shutdowns, provider.Shutdown)
-	return provider.Tracer(probe.Scope), nil
+	return provider.Tracer(instrument.Scope), nil
 }
 
 func (t *Telemetry) startMetrics(ctx context.Context, to export, origin *resource.Resource) (_ metric.Meter, err error) {
@@ -72,7 +72,7 @@ func (t *Telemetry) startMetrics(ctx context.Context, to export, origin *resourc
 	}
 	provider := sdkmetric.NewMeterProvider(options...)
 	t.shutdowns = append(t.shutdowns, provider.Shutdown)
-	return provider.Meter(probe.Scope), nil
+	return provider.Meter(instrument.Scope), nil
 }
 
 // startEvents returns nil unless events are to be exported.
@@ -95,5 +95,5 @@ func (t *Telemetry) startEvents(ctx context.Context, to export, origin *resource
 	}
 	provider := sdklog.NewLoggerProvider(sdklog.WithResource(origin), sdklog.WithProcessor(sdklog.NewBatchProcessor(exporter, options...)))
 	t.shutdowns = append(t.shutdowns, provider.Shutdown)
-	return provider.Logger(probe.Scope), nil
+	return provider.Logger(instrument.Scope), nil
 }

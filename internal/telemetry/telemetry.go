@@ -1,4 +1,4 @@
-// Package telemetry exports what package probe measures, as the standard OTEL_
+// Package telemetry exports what package instrument measures, as the standard OTEL_
 // variables direct. With none of them set it starts nothing.
 package telemetry
 
@@ -19,7 +19,7 @@ import (
 	"go.opentelemetry.io/otel/sdk/resource"
 	"golang.org/x/time/rate"
 
-	"github.com/skilltail/skilltail/internal/telemetry/probe"
+	"github.com/skilltail/skilltail/internal/telemetry/instrument"
 )
 
 const (
@@ -43,7 +43,7 @@ type Telemetry struct {
 	shutdowns []func(context.Context) error
 }
 
-// Start enables the probes if any signal is configured. It fails on a mistaken
+// Start enables the instruments if any signal is configured. It fails on a mistaken
 // setting, and never because a receiver can't be reached.
 func Start(ctx context.Context, service Service) (*Telemetry, error) {
 	t := &Telemetry{disable: func() {}}
@@ -70,7 +70,7 @@ func Start(ctx context.Context, service Service) (*Telemetry, error) {
 	events, eventErr := t.startEvents(ctx, configured.events, origin)
 	var disable func()
 	if err = errors.Join(traceErr, metricErr, eventErr); err == nil {
-		disable, err = probe.Enable(tracer, meter, events)
+		disable, err = instrument.Enable(tracer, meter, events)
 	}
 	if err != nil {
 		t.Shutdown(ctx)
@@ -94,7 +94,7 @@ func reportFailures(logger *slog.Logger) {
 // Metrics returns the Prometheus route's handler, or nil if it isn't configured.
 func (t *Telemetry) Metrics() http.Handler { return t.metrics }
 
-// Shutdown disables the probes and sends what is buffered. It has a few seconds
+// Shutdown disables the instruments and sends what is buffered. It has a few seconds
 // for that even if ctx has ended, and logs what it could not send.
 func (t *Telemetry) Shutdown(ctx context.Context) {
 	t.disable()

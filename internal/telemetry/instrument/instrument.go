@@ -1,11 +1,11 @@
-// Package probe holds every span, metric and log record that the pipeline can
+// Package instrument holds every span, metric and log record that the pipeline can
 // emit, so that what leaves a process as telemetry can be audited in one place.
 // Callers pass counts and errors; an error is reduced to a word from a closed
 // list, since its text may hold a path.
 //
 // Until Enable is called, each function returns at once. The package links only
 // OpenTelemetry's API; package telemetry supplies the exporters.
-package probe
+package instrument
 
 import (
 	"context"
@@ -40,7 +40,7 @@ type instruments struct {
 
 var active atomic.Pointer[instruments]
 
-// Enable turns the probes on for the whole process, until disable is called.
+// Enable turns the instruments on for the whole process, until disable is called.
 // Call it before the collector or ingester runs. events may be nil.
 func Enable(tracer trace.Tracer, meter metric.Meter, events log.Logger) (disable func(), err error) {
 	counter := func(name, unit, description string) metric.Int64Counter {
