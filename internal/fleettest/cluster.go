@@ -77,6 +77,17 @@ func NewCluster(t testing.TB, nodes int) *Cluster {
 	for i := range c.nodes {
 		c.Start(i)
 	}
+	// A node loads an account on first use, and meanwhile may answer that it
+	// has no JetStream. An ingester retries; a test should not have to.
+	for _, url := range c.URLs() {
+		c.await(url+" to accept the ingesters", func() bool {
+			conn, err := nats.Connect(url, c.Options(c.IngestCreds)...)
+			if err == nil {
+				conn.Close()
+			}
+			return err == nil
+		})
+	}
 	c.WaitHealthy()
 	return c
 }
