@@ -6,14 +6,20 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 )
+
+// rewriteTimeout replaces the driver's few minutes where a whole table is read.
+const rewriteTimeout = 12 * time.Hour
 
 // SetRetention makes this node delete a session once the day on which it
 // started is more than days ago, and a machine's row once it is that old. Zero
 // keeps everything.
 func (s *Store) SetRetention(ctx context.Context, days int) error {
+	ctx, cancel := context.WithTimeout(ctx, rewriteTimeout)
+	defer cancel()
 	layout, _, err := s.layout(ctx)
 	if err != nil {
 		return err
@@ -118,6 +124,8 @@ func Erase(ctx context.Context, nodes []*Store, collector string) error {
 	if err := CheckWhole(ctx, nodes); err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, rewriteTimeout)
+	defer cancel()
 	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{"mutations_sync": 2}))
 	for _, node := range nodes {
 		layout, _, err := node.layout(ctx)
