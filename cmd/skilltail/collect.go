@@ -14,6 +14,7 @@ import (
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/config"
+	"github.com/skilltail/skilltail/internal/probe"
 )
 
 var _ = register(newCollectCommand)
@@ -118,6 +119,10 @@ func (f *daemonFlags) run(ctx context.Context, collecting collect.Config, once b
 	if err != nil {
 		return err
 	}
+	token, err := readSecret("--token-file", f.tokenFile, tokenVariable)
+	if err != nil {
+		return err
+	}
 	source, err := collect.New(collecting)
 	if err != nil {
 		return err
@@ -128,6 +133,11 @@ func (f *daemonFlags) run(ctx context.Context, collecting collect.Config, once b
 		return err
 	}
 	defer publisher.Close()
+	stop, err := probe.Serve(probe.Config{Listen: f.listen, Token: token, Ready: source.Ready, Metrics: f.metrics, Logger: collecting.Logger})
+	if err != nil {
+		return err
+	}
+	defer stop()
 	if once {
 		if err := source.Flush(ctx, patientPublisher{publisher}); err != nil {
 			return fmt.Errorf("%w\nNothing is lost: the next run goes on from here", err)

@@ -2,6 +2,7 @@ package collect
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -99,6 +100,18 @@ func (c *Collector) Status() (status Status) {
 	status.OutboxBytes = max(c.outboxBytes.Load(), 0)
 	_ = c.view(status.countOutbox) // reading and publishing report a state that fails
 	return status
+}
+
+// Ready returns nil while events flow. Its errors hold no path or cause, so
+// anyone may see them.
+func (c *Collector) Ready(context.Context) error {
+	switch status := c.Status(); {
+	case status.Undelivered != "":
+		return errors.New("events can't be sent")
+	case status.Paused != "":
+		return errors.New("reading is paused")
+	}
+	return nil
 }
 
 // countOutbox relies on the outbox's keys being consecutive, and takes constant time.

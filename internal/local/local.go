@@ -33,6 +33,9 @@ type Config struct {
 	CollectorID string
 	// Collect publishes envelopes until its context ends.
 	Collect func(context.Context, *bus.Publisher) error
+	// Resend, if set, is called before Collect if ClickHouse has nothing of the
+	// collector's, as when it is new or another one.
+	Resend func() error
 	// Page returns the handler of every path but /readyz.
 	Page func(*store.Store) (http.Handler, error)
 	// Alerts names the receivers. Its store, state file and logger are filled in,
@@ -131,6 +134,9 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}
+	if err := config.resendIfUnknown(ctx, db); err != nil {
+		return err
+	}
 	page, err := config.Page(db)
 	if err != nil {
 		return err
@@ -167,6 +173,17 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 		return errors.New("the collector has stopped")
 	})
 	return group.Wait()
+}
+
+func (c Config) resendIfUnknown(ctx context.Context, db *store.Store) error {
+	if c.Resend == nil {
+		return nil
+	}
+	known, err := db.Query(ctx, "SELECT 1 FROM readings WHERE collector = {id:String} LIMIT 1", map[string]any{"id": c.CollectorID})
+	if err != nil || len(known.Rows) > 0 {
+		return err
+	}
+	return c.Resend()
 }
 
 func (c *Claim) startEngine(ctx context.Context, config Config) (*embedded.Engine, error) {

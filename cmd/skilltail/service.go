@@ -1,0 +1,128 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/internal/config"
+	"github.com/skilltail/skilltail/internal/service"
+	"github.com/skilltail/skilltail/internal/source"
+)
+
+var _ = register(newServiceCommand)
+
+func newServiceCommand(flags *sharedFlags) *cobra.Command {
+	cmd := &cobra.Command{Use: "service", Short: "Run the collector from every login", Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	cmd.AddCommand(newServiceInstallCommand(flags), &cobra.Command{
+		Use:   "uninstall",
+		Short: "Stop the collector's service and remove it; its data stays",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return service.Uninstall(cmd.Context()) },
+	})
+	return cmd
+}
+
+func newServiceInstallCommand(flags *sharedFlags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: `Install "skilltail collect" as your user's service, and start it`,
+		Long: `Install "skilltail collect" as a systemd user unit, a launchd agent or a Windows
+logon task, and start it. The service gets the flags given here, and reads the
+config file at each start. Run this again to restart it with new settings.`,
+		Args: cobra.NoArgs,
+	}
+	daemon := addDaemonFlags(cmd, flags)
+	dryRun := cmd.Flags().Bool("dry-run", false, "print the service's file, and install nothing")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		unit, err := daemon.unit(cmd)
+		if err != nil {
+			return err
+		}
+		if *dryRun {
+			text, err := unit.Text(runtime.GOOS)
+			fmt.Fprint(cmd.OutOrStdout(), text)
+			return err
+		}
+		if err := service.Install(cmd.Context(), unit); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "The collector is installed and started. Check it with: skilltail status%s\n", flags.dataArgument())
+		return nil
+	}
+	return cmd
+}
+
+// unit checks the settings now, since nobody watches a service start.
+func (f *daemonFlags) unit(cmd *cobra.Command) (unit service.Unit, err error) {
+	if names := config.Variables(); len(names) > 0 {
+		return unit, fmt.Errorf("the service would not see %s; unset the variables, and use the config file or flags", strings.Join(names, ", "))
+	}
+	if cmd.Flags().Changed("nats") && strings.Contains(f.nats.url, "@") {
+		return unit, errors.New("others could read the password in --nats from the service's command line; use --creds, or put the URL in the config file")
+	}
+	collecting, err := f.resolve(cmd)
+	if err == nil {
+		_, err = f.nats.options()
+	}
+	if err != nil {
+		return unit, err
+	}
+	program, err := stableProgram()
+	if err != nil {
+		return unit, err
+	}
+	unit.Command = append([]string{program, "collect"}, config.Arguments(cmd.Flags())...)
+	// The default folders depend on variables that a service may not have.
+	if f.file.Found {
+		unit.Command = append(unit.Command, "--config="+f.file.Name)
+	}
+	if f.shared.data == "" {
+		unit.Command = append(unit.Command, "--data="+collecting.DataDir)
+	}
+	unit.Environment, unit.LogFile = agentVariables(collecting.Host), filepath.Join(collecting.DataDir, "collect.log")
+	if account, err := user.Current(); err == nil {
+		unit.User = account.Username
+	}
+	return unit, nil
+}
+
+// stableProgram prefers the name on the PATH, which a package manager's upgrade keeps.
+func stableProgram() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if onPath, err := exec.LookPath("skilltail"); err == nil && filepath.IsAbs(onPath) {
+		ours, _ := os.Stat(program)
+		if found, err := os.Stat(onPath); err == nil && os.SameFile(ours, found) {
+			return onPath, nil
+		}
+	}
+	return program, nil
+}
+
+// agentVariables returns the variables that move agents' transcripts, such as
+// CODEX_HOME, as they are now.
+func agentVariables(host agent.Host) map[string]string {
+	found, getenv := map[string]string{}, host.Getenv
+	host.Getenv = func(name string) string {
+		value := getenv(name)
+		if value != "" {
+			found[name] = value
+		}
+		return value
+	}
+	source.Trees(host, agents.All())
+	return found
+}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/internal/output"
+)
+
+var _ = register(newStatusCommand)
+
+func newStatusCommand(flags *sharedFlags) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show how this machine's collector is doing",
+		Long: `Show the collector's id, sources, backlog, last ack and faults, and what to do
+about each problem. Where "collect" has never run, it shows the collector of "up".
+The exit status is 1 if events are not flowing.`,
+		Args: cobra.NoArgs,
+	}
+	configFile := addConfigFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if flags.format == output.CSV {
+			return errors.New("the status is not a table of rows; use --format table or json")
+		}
+		if _, err := applyConfig(cmd, *configFile); err != nil {
+			return err
+		}
+		dir, err := flags.dataDir()
+		if err != nil {
+			return err
+		}
+		status, err := collect.ReadStatus(dir, true)
+		if errors.Is(err, fs.ErrNotExist) {
+			status, err = collect.ReadStatus(dir, false)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf(`no collector has run on %s; start one with "skilltail collect", or pass its --data DIR`, dir)
+		} else if err != nil {
+			return err
+		}
+		problems := status.Problems()
+		if flags.format == output.JSON {
+			err = output.WriteJSON(cmd.OutOrStdout(), struct {
+				collect.Status
+				Problems []collect.Problem `json:"problems"`
+			}{status, problems})
+		} else {
+			status.Describe(cmd.OutOrStdout(), time.Now())
+		}
+		if err == nil && len(problems) > 0 && problems[0].Blocking {
+			return errFindings
+		}
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,102 @@
+package collect
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/output"
+	"github.com/skilltail/skilltail/internal/safetext"
+)
+
+// Problem is something that a collector's owner should know.
+type Problem struct {
+	What   string `json:"what"`
+	Remedy string `json:"remedy"`
+	// Blocking is set where events are not flowing.
+	Blocking bool `json:"blocking"`
+}
+
+// Problems says what is wrong and what to do, the worst first.
+func (s *Status) Problems() []Problem {
+	problems := []Problem{}
+	add := func(holds, blocking bool, what, remedy string) {
+		if holds {
+			problems = append(problems, Problem{what, remedy, blocking})
+		}
+	}
+	add(!s.Running, true, "The collector is not running.",
+		`Run "skilltail collect", or "skilltail service install" to keep it running. It goes on from where it stopped.`)
+	add(s.Undelivered != "", true, "Events could not be sent: "+s.Undelivered,
+		"Check the network, and the nats, creds and nats_ca settings. Events wait on disk and are retried.")
+	full := s.Paused == errOutboxFull.Error()
+	add(full, true, "Reading is paused: "+s.Paused+".",
+		"It resumes once the centre takes them. If that may take longer than your agents keep transcripts, raise outbox_bytes.")
+	add(s.Paused != "" && !full, true, "Reading is paused: "+s.Paused,
+		"Free some space on the data folder's disk, and check that it can be written to. Reading resumes by itself.")
+	add(s.DamagedState != "", false, "A state file was damaged: "+s.DamagedState,
+		"The collector sets it aside, saves its queued events and reads the transcripts again. Check the disk, then delete the .damaged file.")
+	add(s.ClockBehind, false, "The newest transcript was written in the future.",
+		"Check the clock. Nothing is lost, but sessions keep the times that their agent wrote.")
+	add(s.Degraded != "", false, "File notifications failed, so the collector polls: "+s.Degraded,
+		"Nothing is lost. To cut the delay, raise fs.inotify.max_user_watches and max_user_instances, and restart it.")
+	add(s.Files == 0, false, "No transcripts were found.",
+		"If you use an agent here, check that the collector runs as you, and sees variables such as CLAUDE_CONFIG_DIR.")
+	what := "Bad input was passed over " + output.Plural(s.Faults, "time") + ". The latest:"
+	for _, f := range s.RecentFaults {
+		what += "\n" + f.Error()
+	}
+	add(s.Faults > 0, false, what, "The rest was read. Mend a policy or a permission; for a transcript in a new format, upgrade skilltail.")
+	return problems
+}
+
+// Describe prints the status for a person.
+func (s *Status) Describe(w io.Writer, now time.Time) {
+	state, ack, backlog := "stopped", "never", "nothing waits to be sent"
+	if s.Running {
+		state = fmt.Sprintf("running as process %d", s.PID)
+	}
+	if !s.LastAck.IsZero() {
+		ack = ago(s.LastAck, now)
+	}
+	if s.OutboxBatches > 0 {
+		backlog = fmt.Sprintf("%s to send, %.1f of %.0f MiB, the oldest from %s", output.Plural(s.OutboxBatches, "envelope"),
+			float64(s.OutboxBytes)/(1<<20), float64(s.OutboxLimit)/(1<<20), ago(s.OldestQueuedAt, now))
+	}
+	if s.PendingFiles > 0 {
+		backlog += "; " + output.Plural(s.PendingFiles, "transcript") + " to read"
+	}
+	line := func(label, text string) { fmt.Fprintf(w, "%-10s %s\n", label, safetext.Line(text)) }
+	line("Collector", s.ID+", "+state)
+	label := "Sources"
+	for _, source := range s.Sources {
+		line(label, fmt.Sprintf("%s: %s, last written %s", source.Agent, output.Plural(source.Files, "transcript"), ago(source.Newest, now)))
+		label = ""
+	}
+	line("Backlog", backlog)
+	line("Last ack", ack)
+	line("Faults", fmt.Sprint(s.Faults))
+	for _, problem := range s.Problems() {
+		prefix := "\n! "
+		for text := range strings.SplitSeq(problem.What+"\n"+problem.Remedy, "\n") {
+			fmt.Fprintln(w, prefix+safetext.Line(text))
+			prefix = "  "
+		}
+	}
+}
+
+func ago(t, now time.Time) string {
+	switch age := now.Sub(t); {
+	case age < -time.Minute:
+		return t.Local().Format(time.DateTime) + ", which is in the future"
+	case age < 2*time.Minute:
+		return output.Plural(max(int(age.Seconds()), 0), "second") + " ago"
+	case age < 2*time.Hour:
+		return output.Plural(int(age.Minutes()), "minute") + " ago"
+	case age < 48*time.Hour:
+		return output.Plural(int(age.Hours()), "hour") + " ago"
+	default:
+		return output.Plural(int(age.Hours()/24), "day") + " ago"
+	}
+}
