@@ -14,8 +14,12 @@ import (
 func (s *State) Redact() {
 	for _, threads := range []map[string]*thread{s.Transcript, s.HookLog} {
 		for _, t := range threads {
-			for _, l := range t.Loads {
-				if l.Copy == nil && !s.knows(l.Name, threads) && !l.isSurelyAName() {
+			for id, l := range t.Loads {
+				switch {
+				case l.Copy != nil || l.isSurelyAName() || s.knows(l.Name, threads):
+				case l.IfInstalled && l.Status != agent.Pending:
+					delete(t.Loads, id) // it gives no event, and its id may hold the name
+				default:
 					l.Name = ""
 				}
 			}

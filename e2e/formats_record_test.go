@@ -1,0 +1,131 @@
+package e2e
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"flag"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/internal/embedded"
+	"github.com/skilltail/skilltail/internal/pipetest"
+	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testhome"
+)
+
+var recordAs = flag.String("record", "", "write this release's formats to a new folder of this name in "+formatsDir)
+
+// offline keeps the first envelope that it refuses.
+type offline struct{ envelope []byte }
+
+func (o *offline) Publish(_ context.Context, _ string, envelope []byte) error {
+	o.envelope = envelope
+	return errors.New("offline")
+}
+
+// TestRecordFormats is run, with -record NAME, whenever a format changes.
+func TestRecordFormats(t *testing.T) {
+	if *recordAs == "" {
+		t.Skip("pass -record NAME to write a fixture")
+	}
+	out := filepath.Join(formatsDir, *recordAs)
+	must(t, os.Mkdir(out, 0o755))
+	m, data := shadowedMachine(t), t.TempDir()
+	m.Skill(teamDeploy, "Deploy with review.", "scripts/run.sh")
+	collected := pipetest.Collected{Host: m.Host(), DataDir: data}
+	session := func(id string) *testhome.Claude {
+		c := testhome.NewClaude(id).Prompt("Please deploy").Skill("deploy", ownDeploy).Bash("sh .claude/skills/deploy/scripts/run.sh; echo x > .claude/skills/deploy/log", "ok")
+		c.Tool("Skill", testhome.Object{"skill": "ghost"}, "Unknown skill", true)
+		c.Save(m)
+		return c
+	}
+	catchUp := func(publisher collect.Publisher) error {
+		collector, err := collect.New(collect.Config{Host: m.Host(), DataDir: data})
+		must(t, err)
+		defer collector.Close()
+		return collector.CatchUp(t.Context(), publisher)
+	}
+
+	session("stored")
+	r := up(t, m, data)
+	pipetest.Await(t, r.db, collected)
+	must(t, r.Process.Signal(os.Interrupt))
+	must(t, r.Wait())
+
+	session("streamed")
+	identity, err := collect.LoadIdentity(data)
+	must(t, err)
+	server, err := embedded.StartNATS(filepath.Join(data, "nats"), testenv.Logger(t))
+	must(t, err)
+	publisher, err := bus.NewPublisher(server.URL(), identity.ID, testenv.Logger(t))
+	must(t, err)
+	must(t, catchUp(publisher))
+	publisher.Close()
+	server.Close()
+
+	call, rest, _ := strings.Cut(session("waiting").Read(teamDeploy+"/SKILL.md").Take(), "\n")
+	m.Append(waitingTranscript, call+"\n")
+	var refused offline
+	if catchUp(&refused) == nil {
+		t.Fatal("nothing was queued")
+	}
+	rows, err := pipetest.Scanned(t.Context(), collected)
+	must(t, err)
+
+	// What is written anew at each start holds paths and passwords of this machine.
+	for _, pattern := range []string{"*.lock", "clickhouse/*.*", "clickhouse/history", "clickhouse/data/status", "clickhouse/data/preprocessed_configs"} {
+		names, _ := filepath.Glob(filepath.Join(data, pattern))
+		for _, name := range names {
+			must(t, os.RemoveAll(name))
+		}
+	}
+	for name, content := range map[string][]byte{
+		"envelope.json": refused.envelope, "rows.txt": []byte(strings.Join(rows, "\n") + "\n"), "rest.jsonl": []byte(rest),
+		"data.tar.gz": pack(t, data), "root.tar.gz": pack(t, m.Root),
+	} {
+		must(t, os.WriteFile(filepath.Join(out, name), content, 0o644))
+	}
+}
+
+func pack(t *testing.T, dir string) []byte {
+	var packed bytes.Buffer
+	zipped := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(zipped)
+	must(t, errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), zipped.Close()))
+	return packed.Bytes()
+}
+
+func unpack(t *testing.T, packed []byte, dir string) {
+	zipped, err := gzip.NewReader(bytes.NewReader(packed))
+	must(t, err)
+	root, err := os.OpenRoot(dir)
+	must(t, err)
+	defer root.Close()
+	for archive := tar.NewReader(zipped); ; {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return
+		}
+		must(t, err)
+		if header.Typeflag == tar.TypeSymlink {
+			must(t, root.Symlink(header.Linkname, header.Name))
+			continue
+		}
+		if header.Typeflag == tar.TypeDir {
+			must(t, root.MkdirAll(header.Name, 0o700))
+		} else {
+			content, err := io.ReadAll(archive)
+			must(t, errors.Join(err, root.WriteFile(header.Name, content, 0o600)))
+		}
+		// A folder's time must outlast the files that are put into it.
+		defer func() { must(t, root.Chtimes(header.Name, header.ModTime, header.ModTime)) }()
+	}
+}
