@@ -2,9 +2,10 @@ package fleettest
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
-	"html"
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -23,15 +24,16 @@ const ShardCluster = "skilltail"
 // Shards is ClickHouse engines that form one cluster. TestMain must call
 // testenv.Main.
 type Shards struct {
-	t       testing.TB
-	engines []*embedded.Engine
+	t              testing.TB
+	engines        []*embedded.Engine
+	readerPassword string
 }
 
 // NewShards starts n shards on the configuration in deploy/clickhouse, and
 // migrates them. They stop with the test.
 func NewShards(t testing.TB, n int) *Shards {
 	t.Helper()
-	s := &Shards{t: t}
+	s := &Shards{t: t, readerPassword: rand.Text()}
 	addresses := make([]string, n)
 	for i := range addresses {
 		var err error
@@ -41,16 +43,16 @@ func NewShards(t testing.TB, n int) *Shards {
 	cluster := s.clusterXML(addresses)
 	for _, address := range addresses {
 		dir := t.TempDir()
-		// The engine merges this folder into its own server.xml.
-		parts := filepath.Join(dir, "server.d")
-		s.must(os.Mkdir(parts, 0o700))
+		// The engine merges NAME.d into its own NAME.xml.
 		for name, text := range map[string]string{
-			"skilltail.xml": s.shipped("config.d/skilltail.xml"),
-			"cluster.xml":   cluster,
-			// A full server has somewhere to keep users by default.
-			"access.xml": "<clickhouse><access_control_path>" + html.EscapeString(filepath.Join(dir, "access")) + "</access_control_path></clickhouse>",
+			"server.d/skilltail.xml": s.shipped("config.d/skilltail.xml"),
+			"server.d/cluster.xml":   cluster,
+			"users.d/reader.xml": regexp.MustCompile(`<password_sha256_hex .*/>`).ReplaceAllLiteralString(s.shipped("reader.xml"),
+				fmt.Sprintf("<password_sha256_hex>%x</password_sha256_hex>", sha256.Sum256([]byte(s.readerPassword)))),
 		} {
-			s.must(os.WriteFile(filepath.Join(parts, name), []byte(text), 0o600))
+			path := filepath.Join(dir, name)
+			s.must(os.MkdirAll(filepath.Dir(path), 0o700))
+			s.must(os.WriteFile(path, []byte(text), 0o600))
 		}
 		engine, err := embedded.StartEngine(t.Context(), embedded.EngineConfig{Dir: dir, Library: testenv.Library(t), Address: address, Logger: testenv.Logger(t)})
 		s.must(err)
@@ -67,6 +69,14 @@ func (s *Shards) DSNs() (dsns []string) {
 		dsns = append(dsns, engine.DSN(store.DefaultDatabase))
 	}
 	return dsns
+}
+
+// ReaderDSN returns the DSN of the read-only user on the first shard.
+func (s *Shards) ReaderDSN() string {
+	dsn, err := url.Parse(s.DSNs()[0])
+	s.must(err)
+	dsn.User = url.UserPassword("grafana", s.readerPassword)
+	return dsn.String()
 }
 
 // Stores opens a store on each shard, until the test ends.

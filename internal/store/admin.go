@@ -58,16 +58,25 @@ func (s *Store) GrantReader(ctx context.Context, name, password string) error {
 	if name == s.options.Auth.Username {
 		return fmt.Errorf("%s is the user who migrates; give the reader another name", name)
 	}
+	err := s.fail("set up the reader "+name, s.execute(ctx, readerStatements(name, password, s.options.Auth.Database)...))
+	if hasCode(err, codeAccessDenied) || hasCode(err, codeNoUserStorage) {
+		return fmt.Errorf("%w\nTurn on access management for this user, or drop --reader and mount deploy/clickhouse/reader.xml", err)
+	}
+	return err
+}
+
+// readerStatements mirrors deploy/clickhouse/reader.xml.
+func readerStatements(name, password, database string) []string {
 	// Only a hash is sent, so the password can't reach a query log or an error.
 	salt := rand.Text()
-	user := quoteName(name)
-	definition := fmt.Sprintf("%s IDENTIFIED WITH sha256_hash BY '%x' SALT '%s' DEFAULT DATABASE %s "+
+	definition := fmt.Sprintf("%s IDENTIFIED WITH sha256_hash BY '%x' SALT '%s' "+
 		"SETTINGS readonly = 1 CONST, max_execution_time = 60 MIN 1 MAX 600 CHANGEABLE_IN_READONLY",
-		user, sha256.Sum256([]byte(password+salt)), salt, quoteName(s.options.Auth.Database))
-	return s.fail("set up the reader "+name, s.execute(ctx,
-		"CREATE USER IF NOT EXISTS "+definition,
-		"ALTER USER "+definition,
-		"GRANT SELECT ON "+quoteName(s.options.Auth.Database)+".* TO "+user+" WITH REPLACE OPTION"))
+		quoteName(name), sha256.Sum256([]byte(password+salt)), salt)
+	return []string{
+		"CREATE USER IF NOT EXISTS " + definition,
+		"ALTER USER " + definition,
+		"GRANT SELECT ON " + quoteName(database) + ".* TO " + quoteName(name) + " WITH REPLACE OPTION",
+	}
 }
 
 // CollectorsNamed returns name if it is a collector's id, and otherwise the

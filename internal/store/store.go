@@ -22,6 +22,8 @@ const (
 	codeUnknownTable    = 60
 	codeUnknownDatabase = 81
 	codeReadOnly        = 164
+	codeAccessDenied    = 497
+	codeNoUserStorage   = 514
 )
 
 // Store is a pool of connections to one database. It is safe for concurrent
