@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/skilltail/skilltail/internal/output"
 	"github.com/skilltail/skilltail/internal/safetext"
 )
@@ -27,7 +29,7 @@ func (s *Status) Problems() []Problem {
 		}
 	}
 	add(!s.Running, true, "The collector is not running.",
-		`Run "skilltail collect", or "skilltail service install" to keep it running. It goes on from where it stopped.`)
+		`Run "skilltail collect" or "skilltail service install", or for this machine alone "skilltail up". It goes on from where it stopped.`)
 	add(s.Undelivered != "", true, "Events could not be sent: "+s.Undelivered,
 		"Check the network, and the nats, creds and nats_ca settings. Events wait on disk and are retried.")
 	full := s.Paused == errOutboxFull.Error()
@@ -61,8 +63,8 @@ func (s *Status) Describe(w io.Writer, now time.Time) {
 		ack = ago(s.LastAck, now)
 	}
 	if s.OutboxBatches > 0 {
-		backlog = fmt.Sprintf("%s to send, %.1f of %.0f MiB, the oldest from %s", output.Plural(s.OutboxBatches, "envelope"),
-			float64(s.OutboxBytes)/(1<<20), float64(s.OutboxLimit)/(1<<20), ago(s.OldestQueuedAt, now))
+		backlog = fmt.Sprintf("%s to send, %s of at most %s, the oldest from %s", output.Plural(s.OutboxBatches, "envelope"),
+			humanize.IBytes(uint64(s.OutboxBytes)), humanize.IBytes(uint64(s.OutboxLimit)), ago(s.OldestQueuedAt, now))
 	}
 	if s.PendingFiles > 0 {
 		backlog += "; " + output.Plural(s.PendingFiles, "transcript") + " to read"
