@@ -19,6 +19,64 @@ type Hooks struct {
 	// from a log. Where payloads have no call id, the parser makes ids that are
 	// the same on a reread.
 	NewParser func(Host) Parser
+
+	// The rest is set only for an agent that can be guarded.
+
+	// Stage says at what point of a session a payload was sent.
+	Stage func(payload jsonl.Value) Stage
+	// Typed gives the names that a prompt calls as skills, which may not be
+	// installed. It is nil where typed skills have a payload of their own.
+	Typed func(payload jsonl.Value) []string
+	// Respond gives what a hook prints to answer a payload, or nil if there is
+	// nothing that the agent would hear. It never approves a call, as that would
+	// skip the user's own permission prompt. A denial at a stage that can't
+	// block becomes a warning.
+	Respond func(payload jsonl.Value, response Response) []byte
+	// Setup says how to have the agent run a shell command as its hook.
+	Setup func(host Host, command string) HookSetup
+}
+
+// Stage is a point of a session at which a hook runs.
+type Stage uint8
+
+// The stages.
+const (
+	StageOther Stage = iota
+	StageSessionStart
+	// StagePrompt has the user's words in the payload's "prompt".
+	StagePrompt
+	StageBeforeTool
+	// StageBeforeTyped comes before a skill that the user typed is loaded. Where
+	// the agent has Typed, it is a prompt as well.
+	StageBeforeTyped
+)
+
+// CanBlock reports whether a denial at this stage stops anything.
+func (s Stage) CanBlock() bool { return s == StageBeforeTool || s == StageBeforeTyped }
+
+// Response is a hook's answer. A denial has room for one reason: ForModel for
+// a tool and ForUser for a typed skill, or the other where that one is empty.
+type Response struct {
+	Deny     bool
+	ForUser  string
+	ForModel string
+}
+
+// HookSetup is what an agent's settings need for it to run a hook.
+type HookSetup struct {
+	// File is a JSON file on the host, whose "hooks" has a list for each event.
+	File string
+	// Blank is the file's content with no hook in it, if that is more than {}.
+	Blank   string
+	Entries []HookEntry
+	// Notice is what the user must still do, if anything.
+	Notice string
+}
+
+// HookEntry is one item of an event's list. Value is encoded as JSON.
+type HookEntry struct {
+	Event string
+	Value any
 }
 
 // Certainty is how sure an agent is that a payload is its own.
