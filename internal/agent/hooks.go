@@ -69,6 +69,8 @@ type HookSetup struct {
 	// Blank is the file's content with no hook in it, if that is more than {}.
 	Blank   string
 	Entries []HookEntry
+	// PowerShell is set if that runs the command on Windows, and not bash.
+	PowerShell bool
 	// Notice is what the user must still do, if anything.
 	Notice string
 }

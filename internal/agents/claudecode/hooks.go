@@ -14,8 +14,6 @@ import (
 // maxOpenCalls is far more than run at once.
 const maxOpenCalls = 64
 
-var hooks = &agent.Hooks{Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) }}
-
 // claim knows Claude Code's payloads from their imitators' by having no time
 // and no turn, and for certain by the transcript's place.
 func claim(payload jsonl.Value) (string, agent.Certainty) {

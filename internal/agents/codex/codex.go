@@ -23,7 +23,7 @@ var Agent = &agent.Agent{
 		{Suffix: ".codex/skills"},
 		{Suffix: ".agents/skills"},
 	},
-	Hooks: &agent.Hooks{Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) }},
+	Hooks: hooks,
 }
 
 func configDir(host agent.Host) string { return host.Dir("CODEX_HOME", ".codex") }

@@ -25,7 +25,7 @@ var Agent = &agent.Agent{
 		{Suffix: ".agents/skills"},
 		{Suffix: "installed-plugins/*/*/skills", Scope: schema.ScopePlugin},
 	},
-	Hooks: &agent.Hooks{Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) }},
+	Hooks: hooks,
 }
 
 func configDir(host agent.Host) string { return host.Dir("COPILOT_HOME", ".copilot") }

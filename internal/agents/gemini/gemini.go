@@ -25,7 +25,7 @@ var Agent = &agent.Agent{
 		{Suffix: ".gemini/extensions/*/skills", Scope: schema.ScopePlugin},
 		{Suffix: "gemini-cli/" + builtinRoot, Scope: schema.ScopeBundled, Transient: true},
 	},
-	Hooks: &agent.Hooks{Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) }},
+	Hooks: hooks,
 }
 
 // homeDir is what the program takes for ~.

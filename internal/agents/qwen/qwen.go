@@ -22,7 +22,7 @@ var Agent = &agent.Agent{
 		{Suffix: ".qwen/extensions/*/skills", Scope: schema.ScopePlugin},
 		{Suffix: "qwen-code/bundled", Scope: schema.ScopeBundled, Transient: true},
 	},
-	Hooks: &agent.Hooks{Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) }},
+	Hooks: hooks,
 }
 
 func configDir(host agent.Host) string { return host.Dir("QWEN_HOME", ".qwen") }

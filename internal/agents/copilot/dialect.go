@@ -1,0 +1,68 @@
+package copilot
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/paths"
+)
+
+var hooks = &agent.Hooks{
+	Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) },
+	Stage: hookStage, Respond: respond, Setup: hookSetup, Typed: typedNames,
+}
+
+// hookStage goes by the fields where the event has no name. A prompt's hook
+// can't block, so there is no stage for typed skills.
+func hookStage(payload jsonl.Value) agent.Stage {
+	event := field(payload, "hookName", "hook_event_name").Str()
+	is := func(name string, shaped bool) bool { return event == name || event == "" && shaped }
+	ended := payload.Get("toolResult").Exists() || payload.Get("error").Exists()
+	switch {
+	case is("PreToolUse", payload.Get("toolName").IsString() && !ended):
+		return agent.StageBeforeTool
+	case is("UserPromptSubmit", payload.Get("prompt").IsString()):
+		// A subagent's prompt is the model's words, not the user's.
+		if _, thread := speaker(payload); thread == "" {
+			return agent.StagePrompt
+		}
+	case is("SessionStart", payload.Get("source").IsString()):
+		return agent.StageSessionStart
+	}
+	return agent.StageOther
+}
+
+func typedNames(payload jsonl.Value) []string {
+	rest, slashed := strings.CutPrefix(strings.TrimSpace(payload.Get("prompt").Str()), "/")
+	words := strings.Fields(rest)
+	if !slashed || len(words) == 0 || strings.Contains(words[0], "/") || hookStage(payload) != agent.StagePrompt {
+		return nil
+	}
+	return words[:1]
+}
+
+// respond has no field for the user, so a warning goes to the model.
+func respond(payload jsonl.Value, response agent.Response) []byte {
+	var reply agent.HookSpecific
+	switch stage := hookStage(payload); {
+	case response.Deny && stage == agent.StageBeforeTool:
+		reply.Permission, reply.Reason = "deny", response.ToolReason()
+	case stage != agent.StageOther:
+		reply.Context = cmp.Or(response.ForModel, response.ForUser)
+	}
+	return agent.EncodeReply(reply)
+}
+
+func hookSetup(host agent.Host, command string) agent.HookSetup {
+	shell := "bash"
+	if paths.IsWindows(host.Home) {
+		shell = "powershell"
+	}
+	setup := agent.HookSetup{File: paths.Join(configDir(host), "hooks/skilltail.json"), Blank: "{\n  \"version\": 1\n}\n", PowerShell: true}
+	for _, event := range []string{"sessionStart", "userPromptSubmitted", "preToolUse"} {
+		setup.Entries = append(setup.Entries, agent.HookEntry{Event: event, Value: map[string]string{"type": "command", shell: command}})
+	}
+	return setup
+}

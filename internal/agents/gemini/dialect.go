@@ -1,0 +1,43 @@
+package gemini
+
+import (
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/paths"
+)
+
+var hooks = &agent.Hooks{
+	Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) },
+	Stage: hookStage, Respond: respond, Setup: hookSetup,
+}
+
+// A typed skill has no event of its own, and comes as a call of the skill tool.
+var hookEvents = agent.StageEvents{
+	agent.StageSessionStart: "SessionStart",
+	agent.StagePrompt:       "BeforeAgent",
+	agent.StageBeforeTool:   "BeforeTool",
+}
+
+func hookStage(payload jsonl.Value) agent.Stage { return hookEvents.Stage(payload) }
+
+func respond(payload jsonl.Value, response agent.Response) []byte {
+	stage := hookStage(payload)
+	if stage != agent.StageBeforeTool {
+		return agent.CommonReply(stage, payload, response)
+	}
+	// Before a tool, only a denial's reason reaches the model.
+	reply := agent.HookReply{SystemMessage: response.ForUser}
+	if response.Deny {
+		reply.Decision, reply.Reason = "deny", response.ToolReason()
+	}
+	return agent.EncodeReply(reply)
+}
+
+func hookSetup(host agent.Host, command string) agent.HookSetup {
+	const tools = "^(activate_skill|read_file|read_many_files|grep_search|search_file_content|run_shell_command|write_file|replace)$"
+	return agent.HookSetup{
+		File:       paths.Join(configDir(host), "settings.json"),
+		Entries:    agent.CommonEntries(&hookEvents, tools, command),
+		PowerShell: true,
+	}
+}
