@@ -49,6 +49,7 @@ func Parse(file string, data []byte) (*Policy, error) {
 			key{"contests", func(n *yaml.Node) { policy.Contests = p.contests(n) }},
 			key{"rules", func(n *yaml.Node) { policy.Rules = p.constraints(n, true) }},
 			key{"not_rivals", func(n *yaml.Node) { policy.NotRivals = p.groups(n) }},
+			key{"fail_closed", func(n *yaml.Node) { policy.FailClosed = p.flag(n, "fail_closed") }},
 		)
 	}
 	if p.err != nil {

@@ -16,6 +16,9 @@ import (
 type Policy struct {
 	Contests []Contest
 	Rules    []Constraint
+	// FailClosed makes the hook deny a call that Rules can't be checked on. Any
+	// layer can set it, and none can clear it.
+	FailClosed bool
 	// NotRivals holds groups of names that are not to be suggested as rivals.
 	NotRivals [][]string
 	// Fingerprint changes whenever any of the files does. It is empty where
@@ -97,6 +100,7 @@ func merge(user, repo, org *Policy) *Policy {
 			merged.Contests[i] = contest
 		}
 		merged.Rules = append(merged.Rules, layer.Rules...)
+		merged.FailClosed = merged.FailClosed || layer.FailClosed
 		merged.NotRivals = append(merged.NotRivals, layer.NotRivals...)
 		merged.Fingerprint += layer.Fingerprint
 	}
