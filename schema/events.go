@@ -154,6 +154,7 @@ type Rows struct {
 	Writes   []Write   `json:"writes,omitempty"`
 	Shadows  []Shadow  `json:"shadows,omitempty"`
 	Verdicts []Verdict `json:"verdicts,omitempty"`
+	Checks   []Check   `json:"checks,omitempty"`
 }
 
 // Update carries new, revised or retracted rows of one session.

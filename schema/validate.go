@@ -52,6 +52,7 @@ func (u *Update) Validate() error {
 	checkRows(&c, "writes", u.Writes)
 	checkRows(&c, "shadows", u.Shadows)
 	checkRows(&c, "verdicts", u.Verdicts)
+	checkRows(&c, "checks", u.Checks)
 	return c.err
 }
 

@@ -93,6 +93,11 @@ func (r *Reducer) Reduce(report session.Report) schema.Update {
 		texts(&row.ID, &row.Contest, &row.Rival)
 		locations(&row.IntendedDir, &row.RivalDir)
 	}
+	for i := range u.Checks {
+		row := &u.Checks[i]
+		row.ID, row.Constraint = r.Hash(row.ID), name(row.Constraint)
+		texts(&row.Contest)
+	}
 	return u
 }
 

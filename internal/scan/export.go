@@ -31,6 +31,7 @@ type jsonSession struct {
 	Writes       []schema.Write   `json:"writes"`
 	Shadowed     []schema.Shadow  `json:"shadowed"`
 	Verdicts     []schema.Verdict `json:"verdicts"`
+	Checks       []schema.Check   `json:"checks"`
 }
 
 // WriteJSON prints every session, and the warnings that were kept.
@@ -44,7 +45,7 @@ func (r *Result) WriteJSON(w io.Writer, warnings *fault.Log) error {
 			Evidence: report.Evidence, Source: s.Source,
 			InputTokens: s.InputTokens, CachedTokens: s.CachedTokens, OutputTokens: s.OutputTokens,
 			Uses: orEmpty(report.Uses), Failed: orEmpty(report.Failures), Writes: orEmpty(report.Writes),
-			Shadowed: orEmpty(report.Shadows), Verdicts: orEmpty(report.Verdicts),
+			Shadowed: orEmpty(report.Shadows), Verdicts: orEmpty(report.Verdicts), Checks: orEmpty(report.Checks),
 		}
 	}
 	return output.WriteJSON(w, struct {
@@ -69,6 +70,7 @@ func (r *Result) WriteCSV(w io.Writer) error {
 	grid := output.Grid{Columns: []string{
 		"event", "agent", "session", "time", "repo", "cwd", "skill", "dir", "scope", "version",
 		"via", "part", "subagent", "why", "change", "winner", "loser", "silent", "contest", "outcome", "first", "asked",
+		"constraint", "exclusive", "result",
 	}}
 	type cells map[string]any
 	for _, report := range r.Sessions {
@@ -91,6 +93,9 @@ func (r *Result) WriteCSV(w io.Writer) error {
 		}
 		for _, s := range report.Shadows {
 			add("shadow", report.StartedAt, cells{"skill": s.Skill, "winner": s.Winner, "loser": s.Loser, "silent": s.Silent})
+		}
+		for _, c := range report.Checks {
+			add("check", report.StartedAt, cells{"contest": c.Contest, "outcome": c.Outcome, "asked": c.Asked, "constraint": c.Constraint, "exclusive": c.Exclusive, "result": c.Result})
 		}
 		for _, v := range report.Verdicts {
 			add("verdict", report.StartedAt, cells{"contest": v.Contest, "outcome": v.Outcome, "first": v.First, "asked": v.Asked})

@@ -60,8 +60,8 @@ func (t tally) write(w io.Writer, keys int, columns ...string) {
 
 // summary is a history added up for a person.
 type summary struct {
-	agents, ran, silent, otherShadows, contests, failures tally
-	uses, sessionsWithUses                                int
+	agents, ran, silent, otherShadows, contests, checks, failures tally
+	uses, sessionsWithUses                                        int
 }
 
 // where names a copy so that those of one repository's sessions add up.
@@ -100,6 +100,10 @@ func (s *summary) add(report *session.Report) {
 			s.otherShadows.add([3]string{shadow.Skill, winner, loser}, 0)
 		}
 	}
+	result := map[schema.Result]int{schema.ResultBroken: 0, schema.ResultMet: 1, schema.ResultUnknown: 2}
+	for _, check := range report.Checks {
+		s.checks.add([3]string{check.Contest, check.Constraint, string(check.Outcome)}, result[check.Result])
+	}
 	outcome := map[schema.Outcome]int{schema.OutcomeIntended: 1, schema.OutcomeSubstituted: 2, schema.OutcomeBoth: 3, schema.OutcomeNeither: 4}
 	for _, verdict := range report.Verdicts {
 		s.contests.add([3]string{verdict.Contest}, 0, outcome[verdict.Outcome])
@@ -113,7 +117,7 @@ func (r *Result) WriteSummary(out io.Writer, home string, warnings int) error {
 		r.WriteWhereSearched(w, home)
 		return w.Flush()
 	}
-	s := summary{agents: tally{}, ran: tally{}, silent: tally{}, otherShadows: tally{}, contests: tally{}, failures: tally{}}
+	s := summary{agents: tally{}, ran: tally{}, silent: tally{}, otherShadows: tally{}, contests: tally{}, checks: tally{}, failures: tally{}}
 	for i := range r.Sessions {
 		s.add(&r.Sessions[i])
 	}
@@ -136,6 +140,10 @@ func (r *Result) WriteSummary(out io.Writer, home string, warnings int) error {
 	if len(s.contests) > 0 {
 		heading("Contests: did the intended skill run, or a rival?")
 		s.contests.write(w, 1, "skill", "sessions", "intended", "substituted", "both", "neither")
+	}
+	if len(s.checks) > 0 {
+		heading("Constraints: did the session do what the intended skill asks?")
+		s.checks.write(w, 3, "skill", "constraint", "outcome", "broken", "met", "unknown")
 	}
 	if len(s.ran) > 0 {
 		heading("What ran")

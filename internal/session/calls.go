@@ -65,6 +65,7 @@ func (r *Recorder) Call(action agent.Call) {
 	if err != nil && (len(action.Command) > shell.MaxCommandBytes || mentionsSkills(action.Command)) {
 		r.Unattributed("a shell command can't be followed: " + err.Error())
 	}
+	r.watchCall(action, analysis)
 	waiting := call{Op: action.Op}
 	for _, access := range analysis.Accesses {
 		if access.Op == shell.Search || len(r.skillsAt(access.Op, access.Path)) > 0 {
@@ -111,6 +112,7 @@ func (r *Recorder) Result(result agent.Result) {
 	if r.thread == nil || result.Status == agent.Pending {
 		return
 	}
+	r.watchResult(result)
 	if l := r.thread.Loads[result.ID]; l != nil {
 		l.Status = cmp.Or(l.Status, result.Status)
 	}

@@ -98,6 +98,7 @@ func (s *State) Judge(world *World) (Report, bool) {
 	j.addActivity()
 	j.addShadows()
 	j.addVerdicts()
+	j.addChecks()
 	return j.report, true
 }
 

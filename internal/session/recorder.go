@@ -296,6 +296,9 @@ func (r *Recorder) Load(action agent.Load) {
 	l.Name, l.Scope = cmp.Or(l.Name, action.Name), cmp.Or(l.Scope, action.Scope)
 	l.Status = cmp.Or(l.Status, action.Status)
 	l.IfInstalled = l.IfInstalled && action.IfInstalled
+	if !l.IfInstalled {
+		r.thread.step(false)
+	}
 	l.Folderless = l.Folderless || action.Folderless
 	if l.Copy == nil {
 		l.Copy = r.namedCopy(action.Dir)

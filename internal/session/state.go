@@ -107,6 +107,7 @@ type matches struct {
 	// Named holds the contests' members that the latest reply named.
 	Named   []string  `json:"named,omitempty"`
 	ReplyAt time.Time `json:"reply_at,omitzero"`
+	Conduct conduct   `json:"conduct,omitzero"`
 }
 
 // listing says which installed skills the model was not fully told about.

@@ -16,6 +16,7 @@ func (r *Recorder) Prompt(text string) {
 	if r.thread == nil || r.threadID != "" {
 		return
 	}
+	r.watchPrompt(text)
 	asked, lower := &r.thread.Matches.Asked, strings.ToLower(text)
 	ask := func(name string, when []*regexp.Regexp) {
 		if name = strings.ToLower(name); slices.Contains(*asked, name) {
@@ -39,9 +40,12 @@ func (r *Recorder) Prompt(text string) {
 }
 
 // Reply implements agent.Sink. It keeps only which members of contests the
-// latest reply names.
+// latest reply names, and which constraints any reply matches.
 func (r *Recorder) Reply(text agent.Text) {
-	if r.thread == nil || r.threadID != "" || r.thread.Now.Before(r.thread.Matches.ReplyAt) {
+	if r.thread == nil || r.threadID != "" {
+		return
+	}
+	if r.watchReply(text); r.thread.Now.Before(r.thread.Matches.ReplyAt) {
 		return
 	}
 	m := &r.thread.Matches

@@ -189,6 +189,34 @@ ORDER BY (contest, started_at, session, agent, collector, id)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
     min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
 
+CREATE TABLE IF NOT EXISTS raw_checks (
+    collector      LowCardinality(String),
+    agent          LowCardinality(String),
+    session        String,
+    started_at     DateTime64(3, 'UTC'),
+    machine        LowCardinality(String),
+    team           LowCardinality(String),
+    repo           LowCardinality(String),
+    branch         LowCardinality(String),
+    model          LowCardinality(String),
+    evidence       LowCardinality(String),
+    id             String,
+    contest        LowCardinality(String),
+    `constraint`   LowCardinality(String),
+    exclusive      Bool,
+    result         LowCardinality(String),
+    outcome        LowCardinality(String),
+    asked          Bool,
+    deliberate     Bool,
+    maintenance    Bool,
+    revision       UInt64,
+    retracted      Bool
+) ENGINE = ReplacingMergeTree(revision)
+PARTITION BY toDate(started_at)
+ORDER BY (started_at, session, agent, collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
+
 -- Rows that describe a machine are few and change often, and any of their
 -- fields may, so these tables have no partitions. Shard them by collector.
 
