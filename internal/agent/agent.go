@@ -28,6 +28,8 @@ type Agent struct {
 	ReadDatabase func(ctx context.Context, file string, cursor []byte, sink Sink) ([]byte, error)
 	// Layout says where a session finds skills, and which copy wins.
 	Layout func(Host, Place) Layout
+	// Precedence tells a person, in a sentence, which of two same-named copies wins.
+	Precedence string
 	// Shapes recognise its skills roots in any path, with no disk to look at.
 	Shapes []Shape
 	// Hooks is nil for an agent with no command hooks.

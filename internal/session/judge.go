@@ -26,6 +26,9 @@ type Report struct {
 	schema.Rows
 	// Home and RepoRoot are what the paths are reduced against.
 	Home, RepoRoot string
+	// Bare holds the names that the agent listed without a description, where
+	// the transcript has the listing. It stays on the machine.
+	Bare []string `json:"-"`
 }
 
 // event is a load or a touch, with its copy known.
@@ -92,6 +95,9 @@ func (s *State) Judge(world *World) (Report, bool) {
 		Row: schema.Row{ID: s.ID}, Cwd: cmp.Or(j.top.StartDir, j.inv.Cwd), EndedAt: j.ended, AgentVersion: j.top.Version, Source: source,
 		InputTokens: total.Input, CachedTokens: total.Cached, OutputTokens: total.Output,
 	}}
+	if j.top.Listing != nil {
+		j.report.Bare = j.top.Listing.Bare
+	}
 	j.gatherEvents()
 	j.findInstalled()
 	j.contests = findContests(j.policy, j.installed, j.usedCopies())

@@ -16,6 +16,7 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
 	Layout:     layout,
+	Precedence: "Managed beats personal, personal beats project, and any skill beats a command file; a plugin's skill has a name of its own.",
 	Hooks:      hooks,
 	Shapes: []agent.Shape{
 		{Suffix: ".claude/skills"},

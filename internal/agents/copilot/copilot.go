@@ -19,6 +19,7 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  func(_ agent.Host, file string) agent.Parser { return &parser{Session: sessionOf(file)} },
 	Layout:     layout,
+	Precedence: "Project (.github, then .agents, then .claude) beats personal, and personal beats plugins.",
 	Shapes: []agent.Shape{
 		{Suffix: ".github/skills"},
 		{Suffix: ".copilot/skills"},

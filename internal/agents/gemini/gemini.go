@@ -19,6 +19,7 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  func(host agent.Host, path string) agent.Parser { return &parser{host: host, file: path} },
 	Layout:     layout,
+	Precedence: "In a trusted folder project beats personal, then come extensions and built-ins; .agents beats .gemini.",
 	Shapes: []agent.Shape{
 		{Suffix: ".gemini/skills"},
 		{Suffix: ".agents/skills"},

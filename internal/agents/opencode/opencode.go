@@ -23,6 +23,7 @@ var Agent = &agent.Agent{
 	NewParser:    func(host agent.Host, file string) agent.Parser { return &documentParser{host: host, file: file} },
 	ReadDatabase: readDatabase,
 	Layout:       layout,
+	Precedence:   "There is no fixed winner: all copies are read at once, and the last to arrive hides the others.",
 	Shapes: []agent.Shape{
 		{Suffix: ".opencode/skills"},
 		{Suffix: ".opencode/skill"},

@@ -16,6 +16,7 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
 	Layout:     layout,
+	Precedence: "Project beats personal, and personal beats bundled; .qwen beats .agents; an extension's skill has a name of its own.",
 	Shapes: []agent.Shape{
 		{Suffix: ".qwen/skills"},
 		{Suffix: ".agents/skills"},
