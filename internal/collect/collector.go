@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 	bolt "go.etcd.io/bbolt"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
@@ -26,6 +27,10 @@ const (
 	pollInterval = time.Second
 	// settleDelay lets a burst of appends become one transaction.
 	settleDelay = 20 * time.Millisecond
+	// A centre syncs every message to disk, so after a burst a fleet's collector
+	// gathers a busy agent's appends instead of sending each.
+	fleetPace  = 10 * time.Second
+	fleetBurst = 30
 	// DefaultOutboxBytes holds about a million events.
 	DefaultOutboxBytes = 256 << 20
 )
@@ -196,6 +201,7 @@ func (c *Collector) tail(ctx context.Context) error {
 	ticker := time.NewTicker(pollInterval)
 	defer ticker.Stop()
 	settled := time.After(0)
+	pace := rate.NewLimiter(rate.Every(fleetPace), fleetBurst)
 	for {
 		select {
 		case <-ctx.Done():
@@ -213,6 +219,9 @@ func (c *Collector) tail(ctx context.Context) error {
 			c.watcher.lookAtNoticed()
 		case <-ticker.C:
 			c.watcher.poll()
+		}
+		if c.config.Fleet && len(c.pending) > 0 && c.trouble == "" && !pace.Allow() {
+			continue
 		}
 		if err := c.step(ctx, !time.Now().Before(c.watcher.nextSweep)); errors.Is(err, errDamagedState) {
 			return err
