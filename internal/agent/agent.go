@@ -30,6 +30,9 @@ type Agent struct {
 	Layout func(Host, Place) Layout
 	// Precedence tells a person, in a sentence, which of two same-named copies wins.
 	Precedence string
+	// ListingBudget is how many characters of skills' names and descriptions it
+	// shows any model in full, and 0 where that is unknown.
+	ListingBudget int
 	// Shapes recognise its skills roots in any path, with no disk to look at.
 	Shapes []Shape
 	// Hooks is nil for an agent with no command hooks.
@@ -62,6 +65,8 @@ const (
 	Database
 	// HookLog is Lines of hook payloads, from any of the agents.
 	HookLog
+	// GuardLog is the log that skilltail's own hook writes.
+	GuardLog
 )
 
 // Location is a folder with transcripts in or below it.

@@ -62,7 +62,7 @@ func (a Availability) loads() bool {
 	return !slices.Contains([]agent.Standing{agent.Disabled, agent.Unloadable, agent.Untrusted}, a.Standing)
 }
 
-// Rival is two differently named skills that may do the same job.
+// Rival is two skills that may do the same job.
 type Rival struct {
 	// A and B are folders. If only one is the team's, it is A.
 	A     string `json:"a"`
@@ -72,6 +72,8 @@ type Rival struct {
 	// Score lies between 0 and 1. It ranks, and is not a probability.
 	Score  float64 `json:"score"`
 	Reason string  `json:"reason"`
+	// Declared is set where a contest in the policy already covers the pair.
+	Declared bool `json:"declared"`
 }
 
 // Severity is how much a finding matters.

@@ -18,6 +18,8 @@ var Agent = &agent.Agent{
 	Layout:     layout,
 	Precedence: "Managed beats personal, personal beats project, and any skill beats a command file; a plugin's skill has a name of its own.",
 	Hooks:      hooks,
+	// As on Haiku 4.5. A model with a context of a million tokens gets about 30,000.
+	ListingBudget: 8000,
 	Shapes: []agent.Shape{
 		{Suffix: ".claude/skills"},
 		{Suffix: ".claude/commands", Commands: true},

@@ -1,0 +1,150 @@
+// Package rivals suggests which skills do the same job, from their names and
+// descriptions alone. It needs no model and no network.
+package rivals
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// nameShare is the names' part of a score. The rest is the whole text's.
+	nameShare = 0.25
+	// neighbours is how many of a skill's closest others are considered.
+	neighbours = 10
+	// crowdShare is how much of the neighbours' similarity a score gives up.
+	crowdShare = 0.5
+	// minScore is the least score that is suggested; see docs/doctor.md.
+	minScore = 0.15
+	// perSkill bounds the suggestions: at most this many times the skills.
+	perSkill = 2
+	// wordsShown is how many shared words explain a suggestion.
+	wordsShown = 5
+)
+
+// Skill is what a model sees when it chooses between skills.
+type Skill struct{ Name, Description string }
+
+// Pair is two skills that may do the same job.
+type Pair struct {
+	// A and B are positions in the library, and A is the smaller.
+	A, B int
+	// Score lies between 0 and 1. It ranks, and is not a probability.
+	Score float64
+	// Words are those that the two share, the most telling first.
+	Words []string
+}
+
+// Suggest returns likely rivals, the likeliest first. Pairs for which skip
+// returns true are passed over.
+//
+// Similarity is the cosine of TF-IDF vectors of stems. A score is that, less a
+// part of how similar the two are to their other neighbours, since skills from
+// one template or one field resemble each other without competing.
+func Suggest(library []Skill, skip func(a, b int) bool) []Pair {
+	vocab := &vocabulary{byWord: map[string]int{}, byStem: map[string]int{}}
+	names, texts := vocab.vectors(library)
+	nearest := nearestOf(names, texts, len(vocab.words), skip)
+
+	var pairs []Pair
+	seen := map[[2]int]bool{}
+	for a, list := range nearest {
+		for _, n := range list {
+			key := [2]int{min(a, n.skill), max(a, n.skill)}
+			crowd := (crowding(list, n.skill) + crowding(nearest[n.skill], a)) / 2
+			if score := min(n.similarity-crowdShare*crowd, 1); score >= minScore && !seen[key] {
+				seen[key], pairs = true, append(pairs, Pair{A: key[0], B: key[1], Score: score})
+			}
+		}
+	}
+	slices.SortFunc(pairs, func(x, y Pair) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.A-y.A, x.B-y.B) })
+	pairs = pairs[:min(len(pairs), perSkill*len(library))]
+	for i, p := range pairs {
+		pairs[i].Words = vocab.shared(texts[p.A], texts[p.B], wordsShown)
+	}
+	return pairs
+}
+
+// vectors returns each skill's name, and its name and description together.
+func (v *vocabulary) vectors(library []Skill) (names, texts []vector) {
+	var nameTerms, textTerms [][]int
+	for _, skill := range library {
+		name := v.terms(skill.Name)
+		text := append(v.terms(claims(skill.Description)), name...)
+		slices.Sort(text)
+		for _, term := range slices.Compact(slices.Clone(text)) {
+			v.holders[term]++
+		}
+		nameTerms, textTerms = append(nameTerms, name), append(textTerms, text)
+	}
+	for i := range library {
+		names, texts = append(names, v.weigh(nameTerms[i], len(library))), append(texts, v.weigh(textTerms[i], len(library)))
+	}
+	return names, texts
+}
+
+type neighbour struct {
+	skill      int
+	similarity float64
+}
+
+// nearestOf returns each skill's closest others, the closest first.
+func nearestOf(names, texts []vector, terms int, skip func(a, b int) bool) [][]neighbour {
+	nameIndex, textIndex := invert(names, terms), invert(texts, terms)
+	nearest, similarities := make([][]neighbour, len(texts)), make([]float64, len(texts))
+	for a := range texts {
+		clear(similarities)
+		nameIndex.addCosines(similarities, names[a], nameShare)
+		textIndex.addCosines(similarities, texts[a], 1-nameShare)
+		var list []neighbour
+		for b, similarity := range similarities {
+			at := len(list)
+			for at > 0 && list[at-1].similarity < similarity {
+				at--
+			}
+			if similarity > 0 && at < neighbours && a != b && !skip(a, b) {
+				list = slices.Insert(list, at, neighbour{b, similarity})
+				list = list[:min(len(list), neighbours)]
+			}
+		}
+		nearest[a] = list
+	}
+	return nearest
+}
+
+// crowding is the mean similarity of a skill's neighbours, but for one. Those
+// that a small library lacks count as unlike.
+func crowding(list []neighbour, except int) (mean float64) {
+	for _, n := range list {
+		if n.skill != except {
+			mean += n.similarity / neighbours
+		}
+	}
+	return mean
+}
+
+type posting struct {
+	skill  int
+	weight float64
+}
+
+// index lists, for each term, the skills that hold it.
+type index [][]posting
+
+func invert(vectors []vector, terms int) index {
+	inverted := make(index, terms)
+	for skill, vec := range vectors {
+		for _, w := range vec {
+			inverted[w.term] = append(inverted[w.term], posting{skill, w.value})
+		}
+	}
+	return inverted
+}
+
+func (x index) addCosines(sums []float64, vec vector, share float64) {
+	for _, w := range vec {
+		for _, p := range x[w.term] {
+			sums[p.skill] += share * w.value * p.weight
+		}
+	}
+}
