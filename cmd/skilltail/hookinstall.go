@@ -1,0 +1,129 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/internal/hookinstall"
+	"github.com/skilltail/skilltail/internal/safetext"
+)
+
+// hookEdit is what differs between installing and uninstalling.
+type hookEdit struct {
+	plan           func(agent.Host, *agent.Agent, hookinstall.Program) (*hookinstall.Change, error)
+	done, needless string
+}
+
+func newHookInstallCommands(flags *sharedFlags) []*cobra.Command {
+	install := &cobra.Command{Use: "install [AGENT...]", Short: "Add the guard to agents' settings (default: every agent with a folder in your home)"}
+	uninstall := &cobra.Command{Use: "uninstall [AGENT...]", Short: "Take the guard out of agents' settings"}
+	failClosed := install.Flags().Bool("fail-closed", false, "have the guard deny a call that the rules can't be checked on")
+	install.RunE = func(cmd *cobra.Command, names []string) error {
+		program, err := flags.hookProgram(*failClosed)
+		if err != nil {
+			return err
+		}
+		if strings.Contains(filepath.ToSlash(program.Binary), "/go-build") {
+			cmd.PrintErrln(`warning: this binary is a temporary one from "go run"; build skilltail, and install the hook again`)
+		}
+		return hookEdit{hookinstall.Install, "installed in", "already installed in"}.run(cmd, flags, names, program)
+	}
+	uninstall.RunE = func(cmd *cobra.Command, names []string) error {
+		binary, err := hookBinary()
+		if err != nil {
+			return err
+		}
+		return hookEdit{hookinstall.Uninstall, "removed from", "not installed in"}.run(cmd, flags, names, hookinstall.Program{Binary: binary})
+	}
+	commands := []*cobra.Command{install, uninstall}
+	for _, cmd := range commands {
+		cmd.Flags().Bool("dry-run", false, "print a diff, and write nothing")
+	}
+	return commands
+}
+
+func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, program hookinstall.Program) error {
+	host, err := agent.NewHost(flags.root, flags.home)
+	if err != nil {
+		return err
+	}
+	chosen, err := hookinstall.Select(host, agents.All(), names)
+	if err != nil {
+		return err
+	}
+	changes, faults := make([]*hookinstall.Change, len(chosen)), make([]error, len(chosen))
+	for i, a := range chosen {
+		changes[i], faults[i] = e.plan(host, a, program)
+	}
+	if err := errors.Join(faults...); err != nil {
+		return fmt.Errorf("nothing was changed: %w", err)
+	}
+	dryRun, _ := cmd.Flags().GetBool("dry-run")
+	for i, change := range changes {
+		outcome := e.done
+		switch {
+		case !change.Needed():
+			outcome = e.needless
+		case dryRun:
+			diff, err := change.Diff()
+			if err != nil {
+				return err
+			}
+			fmt.Fprint(cmd.OutOrStdout(), diff)
+			continue
+		}
+		if err := change.Apply(); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "%s: %s %s\n", chosen[i].Title, outcome, safetext.Line(change.File))
+		if change.Notice != "" {
+			cmd.PrintErrln(change.Notice)
+		}
+	}
+	return nil
+}
+
+func (f *sharedFlags) hookProgram(failClosed bool) (program hookinstall.Program, err error) {
+	if _, err := os.Stat(f.policy); f.policy != "" && err != nil {
+		return program, fmt.Errorf("--policy: %w; give a file that the hook can read", err)
+	}
+	for _, flag := range [][2]string{{"--data", f.data}, {"--policy", f.policy}} {
+		if flag[1] == "" {
+			continue
+		}
+		abs, err := filepath.Abs(flag[1])
+		if err != nil {
+			return program, err
+		}
+		program.Flags = append(program.Flags, flag[0], abs)
+	}
+	if failClosed {
+		program.Flags = append(program.Flags, "--fail-closed")
+	}
+	program.Binary, err = hookBinary()
+	return program, err
+}
+
+// hookBinary prefers the name that this binary was started by, which may be a
+// package manager's link that outlives an upgrade.
+func hookBinary() (string, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if started, err := exec.LookPath(os.Args[0]); err == nil {
+		link, _ := os.Stat(started)
+		if running, err := os.Stat(binary); err == nil && os.SameFile(link, running) {
+			return filepath.Abs(started)
+		}
+	}
+	return binary, nil
+}
