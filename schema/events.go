@@ -143,18 +143,21 @@ type Verdict struct {
 	RivalDir     string `json:"rival_dir"`
 	RivalScope   Scope  `json:"rival_scope"`
 	RivalVersion string `json:"rival_version"`
+	// Guard is what the hook enforced for the contest in this session.
+	Guard Guard `json:"guard"`
 }
 
 // Rows holds events of one session, by kind. Each field's JSON name is also
 // the name of its view in ClickHouse.
 type Rows struct {
-	Sessions []Session `json:"sessions,omitempty"`
-	Uses     []Use     `json:"uses,omitempty"`
-	Failures []Failure `json:"failures,omitempty"`
-	Writes   []Write   `json:"writes,omitempty"`
-	Shadows  []Shadow  `json:"shadows,omitempty"`
-	Verdicts []Verdict `json:"verdicts,omitempty"`
-	Checks   []Check   `json:"checks,omitempty"`
+	Sessions  []Session  `json:"sessions,omitempty"`
+	Uses      []Use      `json:"uses,omitempty"`
+	Failures  []Failure  `json:"failures,omitempty"`
+	Writes    []Write    `json:"writes,omitempty"`
+	Shadows   []Shadow   `json:"shadows,omitempty"`
+	Verdicts  []Verdict  `json:"verdicts,omitempty"`
+	Decisions []Decision `json:"decisions,omitempty"`
+	Checks    []Check    `json:"checks,omitempty"`
 }
 
 // Update carries new, revised or retracted rows of one session.

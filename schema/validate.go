@@ -52,6 +52,7 @@ func (u *Update) Validate() error {
 	checkRows(&c, "writes", u.Writes)
 	checkRows(&c, "shadows", u.Shadows)
 	checkRows(&c, "verdicts", u.Verdicts)
+	checkRows(&c, "decisions", u.Decisions)
 	checkRows(&c, "checks", u.Checks)
 	return c.err
 }
@@ -103,6 +104,7 @@ func (r *Verdict) check(c *checker) {
 	oneOf(c, "outcome", r.Outcome, OutcomeIntended, OutcomeSubstituted, OutcomeBoth, OutcomeNeither)
 	oneOf(c, "first", r.First, SideIntended, SideRival, "")
 	oneOf(c, "offered", r.Offered, OfferWhole, OfferBare, OfferHidden, OfferUnknown)
+	oneOf(c, "guard", r.Guard, GuardOff, GuardWarn, GuardDeny, "")
 	c.copy("intended ", r.IntendedDir, r.IntendedScope, r.IntendedVersion)
 	c.text("rival", r.Rival)
 	if r.Rival != "" || r.RivalDir != "" || r.RivalScope != "" || r.RivalVersion != "" {

@@ -23,10 +23,15 @@ func (f *sharedFlags) machine(report fault.Reporter) (*source.Machine, error) {
 		return nil, err
 	}
 	machine, err := source.NewMachine(host, agents.All(), f.policy, report)
-	if err == nil {
-		machine.HookLogs = f.hookLogPaths()
+	if err != nil {
+		return nil, err
 	}
-	return machine, err
+	machine.HookLogs = f.hookLogPaths()
+	// Our own hook's log says nothing of another disk or home, unless --data names it.
+	if f.data != "" || f.root == "" && f.home == "" {
+		machine.DataDir, _ = f.dataDir() // with no data folder there is no log
+	}
+	return machine, nil
 }
 
 // collectorConfig returns what the shared flags say about a collector.

@@ -64,6 +64,9 @@ type Config struct {
 	Logger   *slog.Logger
 	// Now replaces the clock that judges evidence and numbers revisions.
 	Now func() time.Time
+
+	// realDataDir holds the hook's log, where DataDir is only a rehearsal's copy.
+	realDataDir string
 }
 
 // Collector tails one machine. Only Run's goroutine reads transcripts.
@@ -113,6 +116,7 @@ func New(config Config) (*Collector, error) {
 	if c.machine, err = source.NewMachine(config.Host, agents.All(), config.PolicyFile, c.warnings.report); err != nil {
 		return nil, err
 	}
+	c.machine.DataDir = cmp.Or(config.realDataDir, config.DataDir)
 	if c.machine.HookLogs = config.HookLogs; config.Now != nil {
 		c.machine.World.Now = config.Now
 	}

@@ -30,7 +30,7 @@ func Rehearse(ctx context.Context, config Config, publisher Publisher) error {
 		}
 	}
 	dataDir := config.DataDir
-	config.DataDir, config.PollOnly = scratch, true
+	config.DataDir, config.realDataDir, config.PollOnly = scratch, dataDir, true
 	c, err := New(config)
 	if err != nil {
 		return errors.New(strings.ReplaceAll(err.Error(), scratch, dataDir))

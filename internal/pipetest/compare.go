@@ -39,7 +39,7 @@ func Scanned(ctx context.Context, c Collected) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	machine.HookLogs = c.HookLogs
+	machine.HookLogs, machine.DataDir = c.HookLogs, c.DataDir
 	result, err := scan.Run(ctx, machine, scan.Options{})
 	if err != nil {
 		return nil, err

@@ -98,6 +98,12 @@ func (r *Reducer) Reduce(report session.Report) schema.Update {
 		row.ID, row.Constraint = r.Hash(row.ID), name(row.Constraint)
 		texts(&row.Contest)
 	}
+	for i := range u.Decisions {
+		row := &u.Decisions[i]
+		row.ID = r.Hash(row.ID)
+		texts(&row.Rule, &row.Contest, &row.Rival, &row.RivalVersion)
+		locations(&row.RivalDir)
+	}
 	return u
 }
 

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/disk"
 	"github.com/skilltail/skilltail/internal/fault"
 	"github.com/skilltail/skilltail/internal/session"
@@ -54,8 +55,10 @@ func Run(ctx context.Context, machine *source.Machine, options Options) (*Result
 		return nil, err
 	}
 	source.SortForReading(files)
-	result.Files = len(files)
 	for _, file := range files {
+		if file.Format != agent.GuardLog {
+			result.Files++
+		}
 		result.Bytes += file.Size
 	}
 
@@ -74,9 +77,8 @@ func Run(ctx context.Context, machine *source.Machine, options Options) (*Result
 			readers[i].Progress = func(bytes int64) { options.Progress(done.Add(bytes), result.Bytes) }
 		}
 	}
-	// Subagents come after their parents, which may have named skills for them.
-	for _, subagents := range []bool{false, true} {
-		batch := slices.DeleteFunc(slices.Clone(files), func(f source.File) bool { return f.Subagent != subagents })
+	for phase := range source.Phases {
+		batch := slices.DeleteFunc(slices.Clone(files), func(f source.File) bool { return f.Phase() != phase })
 		readAll(ctx, readers, batch)
 	}
 	if err := ctx.Err(); err != nil {
@@ -84,6 +86,9 @@ func Run(ctx context.Context, machine *source.Machine, options Options) (*Result
 	}
 
 	for _, state := range states.all {
+		if len(options.Files) > 0 && !state.HasActions() {
+			continue // the hook logged it, but it is not in the named files
+		}
 		if report, ok := state.Judge(machine.World); ok && !report.StartedAt.Before(options.Since) {
 			result.Sessions = append(result.Sessions, report)
 		}

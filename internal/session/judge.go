@@ -66,6 +66,9 @@ type judgement struct {
 // record of its own.
 func (s *State) Judge(world *World) (Report, bool) {
 	threads, source := s.threads()
+	if !s.HasActions() {
+		threads = s.Hooked.threadsOfDecisions()
+	}
 	j := judgement{inv: s.Inventory, threads: threads, top: threads[""]}
 	var total tokenCount
 	for _, id := range slices.Sorted(maps.Keys(threads)) {
@@ -88,7 +91,7 @@ func (s *State) Judge(world *World) (Report, bool) {
 		Agent: s.Agent, Session: s.ID, StartedAt: j.top.Started, Repo: j.inv.Repo.Name,
 		Branch: j.top.Branch, Model: j.top.Model, Evidence: schema.EvidenceInferred,
 	}}
-	if s.InventoriedAt.Sub(j.top.Started).Abs() <= observedWithin && !j.top.Guessed {
+	if s.InventoriedAt.Sub(j.top.Started).Abs() <= observedWithin && !j.top.Guessed || s.snapshotPrecedes(j.top.Started) {
 		j.report.Evidence = schema.EvidenceObserved
 	}
 	j.report.Sessions = []schema.Session{{
@@ -104,6 +107,7 @@ func (s *State) Judge(world *World) (Report, bool) {
 	j.addActivity()
 	j.addShadows()
 	j.addVerdicts()
+	j.addDecisions(&s.Hooked)
 	j.addChecks()
 	return j.report, true
 }

@@ -50,6 +50,7 @@ type State struct {
 	HookLog    map[string]*thread `json:"hook_log,omitempty"`
 	// SkillDirs holds the folders that only the transcript calls skills.
 	SkillDirs []string `json:"skill_dirs,omitempty"`
+	Hooked    hooked   `json:"hooked,omitzero"`
 
 	mu sync.Mutex
 }

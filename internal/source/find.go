@@ -59,17 +59,26 @@ func (f *File) Restat() error {
 	return nil
 }
 
-// SortForReading puts top-level transcripts before subagents', and the newest
-// first, since those are what a person looks for.
+// Phase orders files by what they need from each other: the hook's snapshots
+// are sessions' inventories, and a parent may name skills for its subagents.
+func (f *File) Phase() int {
+	switch {
+	case f.Format == agent.GuardLog:
+		return 0
+	case !f.Subagent:
+		return 1
+	}
+	return Phases - 1
+}
+
+// Phases is the number of values that File.Phase has.
+const Phases = 3
+
+// SortForReading sorts by phase, and then the newest first, since those are
+// what a person looks for.
 func SortForReading(files []File) {
 	slices.SortFunc(files, func(a, b File) int {
-		if a.Subagent != b.Subagent {
-			if a.Subagent {
-				return 1
-			}
-			return -1
-		}
-		return cmp.Or(cmp.Compare(b.Modified, a.Modified), cmp.Compare(a.Path, b.Path))
+		return cmp.Or(cmp.Compare(a.Phase(), b.Phase()), cmp.Compare(b.Modified, a.Modified), cmp.Compare(a.Path, b.Path))
 	})
 }
 
@@ -78,13 +87,15 @@ type Tree struct {
 	agent.Location
 	// Agent is nil for hook logs.
 	Agent *agent.Agent
+	// Local is set for a folder of this machine, which is not inside the root.
+	Local string
 }
 
 // Trees returns the locations of all the agents on a host.
 func Trees(host agent.Host, agents []*agent.Agent) (trees []Tree) {
 	for _, a := range agents {
 		for _, location := range a.Locations(host) {
-			trees = append(trees, Tree{location, a})
+			trees = append(trees, Tree{Location: location, Agent: a})
 		}
 	}
 	return trees
@@ -109,6 +120,13 @@ type Walker struct {
 
 // Walk searches a whole tree, and reports whether it exists.
 func (w *Walker) Walk(tree *Tree) bool {
+	if tree.Local != "" {
+		_, err := os.Stat(tree.Local)
+		if err == nil {
+			w.descend(Dir{tree, ".", tree.Local})
+		}
+		return err == nil
+	}
 	if !w.Disk.IsDir(tree.Dir) {
 		return false
 	}
@@ -139,7 +157,7 @@ func (w *Walker) List(dir Dir) {
 // Visit looks at one entry of a folder.
 func (w *Walker) Visit(dir Dir, name string, kind fs.FileMode) {
 	tree, rel, local := dir.Tree, path.Join(dir.Rel, name), dir.Local+string(filepath.Separator)+name
-	if kind&(fs.ModeSymlink|fs.ModeIrregular) != 0 {
+	if kind&(fs.ModeSymlink|fs.ModeIrregular) != 0 && tree.Local == "" {
 		var err error
 		if local, err = w.Disk.Local(paths.Join(tree.Dir, rel)); err != nil {
 			if !disk.IsMissing(err) {

@@ -25,6 +25,8 @@ type Machine struct {
 	Report   fault.Reporter
 	// HookLogs are the paths, on the host, of logs of raw hook payloads.
 	HookLogs []string
+	// DataDir, if set, is the data folder on this machine that holds the hook's own log.
+	DataDir string
 }
 
 // NewMachine fails if policyFile, the organisation's, is given and not valid.
@@ -57,6 +59,9 @@ func (m *Machine) Trees() []Tree {
 		name := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(path.Base(log))
 		// Like subagents, hook logs are read after the transcripts that outrank them.
 		trees[i].Files = append(trees[i].Files, agent.FilePattern{Glob: name, Format: agent.HookLog, Subagent: true})
+	}
+	if m.DataDir != "" {
+		trees = append(trees, guardTree(m.DataDir))
 	}
 	return trees
 }

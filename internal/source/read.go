@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/disk"
+	"github.com/skilltail/skilltail/internal/guardlog"
 	"github.com/skilltail/skilltail/internal/jsonl"
 	"github.com/skilltail/skilltail/internal/session"
 )
@@ -67,7 +69,7 @@ func (r *Reader) Read(ctx context.Context, file File, cursor *Cursor) error {
 	}
 	defer rd.recorder.Close()
 	err := rd.read(ctx, cursor)
-	if err == nil {
+	if err == nil && file.Format != agent.GuardLog { // tallies are about agents' formats
 		rd.finishTallies()
 	}
 	return disk.Cause(err)
@@ -92,9 +94,12 @@ func (rd *reading) read(ctx context.Context, cursor *Cursor) error {
 }
 
 func (rd *reading) newParser() {
-	if rd.file.Format == agent.HookLog {
+	switch rd.file.Format {
+	case agent.HookLog:
 		rd.parser = &hookLog{reading: rd}
-	} else {
+	case agent.GuardLog:
+		rd.parser = &guardLog{decoder: guardlog.Decoder{Dir: filepath.Dir(rd.file.Local)}}
+	default:
 		rd.parser = rd.file.Agent.NewParser(rd.Host, rd.file.Path)
 	}
 }
@@ -170,6 +175,8 @@ func (rd *reading) stream(ctx context.Context, source io.Reader, unended *[]byte
 		rd.line++
 		if line.TooLong {
 			rd.warn(jsonl.ErrLineTooLong.Error())
+		} else if log, ours := rd.parser.(*guardLog); ours {
+			log.parseLine(rd, line.Data)
 		} else if err := rd.decoder.Records(line.Data, rd.parse); err != nil {
 			rd.warn(err.Error())
 		}

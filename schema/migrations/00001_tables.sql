@@ -181,6 +181,7 @@ CREATE TABLE IF NOT EXISTS raw_verdicts (
     rival_dir        LowCardinality(String),
     rival_scope      LowCardinality(String),
     rival_version    LowCardinality(String),
+    guard            LowCardinality(String),
     revision         UInt64,
     retracted        Bool
 ) ENGINE = ReplacingMergeTree(revision)
@@ -211,6 +212,36 @@ CREATE TABLE IF NOT EXISTS raw_checks (
     maintenance    Bool,
     revision       UInt64,
     retracted      Bool
+) ENGINE = ReplacingMergeTree(revision)
+PARTITION BY toDate(started_at)
+ORDER BY (started_at, session, agent, collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600, min_age_to_force_merge_on_partition_only = 1;
+
+CREATE TABLE IF NOT EXISTS raw_decisions (
+    collector     LowCardinality(String),
+    agent         LowCardinality(String),
+    session       String,
+    started_at    DateTime64(3, 'UTC'),
+    machine       LowCardinality(String),
+    team          LowCardinality(String),
+    repo          LowCardinality(String),
+    branch        LowCardinality(String),
+    model         LowCardinality(String),
+    evidence      LowCardinality(String),
+    id            String,
+    at            DateTime64(3, 'UTC'),
+    action        LowCardinality(String),
+    via           LowCardinality(String),
+    rule          LowCardinality(String),
+    contest       LowCardinality(String),
+    rival         LowCardinality(String),
+    rival_dir     LowCardinality(String),
+    rival_scope   LowCardinality(String),
+    rival_version LowCardinality(String),
+    then_intended Bool,
+    revision      UInt64,
+    retracted     Bool
 ) ENGINE = ReplacingMergeTree(revision)
 PARTITION BY toDate(started_at)
 ORDER BY (started_at, session, agent, collector, id)

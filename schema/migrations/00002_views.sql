@@ -36,6 +36,10 @@ CREATE OR REPLACE VIEW checks AS
 SELECT * EXCEPT (revision, retracted) FROM raw_checks FINAL WHERE NOT retracted
 SETTINGS do_not_merge_across_partitions_select_final = 1;
 
+CREATE OR REPLACE VIEW decisions AS
+SELECT * EXCEPT (revision, retracted) FROM raw_decisions FINAL WHERE NOT retracted
+SETTINGS do_not_merge_across_partitions_select_final = 1;
+
 CREATE OR REPLACE VIEW readings AS
 SELECT * EXCEPT (revision) FROM raw_readings FINAL;
 
