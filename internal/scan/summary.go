@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/skilltail/skilltail/internal/output"
 	"github.com/skilltail/skilltail/internal/paths"
@@ -62,6 +63,8 @@ func (t tally) write(w io.Writer, keys int, columns ...string) {
 type summary struct {
 	agents, ran, silent, otherShadows, contests, checks, failures tally
 	uses, sessionsWithUses                                        int
+	// declared is set once a verdict comes from a policy.
+	declared bool
 }
 
 // where names a copy so that those of one repository's sessions add up.
@@ -107,6 +110,7 @@ func (s *summary) add(report *session.Report) {
 	outcome := map[schema.Outcome]int{schema.OutcomeIntended: 1, schema.OutcomeSubstituted: 2, schema.OutcomeBoth: 3, schema.OutcomeNeither: 4}
 	for _, verdict := range report.Verdicts {
 		s.contests.add([3]string{verdict.Contest}, 0, outcome[verdict.Outcome])
+		s.declared = s.declared || verdict.Declared
 	}
 }
 
@@ -162,15 +166,56 @@ func (r *Result) WriteSummary(out io.Writer, home string, warnings int) error {
 	return w.Flush()
 }
 
+// writeNextSteps offers the commands that fit what was found, the most pressing first.
 func (s *summary) writeNextSteps(w io.Writer) {
-	if len(s.silent) > 0 {
+	var steps [][2]string
+	explain := func(skill, why string) {
+		steps = append(steps, [2]string{"explain " + shellWord(skill), why})
+	}
+	switch missed := s.mostMissed(); {
+	case len(s.silent) > 0:
 		worst := s.silent.ranked()[0]
 		fmt.Fprintf(w, "  Rename or remove %s, so that the team's %s runs.\n", safetext.Line(worst[1]), safetext.Line(worst[0]))
+		explain(worst[0], "in its project: how the copies differ, and why that one wins")
+	case missed != "":
+		explain(missed, "in its project: why it didn't run, and what to do")
+	case len(s.otherShadows) > 0:
+		explain(s.otherShadows.ranked()[0][0], "in its project: which copy wins in each agent")
 	}
-	if len(s.contests) == 0 {
-		fmt.Fprintln(w, "  Name each skill's rivals in .skilltail.yaml, to see where one ran instead (docs/policy.md).")
+	steps = append(steps, [2]string{"doctor", "likely rivals under other names, and faults in your skills"})
+	if !s.declared {
+		steps = append(steps, [2]string{"init", "a starter policy, to see where such a rival ran instead"})
 	}
-	fmt.Fprintln(w, "  skilltail up    charts of all this, kept live")
+	steps = append(steps, [2]string{"up", "charts of all this, kept live"})
+	width := 0
+	for _, step := range steps {
+		width = max(width, len(step[0]))
+	}
+	for _, step := range steps {
+		fmt.Fprintf(w, "  skilltail %-*s  %s\n", width, step[0], step[1])
+	}
+}
+
+// mostMissed returns the contest whose intended skill most often didn't run, or "".
+func (s *summary) mostMissed() (contest string) {
+	most := 0
+	for _, key := range s.contests.ranked() {
+		if substituted, neither := s.contests[key][2], s.contests[key][4]; substituted+neither > most {
+			contest, most = key[0], substituted+neither
+		}
+	}
+	return contest
+}
+
+// shellWord returns a name that is safe to paste into any shell, or else a placeholder.
+func shellWord(name string) string {
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.:", r)
+	}
+	if name == "" || name[0] == '-' || strings.ContainsFunc(name, odd) {
+		return "SKILL"
+	}
+	return name
 }
 
 // WarnOfBlindSpots names each agent and version that was not fully understood.
