@@ -15,7 +15,7 @@ const (
 	// crowdShare is how much of the neighbours' similarity a score gives up.
 	crowdShare = 0.5
 	// minScore is the least score that is suggested; see docs/doctor.md.
-	minScore = 0.15
+	minScore = 0.28
 	// perSkill bounds the suggestions: at most this many times the skills.
 	perSkill = 2
 	// wordsShown is how many shared words explain a suggestion.
@@ -38,9 +38,10 @@ type Pair struct {
 // Suggest returns likely rivals, the likeliest first. Pairs for which skip
 // returns true are passed over.
 //
-// Similarity is the cosine of TF-IDF vectors of stems. A score is that, less a
-// part of how similar the two are to their other neighbours, since skills from
-// one template or one field resemble each other without competing.
+// Similarity is the cosine of the texts' TF-IDF vectors, blended with how much of
+// each name the other's text holds, since a name sums up the job. A score is
+// that, less a part of how similar the two are to their other neighbours, since
+// skills from one template or one field resemble each other without competing.
 func Suggest(library []Skill, skip func(a, b int) bool) []Pair {
 	vocab := &vocabulary{byWord: map[string]int{}, byStem: map[string]int{}}
 	names, texts := vocab.vectors(library)
@@ -94,8 +95,10 @@ func nearestOf(names, texts []vector, terms int, skip func(a, b int) bool) [][]n
 	nearest, similarities := make([][]neighbour, len(texts)), make([]float64, len(texts))
 	for a := range texts {
 		clear(similarities)
-		nameIndex.addCosines(similarities, names[a], nameShare)
-		textIndex.addCosines(similarities, texts[a], 1-nameShare)
+		textIndex.add(similarities, texts[a], func(own, other float64) float64 { return (1 - nameShare) * own * other })
+		// The squares of a name's weights add up to one.
+		textIndex.add(similarities, names[a], func(own, _ float64) float64 { return nameShare / 2 * own * own })
+		nameIndex.add(similarities, texts[a], func(_, other float64) float64 { return nameShare / 2 * other * other })
 		var list []neighbour
 		for b, similarity := range similarities {
 			at := len(list)
@@ -141,10 +144,11 @@ func invert(vectors []vector, terms int) index {
 	return inverted
 }
 
-func (x index) addCosines(sums []float64, vec vector, share float64) {
+// add raises each skill's sum by the worth of every term that it shares with vec.
+func (x index) add(sums []float64, vec vector, worth func(own, other float64) float64) {
 	for _, w := range vec {
 		for _, p := range x[w.term] {
-			sums[p.skill] += share * w.value * p.weight
+			sums[p.skill] += worth(w.value, p.weight)
 		}
 	}
 }
