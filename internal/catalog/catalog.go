@@ -19,6 +19,8 @@ func Dashboards() []Dashboard {
 		substitution(),
 		neitherUsed(),
 		silentShadowing(),
+		guard(),
+		fidelity(),
 		whatRan(),
 		skillDetail(),
 		sessionDetail(),

@@ -73,6 +73,13 @@ func TestEveryQueryGivesKnownNumbers(t *testing.T) {
 		"shadowed-machines": "m1  deploy shop ~/deploy personal " + remedy + " 1 Mar1 s0; m1  lint shop ~/lint personal " + remedy + " 1 Mar1 s0; " +
 			"m2  deploy shop ~/deploy personal " + remedy + " 1 Mar1 s1",
 		"hidden-skills":        "deploy shop ~/deploy personal 2 Mar1; lint shop ~/lint personal 1 Mar1",
+		"fidelity-rate":        "8 2 10 0.8",
+		"fidelity-intended":    "4 0 4 1",
+		"fidelity-substituted": "1 1 2 0.5",
+		"fidelity-exclusive":   "0 1 1 0",
+		"fidelity-over-time":   "Mar1 1 1; Mar2 1 1; Mar4 0 2; Mar29 0 4",
+		"fidelity-by-outcome":  "intended 2 1 2 1; both 1 0 1 1; substituted 1 0 1 1; neither 2 1 0 <nil>",
+		"broken-constraints":   "deploy no-git exclusive 0 1 2 3 0.3333333333333333; deploy note shared 0 2 0 2 1; notes no-git exclusive 0 3 0 3 1; notes note shared 0 2 0 2 1",
 		"reporting":            "1 0",
 		"rates-over-time":      "Mar1 1 0 1; Mar2 0 0 1; Mar4 0 1 2; Mar29 0 0 2",
 		"worst-contests":       "deploy shop 3 1 0.3333333333333333 1 0.3333333333333333; notes blog 3 0 0 1 0.3333333333333333",

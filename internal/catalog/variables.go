@@ -21,7 +21,7 @@ func Variables() []Variable {
 		sessionVariable("repo", "Repository"),
 		{
 			Name: "skill", Title: "Skill", Multi: true,
-			columns: map[string]string{"verdicts": "contest", "sessions": ""},
+			columns: map[string]string{"verdicts": "contest", "decisions": "contest", "checks": "contest", "sessions": ""},
 			Options: options("skill", `SELECT DISTINCT value FROM (
   SELECT DISTINCT skill AS value FROM uses WHERE $time(started_at)
   UNION ALL SELECT DISTINCT skill FROM shadows WHERE $time(started_at)

@@ -115,6 +115,7 @@ func (s *scene) follow(dir string) {
 
 // finish does what an opened skill says, and replies.
 func (s *scene) finish(dir string) {
+	s.work(dir)
 	if s.chance(0.25) {
 		s.read(dir + "/" + referenceFile)
 	}

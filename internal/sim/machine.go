@@ -38,6 +38,9 @@ type machine struct {
 	personal map[string]bool
 	// enrolled is when its collector was installed. Earlier sessions are inferred.
 	enrolled time.Time
+	// guard is what its hook does about rivals from guardedSince on, or empty.
+	guard        string
+	guardedSince time.Time
 	// now is the clock of both the disk and the collector.
 	now time.Time
 	// err is the first failure to write, which collect reports.
@@ -120,6 +123,7 @@ func (m *machine) furnish() {
 		if job.rival != "" {
 			fmt.Fprintf(&policy, "    rivals: [%s]\n", job.rival)
 		}
+		policy.WriteString(constraints)
 		if m.chance(job.rivalReach) {
 			m.install(job.rival, "a collection's edition")
 		}
@@ -150,7 +154,13 @@ func (m *machine) session(about *job, play func(*scene)) {
 	m.write(s.path(), string(t.text))
 }
 
-func (m *machine) anySession() { m.session(pick(m.random, m.repo.jobs), anyActivity) }
+func (m *machine) anySession() {
+	play := anyActivity
+	if m.isGuarded() {
+		play = askUnderGuard
+	}
+	m.session(pick(m.random, m.repo.jobs), play)
+}
 
 // collect lets the machine's collector publish what is new, starting it if need be.
 func (m *machine) collect(ctx context.Context, config Config) error {

@@ -43,6 +43,8 @@ func TestHistoryHasEveryKindOfEvent(t *testing.T) {
 		"SELECT uniqExact(outcome), uniqExact(deliberate), uniqExact(maintenance) FROM verdicts":                             "[[4 2 2]]",
 		"SELECT uniqExact(outcome) FROM verdicts WHERE agent = 'codex' AND asked AND outcome != 'both'":                      "[[3]]",
 		"SELECT uniqExact(silent), uniqExact(identical), uniqExact(loser_read) FROM shadows":                                 "[[2 2 2]]",
+		"SELECT uniqExact(constraint, result), countIf(result = 'unknown') FROM checks":                                      "[[4 0]]",
+		"SELECT uniqExact(action), uniqExact(then_intended), (SELECT uniqExact(guard) FROM verdicts) FROM decisions":         "[[2 2 3]]",
 		"SELECT count() > 0 FROM failures": "[[1]]",
 	} {
 		if got := p.Answer(sql); got != want {

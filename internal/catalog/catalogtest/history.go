@@ -59,6 +59,9 @@ func History() []schema.Update {
 	history[6].Writes = []schema.Write{{
 		Row: schema.Row{ID: "call-2"}, At: Day(4), Skill: "notes", Dir: "p/notes", Scope: schema.ScopeProject, Change: schema.ChangeEdited,
 	}}
+	for i := range history {
+		history[i].Checks = checks(history[i].Verdicts[0])
+	}
 	return history
 }
 
@@ -108,4 +111,22 @@ func shadow(skill, winnerVersion string, silent bool) schema.Shadow {
 		Winner: "~/" + skill, WinnerScope: schema.ScopePersonal, WinnerVersion: winnerVersion,
 		Loser: "p/" + skill, LoserScope: schema.ScopeProject, LoserVersion: "aa",
 	}
+}
+
+// checks has rivals break the exclusive constraint, and leaves the shared one
+// open where no skill ran.
+func checks(v schema.Verdict) []schema.Check {
+	shared := schema.Check{
+		Row: schema.Row{ID: "note"}, Contest: v.Contest, Constraint: "note", Result: schema.ResultMet,
+		Outcome: v.Outcome, Asked: v.Asked, Deliberate: v.Deliberate, Maintenance: v.Maintenance,
+	}
+	exclusive := shared
+	exclusive.ID, exclusive.Constraint, exclusive.Exclusive = "no-git", "no-git", true
+	if v.Rival != "" {
+		exclusive.Result = schema.ResultBroken
+	}
+	if v.Outcome == schema.OutcomeNeither {
+		shared.Result = schema.ResultUnknown
+	}
+	return []schema.Check{shared, exclusive}
 }
