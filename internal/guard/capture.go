@@ -1,0 +1,36 @@
+package guard
+
+import (
+	"cmp"
+
+	"github.com/skilltail/skilltail/internal/agent"
+)
+
+// capture is a sink that keeps the actions of one payload.
+type capture struct {
+	session, cwd string
+	prompt       string
+	calls        []agent.Call
+	loads        []agent.Load
+	// unreadable and unattributed are the parser's causes, if it gave any.
+	unreadable, unattributed string
+}
+
+func (c *capture) Begin(record agent.Record) {
+	c.session, c.cwd = cmp.Or(record.Session, c.session), cmp.Or(record.Cwd, c.cwd)
+}
+
+func (c *capture) Prompt(text string)        { c.prompt = text }
+func (c *capture) Call(call agent.Call)      { c.calls = append(c.calls, call) }
+func (c *capture) Load(load agent.Load)      { c.loads = append(c.loads, load) }
+func (c *capture) Unreadable(cause string)   { c.unreadable = cause }
+func (c *capture) Unattributed(cause string) { c.unattributed = cause }
+
+func (*capture) Forget()               {}
+func (*capture) AddDirs([]string)      {}
+func (*capture) Reply(agent.Text)      {}
+func (*capture) Usage(agent.Usage)     {}
+func (*capture) Listing(agent.Listing) {}
+func (*capture) Result(agent.Result)   {}
+func (*capture) Rewound(string)        {}
+func (*capture) SkillDir(string)       {}
