@@ -21,7 +21,8 @@ func newExplainCommand(flags *sharedFlags) *cobra.Command {
 		Long: `Explain shows every copy of a skill, which one each agent loads and why, how
 the copies differ, what ran lately, and what to do.
 
-DIR is where a session would start, inside the root (default: the working folder).`,
+DIR is where a session would start, inside the root. The default is the working
+folder, or outside a repository, the latest project that has the skill.`,
 		Example: "  skilltail explain deploy\n  skilltail explain deploy ~/work/shop --since 7d",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -45,6 +46,9 @@ DIR is where a session would start, inside the root (default: the working folder
 				return err
 			}
 			defer history.WarnOfBlindSpots(cmd.ErrOrStderr())
+			if len(args) == 1 {
+				dir = explain.LikelyDir(machine, args[0], dir, history.Sessions)
+			}
 			explanation, err := explain.Explain(machine, args[0], dir, history.Sessions)
 			switch {
 			case err != nil:

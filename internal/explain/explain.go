@@ -121,10 +121,12 @@ func Explain(machine *source.Machine, name, dir string, history []session.Report
 	return e, nil
 }
 
-// resolve returns an installed skill's name as it is spelled, also for one that
-// was written as it is typed to an agent: /name or $name.
+// untyped returns the name in /name or $name, as people type it to an agent.
+func untyped(typed string) string { return strings.Trim(strings.TrimSpace(typed), "/$") }
+
+// resolve returns an installed skill's name as it is spelled.
 func (e *Explanation) resolve(typed string) string {
-	name := strings.Trim(strings.TrimSpace(typed), "/$")
+	name := untyped(typed)
 	known := e.knownNames()
 	if i := slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, name) }); i >= 0 && !slices.Contains(known, name) {
 		return known[i]

@@ -17,16 +17,21 @@ const (
 	personal = testhome.Home + "/.claude/skills/deploy"
 )
 
-// check looks for each text in the explanation or its error. One that starts
-// with ! must be absent.
-func check(t *testing.T, m *testhome.Machine, name string, texts ...string) {
+func open(t *testing.T, m *testhome.Machine) *source.Machine {
 	t.Helper()
 	machine, err := source.NewMachine(m.Host(), agents.All(), "", new(fault.Log).Report)
 	if err != nil {
 		t.Fatal(err)
 	}
+	return machine
+}
+
+// check looks for each text in the explanation or its error. One that starts
+// with ! must be absent.
+func check(t *testing.T, m *testhome.Machine, name string, texts ...string) {
+	t.Helper()
 	var out strings.Builder
-	if e, err := explain.Explain(machine, name, testhome.Repo, scantest.Run(t, m).Sessions); err != nil {
+	if e, err := explain.Explain(open(t, m), name, testhome.Repo, scantest.Run(t, m).Sessions); err != nil {
 		out.WriteString(err.Error())
 	} else if err := e.WriteText(&out); err != nil {
 		t.Fatal(err)
@@ -83,6 +88,19 @@ func TestDiffLeavesOutDotfilesAndLinksOut(t *testing.T) {
 	m.Write(testhome.Home+"/diary", "hush\n")
 	m.Link(personal+"/notes.md", testhome.Home+"/diary")
 	check(t, m, "deploy", ".env: changed", "notes.md: ", "!hush")
+}
+
+func TestLikelyDir(t *testing.T) {
+	m := testhome.New(t)
+	m.Skill(team, "Go.")
+	m.Write("/srv/other/.git/HEAD", "")
+	testhome.NewClaude("s1").Prompt("hello").Save(m)
+	machine, history := open(t, m), scantest.Run(t, m).Sessions
+	for _, c := range [][3]string{{"deploy", testhome.Home, testhome.Repo}, {"lint", testhome.Home, testhome.Home}, {"deploy", "/srv/other", "/srv/other"}} {
+		if got := explain.LikelyDir(machine, c[0], c[1], history); got != c[2] {
+			t.Errorf("%s from %s: got %s, want %s", c[0], c[1], got, c[2])
+		}
+	}
 }
 
 func TestUnknownName(t *testing.T) {
