@@ -16,7 +16,7 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
 	Layout:     layout,
-	Precedence: "Managed beats personal, personal beats project, and any skill beats a command file; a plugin's skill has a name of its own.",
+	Precedence: "Managed beats personal, personal beats project, then come command files and built-ins; a plugin's skill has a name of its own.",
 	Hooks:      hooks,
 	// As on Haiku 4.5. A model with a context of a million tokens gets about 30,000.
 	ListingBudget: 8000,
