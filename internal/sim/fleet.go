@@ -1,5 +1,5 @@
-// Package sim simulates a fleet of developers' machines. It writes only skills
-// and transcripts; every event comes from a real collector that reads them.
+// Package sim simulates a fleet of developers' machines. It writes only skills,
+// transcripts and the hook's log; every event comes from a real collector that reads them.
 //
 // The teams, skills and models are in world.go, and what sessions do is in
 // activities.go.
@@ -54,6 +54,7 @@ func New(config Config) *Fleet {
 			repo: repositoryAt(100 * i / config.Machines), model: pick(random, models),
 			office:   time.FixedZone("", 3600*pick(random, officeOffsets)),
 			enrolled: f.partWay(0.35 + 0.2*random.Float64()),
+			guard:    guards[i%len(guards)], guardedSince: f.partWay(guardedFrom),
 		})
 	}
 	return f

@@ -1,0 +1,81 @@
+package sim
+
+import (
+	"path"
+	"path/filepath"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/agents/claudecode"
+	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/guardlog"
+	"github.com/skilltail/skilltail/internal/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// guards is dealt to the machines in turn. Those that run Claude Code install
+// the hook at guardedFrom, a fraction of the history.
+var guards = []string{"", guardlog.Deny, "", "", guardlog.Warn, "", "", guardlog.Deny, "", ""}
+
+const guardedFrom = 0.72
+
+func (m *machine) isGuarded() bool {
+	return m.guard != "" && m.model.agent == &claudeCode && m.now.After(m.guardedSince)
+}
+
+// askUnderGuard writes the hook's log as well as the transcript.
+func askUnderGuard(s *scene) {
+	inv := s.snapshot()
+	if inv == nil {
+		return
+	}
+	s.prompt(s.job.prompt)
+	if s.chance(s.job.skipped * s.model.careless) {
+		s.reply("Done.")
+		return
+	}
+	ours, chosen := s.projectDir(s.job.skill), s.winner(s.job.skill)
+	if s.personal[s.job.rival] && s.chance(s.model.lured) {
+		chosen = s.personalDir(s.job.rival)
+	}
+	rival := inv.At(chosen)
+	if rival.Version == inv.At(ours).Version {
+		s.load(chosen)
+		s.finish(chosen)
+		return
+	}
+	s.log(guardlog.Record{Decision: &guardlog.Decision{Action: s.guard, Via: schema.ViaTool, Contest: s.job.skill, Rival: *rival}})
+	if s.guard == guardlog.Warn {
+		s.load(chosen)
+		s.finish(chosen)
+		return
+	}
+	claude := s.transcript.(claudeTranscript)
+	claude.tool("Skill", object{"skill": path.Base(chosen)}, "PreToolUse:Skill hook error: use the team's skill.", true)
+	if s.chance(0.1 * s.model.careless) {
+		s.reply("Done.")
+		return
+	}
+	s.read(ours + "/SKILL.md")
+	if s.chance(0.15) {
+		s.log(guardlog.Record{Decision: &guardlog.Decision{Action: guardlog.Deny, Via: schema.ViaShell, Rule: "no-force-push"}})
+		claude.tool("Bash", object{"command": "git push --force"}, "PreToolUse:Bash hook error: a rule forbids this.", true)
+	}
+	s.finish(ours)
+}
+
+func (s *scene) snapshot() *skills.Inventory {
+	host, err := agent.NewHost(s.root(), home)
+	if s.note(err); err != nil {
+		return nil
+	}
+	host.Getenv = func(string) string { return "" }
+	inv := skills.NewFinder(host, []*agent.Agent{claudecode.Agent}, func(fault.Fault) {}).Inventory(claudecode.Agent, s.repoDir(), nil)
+	s.log(guardlog.Record{Snapshot: inv, Enforced: map[string]string{s.job.skill: s.guard}})
+	return inv
+}
+
+func (s *scene) log(record guardlog.Record) {
+	t := s.transcript.(claudeTranscript)
+	record.Time, record.Agent, record.Session, record.Cwd = t.now, claudecode.Agent.Name, t.id, t.cwd
+	s.note(guardlog.Append(filepath.Join(s.dir, "data"), record))
+}
