@@ -138,7 +138,33 @@ func (b *batch) read(ctx context.Context, file source.File) (int64, error) {
 	if before <= size {
 		size -= before
 	}
-	return size, errors.Join(b.err, put(b.tx, filesBucket, file.Path, &record))
+	return size, errors.Join(b.err, put(b.tx, filesBucket, file.Path, &record), b.rereadForSnapshots(ctx))
+}
+
+// rereadForSnapshots reads from their start the files of the sessions whose
+// snapshot has only just been read.
+func (b *batch) rereadForSnapshots(ctx context.Context) error {
+	var stale []source.File
+	for record := range b.touched {
+		if !record.State.TakeLateSnapshot() {
+			continue
+		}
+		for _, path := range record.Files {
+			if file := b.watcher.files[path]; file != nil && file.Format != agent.GuardLog && !slices.Contains(stale, file.File) {
+				stale = append(stale, file.File)
+			}
+		}
+	}
+	source.SortForReading(stale)
+	for _, file := range stale {
+		if err := b.tx.Bucket(filesBucket).Delete([]byte(file.Path)); err != nil {
+			return err
+		}
+		if _, err := b.read(ctx, file); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // policyChanged reports whether a file was read under another policy than

@@ -21,6 +21,9 @@ type hooked struct {
 	Enforced map[string]schema.Guard `json:"enforced,omitempty"`
 	// Decisions are keyed by the id of the row that they become.
 	Decisions map[string]schema.Decision `json:"decisions,omitempty"`
+
+	// late is set where a snapshot replaced the inventory that actions were folded under.
+	late bool
 }
 
 func (h *hooked) enforce(contest string, guard schema.Guard) {
@@ -76,7 +79,7 @@ func (s *State) takeSnapshot(snapshot *skills.Inventory, at time.Time) {
 	if inv := s.Inventory; inv != nil && (at.Sub(s.InventoriedAt) > observedWithin || len(inv.Added) > len(snapshot.Added)) {
 		return
 	}
-	s.Inventory, s.InventoriedAt = snapshot, at
+	s.Inventory, s.InventoriedAt, s.Hooked.late = snapshot, at, s.HasActions()
 	for _, threads := range []map[string]*thread{s.Transcript, s.HookLog} {
 		for _, t := range threads {
 			t.recallFrom(snapshot)
@@ -108,6 +111,15 @@ func (t *thread) recallFrom(snapshot *skills.Inventory) {
 			recall(l.Copy, l.moment)
 		}
 	}
+}
+
+// TakeLateSnapshot reports, once, that a snapshot came after the session's
+// actions. Its files should then be read again: which contests a prompt asks
+// for depends on the inventory, and prompts are not kept.
+func (s *State) TakeLateSnapshot() bool {
+	late := s.Hooked.late
+	s.Hooked.late = false
+	return late
 }
 
 // HasActions reports whether anything but the hook's own log tells of the session.
