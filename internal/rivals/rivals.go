@@ -5,6 +5,8 @@ package rivals
 import (
 	"cmp"
 	"slices"
+
+	"github.com/skilltail/skilltail/internal/safetext"
 )
 
 const (
@@ -12,10 +14,10 @@ const (
 	nameShare = 0.25
 	// neighbours is how many of a skill's closest others are considered.
 	neighbours = 10
-	// crowdShare is how much of the neighbours' similarity a score gives up.
-	crowdShare = 0.5
+	// borrowed is how much of an identical neighbour's text a skill takes on.
+	borrowed = 0.5
 	// minScore is the least score that is suggested; see docs/doctor.md.
-	minScore = 0.28
+	minScore = 0.6
 	// perSkill bounds the suggestions: at most this many times the skills.
 	perSkill = 2
 	// wordsShown is how many shared words explain a suggestion.
@@ -38,30 +40,36 @@ type Pair struct {
 // Suggest returns likely rivals, the likeliest first. Pairs for which skip
 // returns true are passed over.
 //
-// Similarity is the cosine of the texts' TF-IDF vectors, blended with how much of
-// each name the other's text holds, since a name sums up the job. A score is
-// that, less a part of how similar the two are to their other neighbours, since
-// skills from one template or one field resemble each other without competing.
+// Each skill's TF-IDF vector is widened with those of its nearest neighbours, so
+// that two authors' different words for one job meet. A score is the cosine of
+// the widened vectors, blended with how much of each name the other's own text
+// holds, since a name sums up the job.
 func Suggest(library []Skill, skip func(a, b int) bool) []Pair {
 	vocab := &vocabulary{byWord: map[string]int{}, byStem: map[string]int{}}
 	names, texts := vocab.vectors(library)
-	nearest := nearestOf(names, texts, len(vocab.words), skip)
+	nearest := nearestOf(names, texts, len(vocab.holders), skip)
+	widened := widen(texts, nearest, len(vocab.holders))
 
 	var pairs []Pair
 	seen := map[[2]int]bool{}
 	for a, list := range nearest {
 		for _, n := range list {
-			key := [2]int{min(a, n.skill), max(a, n.skill)}
-			crowd := (crowding(list, n.skill) + crowding(nearest[n.skill], a)) / 2
-			if score := min(n.similarity-crowdShare*crowd, 1); score >= minScore && !seen[key] {
-				seen[key], pairs = true, append(pairs, Pair{A: key[0], B: key[1], Score: score})
+			b := n.skill
+			key := [2]int{min(a, b), max(a, b)}
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			named := (names[a].shareIn(texts[b]) + names[b].shareIn(texts[a])) / 2
+			if score := (1-nameShare)*widened[a].cosine(widened[b]) + nameShare*named; score >= minScore {
+				pairs = append(pairs, Pair{A: key[0], B: key[1], Score: min(score, 1)})
 			}
 		}
 	}
 	slices.SortFunc(pairs, func(x, y Pair) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.A-y.A, x.B-y.B) })
 	pairs = pairs[:min(len(pairs), perSkill*len(library))]
 	for i, p := range pairs {
-		pairs[i].Words = vocab.shared(texts[p.A], texts[p.B], wordsShown)
+		pairs[i].Words = vocab.shared(texts[p.A], texts[p.B], library[p.A].Name+" "+safetext.Cut(library[p.A].Description, maxTextBytes), wordsShown)
 	}
 	return pairs
 }
@@ -115,15 +123,30 @@ func nearestOf(names, texts []vector, terms int, skip func(a, b int) bool) [][]n
 	return nearest
 }
 
-// crowding is the mean similarity of a skill's neighbours, but for one. Those
-// that a small library lacks count as unlike.
-func crowding(list []neighbour, except int) (mean float64) {
-	for _, n := range list {
-		if n.skill != except {
-			mean += n.similarity / neighbours
+// widen adds to each text a part of its neighbours', the more the closer they are.
+func widen(texts []vector, nearest [][]neighbour, terms int) []vector {
+	widened, sums := make([]vector, len(texts)), make([]float64, terms)
+	for a := range texts {
+		var held []int
+		add := func(vec vector, share float64) {
+			for _, w := range vec {
+				if sums[w.term] == 0 {
+					held = append(held, w.term)
+				}
+				sums[w.term] += share * w.value
+			}
 		}
+		add(texts[a], 1)
+		for _, n := range nearest[a] {
+			add(texts[n.skill], borrowed*n.similarity)
+		}
+		slices.Sort(held)
+		for _, term := range held {
+			widened[a], sums[term] = append(widened[a], weight{term, sums[term]}), 0
+		}
+		widened[a].normalise()
 	}
-	return mean
+	return widened
 }
 
 type posting struct {

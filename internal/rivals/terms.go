@@ -25,8 +25,6 @@ const (
 // vocabulary numbers the stems of a library's words.
 type vocabulary struct {
 	byWord, byStem map[string]int
-	// words holds the first spelling seen of each stem.
-	words []string
 	// holders counts the skills that use each stem.
 	holders []int
 }
@@ -41,8 +39,8 @@ func (v *vocabulary) terms(text string) (terms []int) {
 		if !known {
 			stem := english.Stem(word, false)
 			if term, known = v.byStem[stem]; !known {
-				term = len(v.words)
-				v.byStem[stem], v.words, v.holders = term, append(v.words, word), append(v.holders, 0)
+				term = len(v.holders)
+				v.byStem[stem], v.holders = term, append(v.holders, 0)
 			}
 			v.byWord[word] = term
 		}
@@ -119,28 +117,57 @@ func (v *vocabulary) weigh(terms []int, skills int) (vec vector) {
 		}
 		vec[len(vec)-1].value++
 	}
-	var squares float64
 	for i, w := range vec {
 		vec[i].value = (1 + math.Log(w.value)) * math.Log(float64(skills+unseenSkills)/float64(v.holders[w.term]))
-		squares += vec[i].value * vec[i].value
 	}
-	for i := range vec {
-		vec[i].value /= math.Sqrt(squares)
-	}
+	vec.normalise()
 	return vec
 }
 
-// shared returns the words that add most to the cosine of a and b.
-func (v *vocabulary) shared(a, b vector, limit int) (words []string) {
-	var both []weight
-	for _, w := range a {
-		if i, ok := slices.BinarySearchFunc(b, w.term, func(x weight, term int) int { return x.term - term }); ok {
-			both = append(both, weight{w.term, w.value * b[i].value})
+func (vec vector) normalise() {
+	length := math.Sqrt(vec.cosine(vec))
+	for i := range vec {
+		vec[i].value /= length
+	}
+}
+
+// eachShared visits the terms that both vectors hold.
+func (vec vector) eachShared(other vector, visit func(own, other weight)) {
+	for len(vec) > 0 && len(other) > 0 {
+		switch {
+		case vec[0].term < other[0].term:
+			vec = vec[1:]
+		case vec[0].term > other[0].term:
+			other = other[1:]
+		default:
+			visit(vec[0], other[0])
+			vec, other = vec[1:], other[1:]
 		}
 	}
+}
+
+func (vec vector) cosine(other vector) (sum float64) {
+	vec.eachShared(other, func(a, b weight) { sum += a.value * b.value })
+	return sum
+}
+
+// shareIn returns how much of the vector, from 0 to 1, lies in terms that other holds.
+func (vec vector) shareIn(other vector) (sum float64) {
+	vec.eachShared(other, func(own, _ weight) { sum += own.value * own.value })
+	return sum
+}
+
+// shared returns the words that add most to the cosine of a and b, as text
+// first spells them.
+func (v *vocabulary) shared(a, b vector, text string, limit int) (found []string) {
+	var both []weight
+	a.eachShared(b, func(x, y weight) { both = append(both, weight{x.term, x.value * y.value}) })
 	slices.SortStableFunc(both, func(x, y weight) int { return cmp.Compare(y.value, x.value) })
+	spellings := words(text)
 	for _, w := range both[:min(limit, len(both))] {
-		words = append(words, v.words[w.term])
+		if i := slices.IndexFunc(spellings, func(word string) bool { term, ok := v.byWord[word]; return ok && term == w.term }); i >= 0 {
+			found = append(found, spellings[i])
+		}
 	}
-	return words
+	return found
 }
