@@ -39,6 +39,14 @@ type Session struct {
 	InputTokens  uint64 `json:"input_tokens"`
 	CachedTokens uint64 `json:"cached_tokens"`
 	OutputTokens uint64 `json:"output_tokens"`
+	// SkillsOffered counts the installed skills that were listed for the model,
+	// and ListingTokens estimates what their entries cost.
+	SkillsOffered uint64 `json:"skills_offered"`
+	ListingTokens uint64 `json:"listing_tokens"`
+	// Bare and Unlisted name the installed skills that the model got without a
+	// description, or not at all.
+	Bare     []string `json:"bare,omitempty"`
+	Unlisted []string `json:"unlisted,omitempty"`
 }
 
 // Use says that a skill's content reached the model, or that its script ran.
@@ -61,6 +69,17 @@ type Use struct {
 	// OtherRelease is set where a plugin's skill ran from another release than
 	// the one that was installed.
 	OtherRelease bool `json:"other_release"`
+	// Tokens estimates what reached the model: the instructions, or the files read.
+	Tokens uint64 `json:"tokens"`
+	// File is the path inside the skill of the first script that the call ran,
+	// and FileVersion its digest then, where that is known.
+	File        string `json:"file"`
+	FileVersion string `json:"file_version"`
+	// Changed is set where the skill is known to have changed since the session began.
+	Changed bool `json:"changed"`
+	// ForEdit is set for a read after which the session wrote to the skill, with
+	// no load or script run of it in between.
+	ForEdit bool `json:"for_edit"`
 }
 
 // Failure is a load, read or run of a skill that failed or was denied. On the
@@ -75,6 +94,9 @@ type Failure struct {
 	Part     Part      `json:"part"`
 	Why      Why       `json:"why"`
 	Subagent bool      `json:"subagent"`
+	// File and FileVersion are as in Use, and empty unless the script exists.
+	File        string `json:"file"`
+	FileVersion string `json:"file_version"`
 }
 
 // Write says that the agent created, changed or deleted files of a skill.

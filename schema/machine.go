@@ -16,6 +16,8 @@ type MachineUpdate struct {
 type MachineRows struct {
 	Readings   []Reading   `json:"readings,omitempty"`
 	Heartbeats []Heartbeat `json:"heartbeats,omitempty"`
+	Installs   []Install   `json:"installs,omitempty"`
+	Scripts    []Script    `json:"scripts,omitempty"`
 }
 
 // Reading says how well one file of one agent has been understood, so that a
@@ -66,6 +68,8 @@ func (u *MachineUpdate) validate() error {
 	}
 	checkRows(&c, "readings", u.Readings)
 	checkRows(&c, "heartbeats", u.Heartbeats)
+	checkRows(&c, "installs", u.Installs)
+	checkRows(&c, "scripts", u.Scripts)
 	return c.err
 }
 

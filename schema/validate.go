@@ -69,6 +69,12 @@ func (r *Session) check(c *checker) {
 	c.time("ended_at", r.EndedAt)
 	c.text("agent_version", r.AgentVersion)
 	oneOf(c, "source", r.Source, SourceTranscript, SourceHookLog)
+	for _, name := range r.Bare {
+		c.required("bare", name)
+	}
+	for _, name := range r.Unlisted {
+		c.required("unlisted", name)
+	}
 }
 
 func (r *Use) check(c *checker) {
@@ -76,6 +82,7 @@ func (r *Use) check(c *checker) {
 	c.required("skill", r.Skill)
 	c.copy("", r.Dir, r.Scope, r.Version)
 	c.location("target", r.Target)
+	c.script(r.File, r.FileVersion)
 	c.route(r.Via, r.Part)
 }
 
@@ -85,6 +92,7 @@ func (r *Failure) check(c *checker) {
 	c.location("dir", r.Dir)
 	c.route(r.Via, r.Part)
 	oneOf(c, "why", r.Why, WhyError, WhyDenied)
+	c.script(r.File, r.FileVersion)
 }
 
 func (r *Write) check(c *checker) {

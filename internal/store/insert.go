@@ -124,7 +124,7 @@ func (t table) rowsOf(batches []Batch) (rows []row) {
 func columnsOf(structType reflect.Type, part func(row) reflect.Value) (columns []column) {
 	for _, field := range reflect.VisibleFields(structType) {
 		name := jsonName(field)
-		if name == "" || name == "-" || field.Type.Kind() == reflect.Slice {
+		if name == "" || name == "-" || field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct {
 			continue
 		}
 		cell := func(r row) reflect.Value { return part(r).FieldByIndex(field.Index) }

@@ -28,6 +28,10 @@ CREATE TABLE IF NOT EXISTS raw_sessions (
     input_tokens  UInt64,
     cached_tokens UInt64,
     output_tokens UInt64,
+    skills_offered UInt64,
+    listing_tokens UInt64,
+    bare          Array(LowCardinality(String)),
+    unlisted      Array(LowCardinality(String)),
     revision      UInt64,
     retracted     Bool
 ) ENGINE = ReplacingMergeTree(revision)
@@ -59,6 +63,11 @@ CREATE TABLE IF NOT EXISTS raw_uses (
     rewound    Bool,
     target     LowCardinality(String),
     other_release Bool,
+    tokens     UInt64,
+    file       LowCardinality(String),
+    file_version LowCardinality(String),
+    changed    Bool,
+    for_edit   Bool,
     revision   UInt64,
     retracted  Bool
 ) ENGINE = ReplacingMergeTree(revision)
@@ -86,6 +95,8 @@ CREATE TABLE IF NOT EXISTS raw_failures (
     part       LowCardinality(String),
     why        LowCardinality(String),
     subagent   Bool,
+    file       LowCardinality(String),
+    file_version LowCardinality(String),
     revision   UInt64,
     retracted  Bool
 ) ENGINE = ReplacingMergeTree(revision)
@@ -263,6 +274,49 @@ CREATE TABLE IF NOT EXISTS raw_readings (
     unreadable    UInt64,
     unattributed  UInt64,
     revision      UInt64
+) ENGINE = ReplacingMergeTree(revision)
+ORDER BY (collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS raw_installs (
+    collector           LowCardinality(String),
+    machine             LowCardinality(String),
+    team                LowCardinality(String),
+    id                  String,
+    slot                String,
+    agent               LowCardinality(String),
+    repo                LowCardinality(String),
+    skill               LowCardinality(String),
+    dir                 LowCardinality(String),
+    scope               LowCardinality(String),
+    version             LowCardinality(String),
+    standing            LowCardinality(String),
+    listing_tokens      UInt64,
+    instructions_tokens UInt64,
+    resource_tokens     UInt64,
+    modified_at         DateTime64(3, 'UTC'),
+    since               DateTime64(3, 'UTC'),
+    until               DateTime64(3, 'UTC'),
+    current             Bool,
+    revision            UInt64
+) ENGINE = ReplacingMergeTree(revision)
+ORDER BY (collector, id)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+
+CREATE TABLE IF NOT EXISTS raw_scripts (
+    collector    LowCardinality(String),
+    machine      LowCardinality(String),
+    team         LowCardinality(String),
+    id           String,
+    skill        LowCardinality(String),
+    dir          LowCardinality(String),
+    scope        LowCardinality(String),
+    repo         LowCardinality(String),
+    file         LowCardinality(String),
+    file_version LowCardinality(String),
+    since        DateTime64(3, 'UTC'),
+    state        LowCardinality(String),
+    revision     UInt64
 ) ENGINE = ReplacingMergeTree(revision)
 ORDER BY (collector, id)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;

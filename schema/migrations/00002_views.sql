@@ -45,3 +45,19 @@ SELECT * EXCEPT (revision) FROM raw_readings FINAL;
 
 CREATE OR REPLACE VIEW heartbeats AS
 SELECT * EXCEPT (revision) FROM raw_heartbeats FINAL;
+
+-- A collector that loses its state sends its libraries again, and can't end the
+-- states that it has forgotten. So a state also ends where its slot's next begins.
+
+CREATE OR REPLACE VIEW installs AS
+SELECT * EXCEPT (revision, slot, followed, next_since) REPLACE (
+    if(followed AND (current OR next_since < until), next_since, until) AS until,
+    toBool(current AND NOT followed) AS current)
+FROM (
+    SELECT *, count() OVER successor > 0 AS followed, min(since) OVER successor AS next_since
+    FROM raw_installs FINAL
+    WINDOW successor AS (PARTITION BY collector, if(slot = '', id, slot) ORDER BY since, revision ROWS BETWEEN 1 FOLLOWING AND 1 FOLLOWING)
+);
+
+CREATE OR REPLACE VIEW scripts AS
+SELECT * EXCEPT (revision) FROM raw_scripts FINAL;
