@@ -45,8 +45,8 @@ type Session struct {
 	ListingTokens uint64 `json:"listing_tokens"`
 	// Bare and Unlisted name the installed skills that the model got without a
 	// description, or not at all.
-	Bare     []string `json:"bare,omitempty"`
-	Unlisted []string `json:"unlisted,omitempty"`
+	Bare     []string `json:"bare"`
+	Unlisted []string `json:"unlisted"`
 }
 
 // Use says that a skill's content reached the model, or that its script ran.

@@ -44,7 +44,7 @@ type Install struct {
 	Scope    Scope    `json:"scope"`
 	Version  string   `json:"version"`
 	Standing Standing `json:"standing"`
-	// The three counts are estimates: bytes / 4.
+	// The three counts are estimates: bytes / 4. ListingTokens is 0 unless listed.
 	ListingTokens      uint64    `json:"listing_tokens"`
 	InstructionsTokens uint64    `json:"instructions_tokens"`
 	ResourceTokens     uint64    `json:"resource_tokens"`

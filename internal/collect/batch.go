@@ -238,6 +238,9 @@ func (b *batch) revise(key string, record *sessionRecord) ([]schema.Update, erro
 		Agent: record.State.Agent, Session: privacy.Text(record.State.ID), StartedAt: record.Sent.StartedAt, Evidence: schema.EvidenceInferred,
 	}}
 	if judged {
+		if err := b.noteLibrary(record, &report); err != nil {
+			return nil, err
+		}
 		current = b.reducer.Reduce(report)
 	}
 	return record.Sent.revise(current, b.revision), b.tx.Bucket(heldBucket).Delete([]byte(key))

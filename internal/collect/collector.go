@@ -96,6 +96,9 @@ type Collector struct {
 	// held holds when each held session is to be judged again.
 	held      map[string]time.Time
 	nextPrune time.Time
+	// staleLibraries holds the keys of the libraries that are to be looked at.
+	staleLibraries map[string]bool
+	nextRecheck    time.Time
 	// trouble is why reading is stalled, if it is.
 	trouble string
 
@@ -109,7 +112,7 @@ func New(config Config) (*Collector, error) {
 	c := &Collector{
 		config: config, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), queued: make(chan struct{}, 1),
 		saved: map[string]source.Stamp{}, pending: map[string]source.File{}, unreadable: map[string]string{},
-		roots: map[string]string{}, held: map[string]time.Time{},
+		roots: map[string]string{}, held: map[string]time.Time{}, staleLibraries: map[string]bool{},
 	}
 	c.warnings.log = c.log
 	var err error
@@ -238,6 +241,7 @@ func (c *Collector) tail(ctx context.Context) error {
 
 // CatchUp reads and publishes all that there is now, and returns.
 func (c *Collector) CatchUp(ctx context.Context, publisher Publisher) error {
+	c.nextRecheck = time.Time{}
 	for sweep := true; ; sweep = false {
 		err := c.step(ctx, sweep)
 		if c.noteReading(); err != nil && !errors.Is(err, errOutboxFull) {

@@ -30,7 +30,7 @@ func (c *Collector) Resend() error {
 			}
 			err = errors.Join(put(tx, sessionsBucket, keys[i], &record), put(tx, heldBucket, keys[i], time.Time{}))
 		}
-		return err
+		return errors.Join(err, resendInstalls(tx))
 	})
 	if err != nil {
 		return err

@@ -38,6 +38,12 @@ var (
 	// heldBucket holds the sessions whose rows are not sent yet, each with the
 	// time to send them. The zero time means to look again at the next start.
 	heldBucket = []byte("held")
+	// librariesBucket holds a library, and installsBucket its sentInstalls, for
+	// each agent and repository.
+	librariesBucket = []byte("libraries")
+	installsBucket  = []byte("installs")
+	// scriptsBucket holds the schema.Script rows that were sent of each copy.
+	scriptsBucket = []byte("scripts")
 	// outboxBucket holds a batch id and an envelope for each sequence number.
 	outboxBucket = []byte("outbox")
 )
@@ -116,7 +122,7 @@ func openState(dir string, log *slog.Logger) (*bolt.DB, error) {
 }
 
 func prepareState(tx *bolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, filesBucket, sessionsBucket, inventoriesBucket, heldBucket, outboxBucket} {
+	for _, name := range [][]byte{metaBucket, filesBucket, sessionsBucket, inventoriesBucket, heldBucket, librariesBucket, installsBucket, scriptsBucket, outboxBucket} {
 		if _, err := tx.CreateBucketIfNotExists(name); err != nil {
 			return err
 		}

@@ -53,6 +53,9 @@ func (c *Collector) step(ctx context.Context, sweep bool) error {
 		files, due = files[read:], due[judged:]
 		c.noteReading()
 	}
+	if err := c.checkLibraries(ctx); err != nil {
+		return err
+	}
 	if now := c.machine.World.Now(); sweep && now.After(c.nextPrune) {
 		c.nextPrune = now.Add(pruneInterval)
 		return c.prune(now)

@@ -65,17 +65,20 @@ func (r *Reducer) Reduce(report session.Report) schema.Update {
 		row := &u.Sessions[i]
 		texts(&row.ID, &row.AgentVersion)
 		locations(&row.Cwd)
+		row.Bare, row.Unlisted = names(row.Bare), names(row.Unlisted)
 	}
 	for i := range u.Uses {
 		row := &u.Uses[i]
 		row.ID, row.Skill = r.Hash(row.ID), name(row.Skill)
 		locations(&row.Dir, &row.Target)
+		row.File = File(row.File)
 	}
 	for i := range u.Failures {
 		row := &u.Failures[i]
 		if row.ID, row.Skill = r.Hash(row.ID), Text(row.Skill); row.Dir == "" {
 			row.Skill = "" // no such skill is installed, so the name is free text
 		}
+		row.File = File(row.File)
 		locations(&row.Dir)
 	}
 	for i := range u.Writes {

@@ -12,27 +12,31 @@ import (
 
 // jsonSession is a lasting format: keys may be added, and none may change.
 type jsonSession struct {
-	Agent        string            `json:"agent"`
-	ID           string            `json:"id"`
-	Cwd          string            `json:"cwd"`
-	StartedAt    time.Time         `json:"started_at"`
-	EndedAt      time.Time         `json:"ended_at"`
-	Repo         string            `json:"repo"`
-	Branch       string            `json:"branch"`
-	Model        string            `json:"model"`
-	AgentVersion string            `json:"agent_version"`
-	Evidence     schema.Evidence   `json:"evidence"`
-	Source       schema.Source     `json:"source"`
-	InputTokens  uint64            `json:"input_tokens"`
-	CachedTokens uint64            `json:"cached_tokens"`
-	OutputTokens uint64            `json:"output_tokens"`
-	Uses         []schema.Use      `json:"uses"`
-	Failed       []schema.Failure  `json:"failed"`
-	Writes       []schema.Write    `json:"writes"`
-	Shadowed     []schema.Shadow   `json:"shadowed"`
-	Verdicts     []schema.Verdict  `json:"verdicts"`
-	Decisions    []schema.Decision `json:"decisions"`
-	Checks       []schema.Check    `json:"checks"`
+	Agent         string            `json:"agent"`
+	ID            string            `json:"id"`
+	Cwd           string            `json:"cwd"`
+	StartedAt     time.Time         `json:"started_at"`
+	EndedAt       time.Time         `json:"ended_at"`
+	Repo          string            `json:"repo"`
+	Branch        string            `json:"branch"`
+	Model         string            `json:"model"`
+	AgentVersion  string            `json:"agent_version"`
+	Evidence      schema.Evidence   `json:"evidence"`
+	Source        schema.Source     `json:"source"`
+	InputTokens   uint64            `json:"input_tokens"`
+	CachedTokens  uint64            `json:"cached_tokens"`
+	OutputTokens  uint64            `json:"output_tokens"`
+	SkillsOffered uint64            `json:"skills_offered"`
+	ListingTokens uint64            `json:"listing_tokens"`
+	Bare          []string          `json:"bare"`
+	Unlisted      []string          `json:"unlisted"`
+	Uses          []schema.Use      `json:"uses"`
+	Failed        []schema.Failure  `json:"failed"`
+	Writes        []schema.Write    `json:"writes"`
+	Shadowed      []schema.Shadow   `json:"shadowed"`
+	Verdicts      []schema.Verdict  `json:"verdicts"`
+	Decisions     []schema.Decision `json:"decisions"`
+	Checks        []schema.Check    `json:"checks"`
 }
 
 // WriteJSON prints every session, and the warnings that were kept.
@@ -45,6 +49,7 @@ func (r *Result) WriteJSON(w io.Writer, warnings *fault.Log) error {
 			Repo: report.Repo, Branch: report.Branch, Model: report.Model, AgentVersion: s.AgentVersion,
 			Evidence: report.Evidence, Source: s.Source,
 			InputTokens: s.InputTokens, CachedTokens: s.CachedTokens, OutputTokens: s.OutputTokens,
+			SkillsOffered: s.SkillsOffered, ListingTokens: s.ListingTokens, Bare: orEmpty(s.Bare), Unlisted: orEmpty(s.Unlisted),
 			Uses: orEmpty(report.Uses), Failed: orEmpty(report.Failures), Writes: orEmpty(report.Writes),
 			Shadowed: orEmpty(report.Shadows), Verdicts: orEmpty(report.Verdicts), Decisions: orEmpty(report.Decisions), Checks: orEmpty(report.Checks),
 		}

@@ -197,9 +197,11 @@ func (r *Recorder) addTouch(result agent.Result, c call, outcome shell.Outcome, 
 		if earlier.Change == schema.ChangeEdited {
 			earlier.Change = t.Change // one call may write a resource, then create the skill
 		}
+		earlier.noteFile(hit, c.At)
 		return
 	}
 	t.Copy = r.asOf(hit.Copy, c.At)
+	t.noteFile(hit, c.At)
 	put(&r.thread.Touches, id, &t)
 }
 

@@ -106,6 +106,7 @@ func (s *State) Judge(world *World) (Report, bool) {
 	j.contests = findContests(j.policy, j.installed, j.usedCopies())
 	j.addActivity()
 	j.addShadows()
+	j.addListing(&j.report.Sessions[0])
 	j.addVerdicts()
 	j.addDecisions(&s.Hooked)
 	j.addChecks()
@@ -259,13 +260,13 @@ func rowOf(key string) schema.Row {
 // addActivity adds the uses, failures and writes.
 func (j *judgement) addActivity() {
 	exists := map[string]bool{}
-	for _, e := range j.events {
+	for i, e := range j.events {
 		row, c := rowOf(e.id), &e.Copy
 		switch {
 		case e.Why != "":
 			failure := schema.Failure{Row: row, At: e.At, Skill: c.Name, Via: e.Via, Part: e.Part, Why: e.Why, Subagent: e.subagent}
 			if c.Real != "" {
-				failure.Dir = c.Dir
+				failure.Dir, failure.File, failure.FileVersion = c.Dir, e.File, e.FileVersion
 			}
 			j.report.Failures = append(j.report.Failures, failure)
 		case e.Change != "":
@@ -280,6 +281,7 @@ func (j *judgement) addActivity() {
 			j.report.Uses = append(j.report.Uses, schema.Use{
 				Row: row, At: e.At, Skill: c.Name, Dir: c.Dir, Scope: c.Scope, Version: c.Version, Via: e.Via, Part: e.Part,
 				Subagent: e.subagent, Rewound: e.rewound, Target: c.Target(),
+				Tokens: e.tokens(), File: e.File, FileVersion: e.FileVersion, Changed: j.changedBefore(i), ForEdit: j.readForEdit(i),
 				OtherRelease: slices.ContainsFunc(j.installed, func(other *skills.Copy) bool { return isOtherRelease(c, other) && !c.Is(other) }),
 			})
 		}

@@ -157,6 +157,11 @@ type touch struct {
 	// Why is set for a failure, and Change for a write.
 	Why    schema.Why    `json:"why,omitempty"`
 	Change schema.Change `json:"change,omitempty"`
+	// Read holds the size of each resource that was read, by its path in the skill.
+	Read map[string]int64 `json:"read,omitempty"`
+	// File is the first script that was run.
+	File        string `json:"file,omitempty"`
+	FileVersion string `json:"file_version,omitempty"`
 }
 
 // call is a tool call that waits for its result.

@@ -25,6 +25,7 @@ type folder struct {
 	version        string
 	oldest, newest time.Time
 	files          []File
+	cost           Cost
 }
 
 // readFolder returns the skill at path, a folder or a command's file, or nil.
@@ -65,10 +66,12 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 	if stored, ok := f.lastRead.Load(resolved); ok {
 		if last := stored.(*folder); !list.incomplete && list.sameFiles(last.files) {
 			found.fields, found.strictYAML, found.version = last.fields, last.strictYAML, last.version
+			found.files, found.cost = last.files, last.cost
 			return found
 		}
 	}
 	doc := f.readDocument(found.instructions)
+	found.cost = costOf(doc, list.files)
 	found.fields, found.strictYAML = maps.Clone(doc.Fields), !doc.Has(FlawInvalidYAML)
 	for key, value := range found.fields {
 		found.fields[key] = strings.Clone(value) // so that the body can be freed

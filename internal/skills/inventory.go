@@ -29,6 +29,7 @@ type Copy struct {
 	// Oldest and Newest bound the modification times of the folder and its files.
 	Oldest time.Time `json:"oldest,omitzero"`
 	Newest time.Time `json:"newest,omitzero"`
+	Cost   Cost      `json:"cost,omitzero"`
 }
 
 // VersionAt returns the copy's version at t, or "" if it has changed since.

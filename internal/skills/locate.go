@@ -3,6 +3,7 @@ package skills
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -17,6 +18,8 @@ type Hit struct {
 	// Rel is the path inside the skill: "." for its folder, and SKILL.md for a
 	// command's file.
 	Rel string
+	// File is the file at Rel, and zero if the skill has none there.
+	File File
 }
 
 // IsInstructions reports whether the path is SKILL.md or the whole skill.
@@ -75,13 +78,17 @@ func (f *Finder) locateAsWritten(inv *Inventory, named []string, file string) (H
 
 // hit brings the copy up to date. A folder that has gone keeps what is known of it.
 func (f *Finder) hit(c Copy, rel string) Hit {
+	var file File
 	if folder := f.readFolder(c.Dir); folder != nil {
 		c.setFolder(folder)
+		if i := slices.IndexFunc(folder.files, func(other File) bool { return other.Rel == rel }); i >= 0 {
+			file = folder.files[i]
+		}
 	}
 	if rel == "." && !c.HasFolder() {
 		rel = InstructionsFile
 	}
-	return Hit{c, rel}
+	return Hit{c, rel, file}
 }
 
 // Named returns the copy in a folder that a transcript calls a skill.

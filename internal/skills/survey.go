@@ -153,4 +153,5 @@ func (s *survey) add(root agent.Root, dir string) bool {
 
 func (c *Copy) setFolder(folder *folder) {
 	c.Real, c.Version, c.Oldest, c.Newest = folder.real, folder.version, folder.oldest, folder.newest
+	c.Cost = folder.cost
 }

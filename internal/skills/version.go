@@ -29,7 +29,10 @@ type File struct {
 	Rel      string
 	Size     int64
 	Modified time.Time
-	path     string
+	// Version is a digest of its content, and empty if that wasn't read.
+	Version string
+	path    string
+	shebang bool
 }
 
 // listing is the files that make up a skill's version.
@@ -79,7 +82,7 @@ func (l *listing) touch(modified time.Time, isChange bool) {
 }
 
 func (l *listing) addFile(path, rel string, info fs.FileInfo) {
-	l.files = append(l.files, File{rel, info.Size(), info.ModTime(), path})
+	l.files = append(l.files, File{Rel: rel, Size: info.Size(), Modified: info.ModTime(), path: path})
 	l.bytes += info.Size()
 	l.touch(info.ModTime(), true)
 }
@@ -132,20 +135,24 @@ func (l *listing) version(d disk.FS) string {
 		return ""
 	}
 	digest := sha256.New()
-	for _, file := range l.files {
+	for i := range l.files {
+		file := &l.files[i]
 		sum, err := fileDigest(d, file)
 		if err != nil {
 			return ""
 		}
 		fmt.Fprintf(digest, "%s\x00%x\n", file.Rel, sum)
+		file.Version = hex.EncodeToString(sum[:6])
 	}
 	return hex.EncodeToString(digest.Sum(nil)[:6])
 }
 
-func fileDigest(d disk.FS, file File) ([]byte, error) {
+// fileDigest also notes whether the file starts with #!.
+func fileDigest(d disk.FS, file *File) ([]byte, error) {
 	digest := sha256.New()
 	if file.Size <= maxTextBytes {
 		data, err := d.ReadFile(file.path, maxTextBytes)
+		file.shebang = bytes.HasPrefix(data, []byte("#!"))
 		digest.Write(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
 		return digest.Sum(nil), err
 	}

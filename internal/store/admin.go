@@ -15,8 +15,8 @@ import (
 const rewriteTimeout = 12 * time.Hour
 
 // SetRetention makes this node delete a session once the day on which it
-// started is more than days ago, and a machine's row once it is that old. Zero
-// keeps everything.
+// started is more than days ago, and a machine's row once it is that old. An
+// install's age counts from its end. Zero keeps everything.
 func (s *Store) SetRetention(ctx context.Context, days int) error {
 	ctx, cancel := context.WithTimeout(ctx, rewriteTimeout)
 	defer cancel()
@@ -33,11 +33,16 @@ func (s *Store) SetRetention(ctx context.Context, days int) error {
 		}
 		// A whole day expires at once, so that an old revision never outlives
 		// the one that replaced it.
-		column := "at"
-		if t.has("started_at") {
+		column, condition := "at", ""
+		switch {
+		case t.has("started_at"):
 			column = "started_at"
+		case t.has("until"):
+			column, condition = "until", " WHERE NOT current"
+		case t.has("since"):
+			column = "since"
 		}
-		rule := fmt.Sprintf("TTL toDate(%s) + toIntervalDay(%d)", column, days+1)
+		rule := fmt.Sprintf("TTL toDate(%s) + toIntervalDay(%d)%s", column, days+1, condition)
 		switch {
 		case days == 0 && strings.Contains(engine, " TTL "):
 			err = s.execute(ctx, "ALTER TABLE "+name+" REMOVE TTL")

@@ -278,6 +278,9 @@ CREATE TABLE IF NOT EXISTS raw_readings (
 ORDER BY (collector, id)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
 
+-- Merges are forced so that the row which ends a state has replaced the current
+-- one long before retention deletes it.
+
 CREATE TABLE IF NOT EXISTS raw_installs (
     collector           LowCardinality(String),
     machine             LowCardinality(String),
@@ -301,7 +304,8 @@ CREATE TABLE IF NOT EXISTS raw_installs (
     revision            UInt64
 ) ENGINE = ReplacingMergeTree(revision)
 ORDER BY (collector, id)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1;
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1,
+    min_age_to_force_merge_seconds = 3600;
 
 CREATE TABLE IF NOT EXISTS raw_scripts (
     collector    LowCardinality(String),

@@ -59,5 +59,8 @@ FROM (
     WINDOW successor AS (PARTITION BY collector, if(slot = '', id, slot) ORDER BY since, revision ROWS BETWEEN 1 FOLLOWING AND 1 FOLLOWING)
 );
 
+-- To such a collector every script is original again, so the first report holds.
+
 CREATE OR REPLACE VIEW scripts AS
-SELECT * EXCEPT (revision) FROM raw_scripts FINAL;
+SELECT * EXCEPT (revision) FROM raw_scripts FINAL
+ORDER BY since LIMIT 1 BY collector, repo, skill, dir, file, file_version;
