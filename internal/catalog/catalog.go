@@ -21,6 +21,7 @@ func Dashboards() []Dashboard {
 		silentShadowing(),
 		guard(),
 		fidelity(),
+		comparison(),
 		whatRan(),
 		skillDetail(),
 		sessionDetail(),

@@ -1,0 +1,93 @@
+package catalog
+
+import "slices"
+
+// side is a way to split verdicts for a comparison.
+type side struct {
+	name, title, description string
+	// value labels a verdict, and is empty where it belongs to no side.
+	value string
+}
+
+func sides() []side {
+	return []side{
+		{"rival", "Rival", "Declared contests only, since an automatic one exists only where there is a rival.",
+			"multiIf(NOT declared, '', rival_installed, 'with', 'without')"},
+		{"guard", "Guard", "What the hook enforced for the contest.", "if(toString(guard) = '', 'off', toString(guard))"},
+		{"version", "Version", "The intended skill's version, where it is known.", "toString(intended_version)"},
+		{"model", "Model", "The first model that answered.", "toString(model)"},
+		{"agent", "Agent", "Agents differ in their models and their users too.", "toString(agent)"},
+	}
+}
+
+const (
+	// comparedVerdicts gives each verdict that counts in a rate its decided constraints.
+	comparedVerdicts = `FROM (SELECT * FROM verdicts WHERE ` + eligible + ` AND $time(started_at) AND $filters(verdicts)) AS judged
+LEFT JOIN (
+  SELECT ` + sessionKey + `, started_at, contest, countIf(result = 'met') AS checks_met, count() AS checks_decided
+  ` + decidedChecks + `
+  GROUP BY ` + sessionKey + `, started_at, contest
+) AS checked USING (` + sessionKey + `, started_at, contest)`
+	usedIntended = "countIf(outcome IN ('intended', 'both'))"
+)
+
+func comparison() Dashboard {
+	dashboard := Dashboard{
+		Name: "compare", Title: "Compare",
+		Description: "Rates side by side. A difference may be chance, and is no proof of cause: “skilltail compare” gives its 95% interval.",
+		Variables:   commonVariables(),
+	}
+	for _, s := range sides() {
+		dashboard.Panels = append(dashboard.Panels, Panel{
+			Kind: Table, Title: "By " + s.name, Width: FullWidth, Query: s.rates(), Empty: nobodyAsked,
+			Description: s.description + " For intervals, run “skilltail compare --by " + s.name + "”.",
+		})
+	}
+	return dashboard
+}
+
+func (s side) rates() *Query {
+	keys, order, columns := "side", "eligible DESC, side", []Column{text("side", s.title)}
+	selected := s.value + " AS side"
+	if s.name == "version" { // a version means something only within its skill
+		keys, order, columns = "skill, side", "skill, min(started_at), side", []Column{text("skill", "Contest"), columns[0].as(Digest)}
+		selected = "contest AS skill, " + selected
+	}
+	return &Query{
+		Name: "compare-by-" + s.name, Title: "Rates by " + s.name, Limit: 100,
+		SQL: "SELECT " + selected + `, uniqExact(machine) AS machines, count() AS eligible,
+  ` + usedIntended + ` / eligible AS intended_rate,
+  countIf(outcome = 'substituted') / eligible AS substitution_rate,
+  countIf(outcome = 'neither') / eligible AS neither_rate,
+  sum(checks_decided) AS decided, sum(checks_met) / nullIf(decided, 0) AS fidelity
+` + comparedVerdicts + "\nWHERE side != '' GROUP BY " + keys + " ORDER BY " + order,
+		Columns: append(columns,
+			count("machines", "Machines"), count("eligible", "Asked"),
+			ratio("intended_rate", "Intended use").in(Green), ratio("substitution_rate", "Substitution rate").in(Red),
+			ratio("neither_rate", "Neither-used rate").in(Orange), count("decided", "Constraints decided"), ratio("fidelity", "Fidelity").in(Green)),
+	}
+}
+
+// ComparisonSums returns the query that gives the parts of every compared rate
+// for each side, machine and UTC day, the earliest first. By is "rival",
+// "guard", "version", "model" or "agent". Anything else makes one side, "all".
+func ComparisonSums(by string) *Query {
+	value, all := "'all'", sides()
+	if i := slices.IndexFunc(all, func(s side) bool { return s.name == by }); i >= 0 {
+		value = all[i].value
+	}
+	return &Query{
+		Name: "compare-sums", Title: "Sums for a comparison",
+		SQL: "SELECT " + value + ` AS side, machine, toUInt32(toDate(started_at, 'UTC')) AS day,
+  uniqExact(` + sessionKey + `) AS sessions, count() AS eligible, ` + usedIntended + ` AS intended,
+  countIf(outcome = 'substituted') AS substituted, countIf(outcome = 'neither') AS neither,
+  uniqExactIf((` + sessionKey + `), checks_decided > 0) AS checked_sessions, sum(checks_decided) AS decided, sum(checks_met) AS met
+` + comparedVerdicts + "\nWHERE side != '' GROUP BY side, machine, day ORDER BY min(started_at), side, machine",
+		Columns: []Column{
+			text("side", "Side"), text("machine", "Machine"), count("day", "Days since 1970"),
+			count("sessions", "Sessions"), count("eligible", "Asked"), count("intended", "Intended"),
+			count("substituted", "Substituted"), count("neither", "Neither used"),
+			count("checked_sessions", "Sessions with a decided constraint"), count("decided", "Decided"), count("met", "Met"),
+		},
+	}
+}
