@@ -23,10 +23,11 @@ func newDoctorCommand(flags *sharedFlags) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "doctor [DIR]",
-		Short: "Find shadows, likely rivals and faults in the installed skills",
+		Short: "Find shadows, likely rivals, faults and dead weight in the installed skills",
 		Long: `Doctor examines your skills and those of the project in DIR, as every supported
 agent finds them: copies that hide others, skills that may do the same job,
 faults against the Agent Skills specification, and the size of the listing.
+From your transcripts it counts each skill's uses, and says why one has none.
 
 DIR is the working folder by default. With --root it lies inside the root, and
 is the home folder by default.`,
@@ -49,6 +50,11 @@ is the home folder by default.`,
 			}
 			report := doctor.Examine(machine, dir)
 			report.AddFaults(faults.Kept())
+			if format.Format == output.Table || format.Format == output.JSON {
+				if err := addHistory(cmd, flags, report); err != nil {
+					return err
+				}
+			}
 			switch out := cmd.OutOrStdout(); format.Format {
 			case sarifFormat:
 				err = report.WriteSARIF(out, version())
@@ -69,6 +75,26 @@ is the home folder by default.`,
 	cmd.Flags().Var(&failOn, "fail-on", "exit 1 on a finding this grave or worse (error, warning, note), or of these rules, such as silent-shadow")
 	cmd.Flags().Var(&format, "format", "table, json, csv or sarif")
 	return cmd
+}
+
+// addHistory keeps its own faults, since a bad transcript is a warning and not
+// a finding about the skills.
+func addHistory(cmd *cobra.Command, flags *sharedFlags, report *doctor.Report) error {
+	var warnings fault.Log
+	machine, err := flags.machine(warnings.Report)
+	if err != nil {
+		return err
+	}
+	history, err := flags.scanHistory(cmd, machine, nil)
+	if err != nil {
+		return err
+	}
+	if history.Files > 0 {
+		warnings.Print(cmd.ErrOrStderr())
+		history.WarnOfBlindSpots(cmd.ErrOrStderr())
+	}
+	report.AddHistory(machine, history.Sessions)
+	return nil
 }
 
 const sarifFormat output.Format = "sarif"

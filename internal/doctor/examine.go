@@ -42,8 +42,7 @@ type view struct {
 // entry is a Skill with what is needed to examine it.
 type entry struct {
 	Skill
-	copy *skills.Copy
-	doc  skills.Document
+	doc skills.Document
 }
 
 // Examine looks at the skills that each agent would find in a session started
@@ -115,7 +114,8 @@ func (x *examination) newEntry(c *skills.Copy) *entry {
 		}
 		file = paths.Join(c.Dir, name)
 	}
-	return &entry{copy: c, doc: doc, Skill: Skill{
+	return &entry{doc: doc, Skill: Skill{
+		copy: c, repo: x.machine.Skills.Repo(x.report.Dir),
 		Name: c.Name, Dir: c.Dir, File: file, Scope: c.Scope, Version: c.Version,
 		DeclaredName: cmp.Or(strings.TrimSpace(doc.Fields["name"]), c.Name),
 		Description:  strings.TrimSpace(doc.Fields["description"]),

@@ -1,12 +1,14 @@
 // Package doctor examines the skills that all agents find from one folder:
 // which copies hide others, which skills may do the same job, and which break
-// the Agent Skills specification. It reads no transcript.
+// the Agent Skills specification. Given a history, it also says which
+// skills go unused, and why.
 package doctor
 
 import (
 	"slices"
 
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/skills"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -23,6 +25,8 @@ type Report struct {
 	// Findings are sorted by severity, the gravest first.
 	Findings []Finding `json:"findings"`
 	Listings []Listing `json:"listings"`
+	// History is nil until AddHistory, which also fills each skill's Usage.
+	History *History `json:"history,omitempty"`
 }
 
 // Skill is one folder, however many agents and links lead to it.
@@ -44,6 +48,13 @@ type Skill struct {
 	Agents []Availability `json:"agents"`
 	// Body is the instructions without their frontmatter.
 	Body string `json:"-"`
+	// Project is set for a skill that only the history led to: its repository's root.
+	Project string `json:"project,omitempty"`
+	Usage
+
+	copy *skills.Copy
+	// repo is where the skill was found from.
+	repo skills.Repo
 }
 
 // Availability is what one agent makes of a skill.

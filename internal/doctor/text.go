@@ -28,6 +28,9 @@ func (r *Report) WriteText(out io.Writer, all bool) error {
 	distinct := r.distinctRivals()
 	fmt.Fprintf(w, "%s found from %s: %s, %s, %s, %s.\n", output.Plural(len(r.Skills), "skill"), safetext.Line(output.ShortPath(r.Home, r.Dir)),
 		output.Plural(counts[Error], "error"), output.Plural(counts[Warning], "warning"), output.Plural(counts[Note], "note"), output.Plural(len(distinct), "likely rival"))
+	if n := r.countFromHistory(); n > 0 {
+		fmt.Fprintf(w, "%d of them lie in projects that sessions ran in. Only their use is counted; give a project as DIR to examine it.\n", n)
+	}
 	if len(r.Skills) == 0 {
 		fmt.Fprintln(w, "To examine a project's skills, run doctor in its folder or give that as DIR.")
 	}
@@ -40,6 +43,7 @@ func (r *Report) WriteText(out io.Writer, all bool) error {
 		}
 	}
 	r.writeRivals(w, distinct, all)
+	r.writeUsage(w, all)
 	listings := &output.Grid{Columns: []string{"agent", "skills", "characters", "budget"}}
 	for _, l := range r.Listings {
 		var budget any = "unknown"
@@ -52,6 +56,15 @@ func (r *Report) WriteText(out io.Writer, all bool) error {
 	return w.Flush()
 }
 
+func (r *Report) countFromHistory() (n int) {
+	for _, s := range r.Skills {
+		if s.Project != "" {
+			n++
+		}
+	}
+	return n
+}
+
 // section leaves any error to w's Flush.
 func section(w *bufio.Writer, title string, grid *output.Grid) {
 	if len(grid.Rows) > 0 {
@@ -61,7 +74,7 @@ func section(w *bufio.Writer, title string, grid *output.Grid) {
 }
 
 func (r *Report) skillGrid() *output.Grid {
-	grid := &output.Grid{Columns: []string{"skill", "scope", "folder", "tokens", "loaded by"}}
+	grid := &output.Grid{Columns: []string{"skill", "scope", "folder", "tokens", "uses", "loaded by"}}
 	for _, s := range r.Skills {
 		var agents []string
 		for _, a := range s.Agents {
@@ -69,7 +82,7 @@ func (r *Report) skillGrid() *output.Grid {
 				agents = append(agents, a.Agent)
 			}
 		}
-		grid.Add(s.Name, string(s.Scope), r.short(s.Dir), s.BodyTokens, strings.Join(agents, ", "))
+		grid.Add(s.Name, string(s.Scope), r.short(s.Dir), s.BodyTokens, s.Uses, strings.Join(agents, ", "))
 	}
 	return grid
 }
