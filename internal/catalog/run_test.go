@@ -137,7 +137,7 @@ func TestEveryQueryHonoursEveryFilter(t *testing.T) {
 	for _, variable := range catalog.Variables() {
 		selections = append(selections, catalog.Selection{Values: values{variable.Name: {"absent"}}})
 	}
-	countSessions := []string{"latest-sessions", "shadowing-rate", "shadowing-rate-over-time"}
+	countSessions := []string{"latest-sessions", "shadowing-rate", "shadowing-rate-over-time", "context-totals", "context-by-repo"}
 	empty := run(t, testenv.ClickHouse(t), catalog.Selection{})
 	for _, selection := range selections {
 		for name, result := range run(t, db, selection).Results {

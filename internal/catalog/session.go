@@ -14,8 +14,8 @@ func sessionDetail() Dashboard {
 				Links: filterBy("session"),
 			},
 			{
-				Kind: Table, Title: "Timeline", Description: "Each session's steps in order, after the copies that were hidden as it began.", Width: FullWidth,
-				Query: timeline(), Empty: "No skill was used, changed or hidden.", Links: append(filterBy("session"), toSkill),
+				Kind: Table, Title: "Timeline", Description: "Each session's steps and the guard's decisions in order, after the copies that were hidden as it began.", Width: FullWidth,
+				Query: timeline(), Empty: "No skill was used, changed or hidden, and the guard did not step in.", Links: append(filterBy("session"), toSkill),
 			},
 			{
 				Kind: Table, Title: "Verdicts", Description: "One for each contest, and whether it counts towards the rates.", Width: FullWidth,
@@ -47,12 +47,16 @@ func timeline() *Query {
   SELECT ` + identity + `, 0 AS step, started_at AS at, 'hidden' AS event, concat(if(silent, 'silently, by ', 'by '), winner) AS detail,
     skill, loser AS dir, loser_scope AS scope, loser_version AS version
   FROM shadows WHERE $time(started_at) AND $filters(shadows)
-  UNION ALL SELECT ` + identity + `, 1, at, 'failed', concat(` + route + `, ', ', why), skill, dir, '', ''
+  UNION ALL SELECT ` + identity + `, 1, at, if(action = 'deny', 'denied', 'warned'),
+    concat(if(via = '', '', concat(` + route + `, ', ')), 'by the guard, ', if(rule != '', concat('for the rule ', rule), concat('as a rival of ', contest))),
+    rival, rival_dir, rival_scope, rival_version
+  ` + inDecisions + `
+  UNION ALL SELECT ` + identity + `, 2, at, 'failed', concat(` + route + `, ', ', why), skill, dir, '', ''
   FROM failures WHERE $time(started_at) AND $filters(failures)
-  UNION ALL SELECT ` + identity + `, 2, at, 'used',
+  UNION ALL SELECT ` + identity + `, 3, at, 'used',
     concat(` + route + `, ', ', part, if(subagent, ', in a subagent', ''), if(rewound, ', taken back', '')), skill, dir, scope, version
   FROM uses WHERE $time(started_at) AND $filters(uses)
-  UNION ALL SELECT ` + identity + `, 3, at, 'changed', change, skill, dir, scope, ''
+  UNION ALL SELECT ` + identity + `, 4, at, 'changed', change, skill, dir, scope, ''
   FROM writes WHERE $time(started_at) AND $filters(writes)
 ) ORDER BY started_at DESC, session, agent, collector, at, step, skill, dir, detail`,
 		Columns: []Column{

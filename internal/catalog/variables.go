@@ -25,6 +25,7 @@ func Variables() []Variable {
 			Options: options("skill", `SELECT DISTINCT value FROM (
   SELECT DISTINCT skill AS value FROM uses WHERE $time(started_at)
   UNION ALL SELECT DISTINCT skill FROM shadows WHERE $time(started_at)
+  UNION ALL SELECT DISTINCT skill FROM installs
   UNION ALL SELECT DISTINCT contest FROM verdicts WHERE $time(started_at)
 ) ORDER BY value`),
 		},
@@ -64,6 +65,9 @@ func options(variable, sql string) *Query {
 func (v Variable) column(view string) string {
 	// These rows describe a machine, and belong to no session.
 	if (view == "heartbeats" || view == "readings") && v.Name != "team" {
+		return ""
+	}
+	if (view == "installs" || view == "scripts") && (v.Name == "model" || v.Name == "session") || view == "scripts" && v.Name == "agent" {
 		return ""
 	}
 	if column, ok := v.columns[view]; ok {

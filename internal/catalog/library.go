@@ -1,0 +1,181 @@
+package catalog
+
+const (
+	noInstalls = "No collector has reported an installed skill here."
+	// home is the repository that owns a copy. Other copies are in every
+	// repository's library, and belong to none.
+	home = "if(scope IN ('project', 'nested'), toString(repo), '')"
+	// listed holds for an install that has an entry in the model's listing.
+	listed = "standing IN ('offered', 'name-only')"
+)
+
+func library() Dashboard {
+	totals := libraryTotals()
+	return Dashboard{
+		Name: "library", Title: "Library",
+		Description: "What is installed, what nobody uses, and who has an old version.",
+		Variables:   []string{"repo", "skill", "agent", "team"},
+		Panels: []Panel{
+			{
+				Kind: Stat, Title: "Skills installed", Description: "Distinct names, now.", Width: 8,
+				Query: totals, Values: []string{"skills"}, Empty: noInstalls,
+			},
+			{
+				Kind: Stat, Title: "Copies", Description: "Skill folders on all machines, now.", Width: 8,
+				Query: totals, Values: []string{"copies"}, Empty: noInstalls,
+			},
+			{
+				Kind: Stat, Title: "Stale copies", Description: "Copies that are not the newest version of their skill, now.", Width: 8,
+				Query: totals, Values: []string{"stale"}, Empty: noInstalls, Of: &Denominator{Whole: "copies", Noun: "copies"},
+			},
+			{
+				Kind: Table, Title: "Dead weight", Width: FullWidth,
+				Description: "Installed, and not loaded, read or run. Each claim covers only the filters above, and the collectors and period in its row.",
+				Query:       deadWeight(), Empty: "No installed skill went unused in sessions that had it.", Links: toSkillDetail(),
+			},
+			{
+				Kind: TimeSeries, Title: "Installs over time", Description: "A copy counts once for each agent and repository that finds it.", Width: FullWidth,
+				Query: installsOverTime(), Values: []string{"offered", "name_only", "shadowed", "off"}, Empty: noInstalls,
+			},
+			{
+				Kind: Table, Title: "Stale copies, by machine", Description: "Now. Update these, or rename them if they differ on purpose.", Width: FullWidth,
+				Query: staleCopies(), Empty: "Every copy is the newest version of its skill.", Links: toSkillDetail(),
+			},
+			{
+				Kind: Table, Title: "Installs and versions", Description: "Now, for each skill.", Width: FullWidth,
+				Query: installedSkills(), Empty: noInstalls, Links: toSkillDetail(),
+			},
+			{
+				Kind: Table, Title: "Library size", Description: "Now: the mean of each repository's libraries, personal skills included.", Width: FullWidth,
+				Query: librarySizes(), Empty: noInstalls, Links: filterBy("repo"),
+			},
+			{
+				Kind: Table, Title: "Versions that ran", Description: "Which version ran in which repository. It is blank where it is not known.", Width: FullWidth,
+				Query: versionsRun(), Empty: noUses, Links: toSkillDetail(),
+			},
+			{
+				Kind: Table, Title: "Changed during a session", Description: "Sessions that used a skill after it had changed underneath them.", Width: FullWidth,
+				Query: changedInSession(), Empty: "No session used a skill that had changed since it began.", Links: append(toSkillDetail(), toSession()),
+			},
+		},
+	}
+}
+
+func toSkillDetail() []Link { return []Link{drill("skill", "skill", "See this skill", "skill")} }
+
+func ownerColumns() []Column {
+	return []Column{text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("home", "Repository").under("skill")}
+}
+
+// currentCopies has a row for each folder that is installed now and passes the
+// filters. The newest version is chosen before filtering, so that a team that is
+// wholly behind still looks stale. A version is as old as its oldest copy,
+// because a fresh checkout gives old files a new date.
+const currentCopies = `(
+  SELECT *, version != '' AND version != newest AS is_stale FROM (
+    SELECT *, argMaxIf(version, (born, version), version != '' AND installed) OVER (PARTITION BY skill, scope, home) AS newest FROM (
+      SELECT *, min(modified) OVER (PARTITION BY skill, scope, home, version) AS born FROM (
+        SELECT skill, scope, ` + home + ` AS home, version, collector, dir, argMax(machine, since) AS host,
+          min(modified_at) AS modified, max(current) AS installed, max(current AND $filters(installs)) AS chosen
+        FROM installs GROUP BY skill, scope, home, version, collector, dir)))
+  WHERE chosen)`
+
+func libraryTotals() *Query {
+	return &Query{
+		Name: "library-totals", Title: "Library",
+		SQL:     "SELECT uniqExact(skill) AS skills, count() AS copies, countIf(is_stale) AS stale FROM " + currentCopies,
+		Columns: []Column{count("skills", "Skills"), count("copies", "Copies"), count("stale", "Stale").in(Orange)},
+	}
+}
+
+func installedSkills() *Query {
+	return &Query{
+		Name: "installed-skills", Title: "Installs and versions", Limit: 20,
+		SQL: `SELECT skill, scope, home, uniqExact(collector) AS collectors, count() AS copies,
+  uniqExactIf(version, version != '') AS versions, countIf(is_stale) AS stale, any(newest) AS newest_version
+FROM ` + currentCopies + `
+GROUP BY skill, scope, home ORDER BY stale DESC, copies DESC, skill, scope, home`,
+		Columns: append(ownerColumns(), count("collectors", "Collectors"), count("copies", "Copies"), count("versions", "Versions"),
+			count("stale", "Stale").in(Orange), text("newest_version", "Newest").as(Digest)),
+	}
+}
+
+func staleCopies() *Query {
+	return &Query{
+		Name: "stale-copies", Title: "Stale copies", Limit: 10,
+		SQL: "SELECT skill, scope, home, host AS machine, dir, version, newest, modified FROM " + currentCopies + `
+WHERE is_stale ORDER BY born, skill, scope, home, machine, dir`,
+		Columns: append(ownerColumns(), text("machine", "Machine"), text("dir", "Copy").as(Path),
+			text("version", "Has").as(Digest), text("newest", "Newest").as(Digest), moment("modified", "Last changed")),
+	}
+}
+
+// installsOverTime is a running sum of beginnings and ends. It starts before the
+// range, and is read off at the buckets that $fill makes from an empty result.
+func installsOverTime() *Query {
+	return &Query{
+		Name: "installs-over-time", Title: "Installs over time",
+		SQL: `SELECT time, offered, name_only, shadowed, off FROM (
+  SELECT time, shown, sum(if(standing = 'offered', delta, 0)) OVER past AS offered, sum(if(standing = 'name-only', delta, 0)) OVER past AS name_only,
+    sum(if(standing = 'shadowed', delta, 0)) OVER past AS shadowed,
+    sum(if(standing NOT IN ('offered', 'name-only', 'shadowed'), delta, 0)) OVER past AS off
+  FROM (
+    SELECT $bucket(edge) AS time, standing, sum(sign) AS delta, false AS shown
+    FROM installs ARRAY JOIN [since, until] AS edge, [1, if(current, 0, -1)] AS sign
+    WHERE $filters(installs) GROUP BY time, standing
+    UNION ALL SELECT time, '', 0, true FROM (SELECT toDateTime(number, 'UTC') AS time FROM numbers(0) ORDER BY time $fill))
+  WINDOW past AS (ORDER BY time RANGE UNBOUNDED PRECEDING))
+WHERE shown ORDER BY time`,
+		Columns: []Column{
+			moment("time", "Time"), count("offered", "Offered").in(Blue), count("name_only", "Name only").in(Orange),
+			count("shadowed", "Shadowed").in(Red), count("off", "Not listed").in(Gray),
+		},
+	}
+}
+
+func librarySizes() *Query {
+	return &Query{
+		Name: "library-sizes", Title: "Library size", Limit: 20,
+		SQL: `SELECT repo, agent, count() AS collectors, round(avg(size), 1) AS installed, max(size) AS largest,
+  round(avg(entries), 1) AS listed, round(avg(cost)) AS listing_estimate
+FROM (
+  SELECT repo, agent, count() AS size, countIf(` + listed + `) AS entries, sumIf(listing_tokens, ` + listed + `) AS cost
+  FROM installs WHERE current AND $filters(installs) GROUP BY repo, agent, collector)
+GROUP BY repo, agent ORDER BY installed DESC, repo, agent`,
+		Columns: []Column{
+			text("repo", "Repository"), text("agent", "Agent"), count("collectors", "Collectors"), mean("installed", "Installs"), count("largest", "Largest"),
+			mean("listed", "Listed"), mean("listing_estimate", "Listing tokens (est.)"),
+		},
+	}
+}
+
+// mean is a count that has been divided, and so may be fractional or undefined.
+func mean(name, title string) Column {
+	return Column{Name: name, Title: title, Type: Float, Unit: Count}
+}
+
+func versionsRun() *Query {
+	return &Query{
+		Name: "versions-run", Title: "Versions that ran", Limit: 20,
+		SQL: `SELECT skill, scope, version, repo, uniqExact(collector) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
+FROM uses WHERE $time(started_at) AND $filters(uses) AND NOT for_edit
+GROUP BY skill, scope, version, repo ORDER BY last_used DESC, skill, scope, version, repo`,
+		Columns: []Column{
+			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("version", "Version").as(Digest), text("repo", "Repository"),
+			count("collectors", "Collectors"), count("uses", "Uses"), moment("first_used", "First used"), moment("last_used", "Last used"),
+		},
+	}
+}
+
+func changedInSession() *Query {
+	return &Query{
+		Name: "changed-in-session", Title: "Changed during a session", Limit: 10,
+		SQL: `SELECT session, machine, skill, dir, argMax(version, at) AS last_version, count() AS uses, max(at) AS last_used
+FROM uses WHERE $time(started_at) AND $filters(uses) AND changed AND NOT for_edit
+GROUP BY ` + sessionKey + `, machine, skill, dir ORDER BY last_used DESC, session, skill, dir`,
+		Columns: []Column{
+			text("session", "Session"), text("machine", "Machine").under("session"), text("skill", "Skill"), text("dir", "Copy").as(Path).under("skill"),
+			text("last_version", "Version used last").as(Digest), count("uses", "Uses after the change"), moment("last_used", "Last used"),
+		},
+	}
+}

@@ -1,0 +1,137 @@
+package catalog
+
+const (
+	noWrites = "No agent created, edited or deleted a skill here."
+	// writtenCopy identifies one folder on one machine.
+	writtenCopy = "collector, home, dir"
+)
+
+func upkeep() Dashboard {
+	totals := upkeepTotals()
+	return Dashboard{
+		Name: "upkeep", Title: "Upkeep",
+		Description: "Whether the skills that agents write get used, and which scripts ran, failed or changed.",
+		Variables:   commonVariables(),
+		Panels: []Panel{
+			{
+				Kind: Stat, Title: "Growth", Description: "Skills that agents created, less those that they deleted.", Width: 8,
+				Query: totals, Values: []string{"growth"}, Empty: noWrites,
+			},
+			{
+				Kind: Stat, Title: "Reuse rate", Description: "Created skills that were used afterwards. A read made in order to edit is no use.", Width: 8,
+				Query: totals, Values: []string{"reuse_rate"}, Empty: "No agent created a skill.", Of: &Denominator{Part: "reused", Whole: "created", Noun: "created"},
+			},
+			{
+				Kind: Stat, Title: "Repair rate", Description: "Edited skills that were used again afterwards.", Width: 8,
+				Query: totals, Values: []string{"repair_rate"}, Empty: "No agent edited a skill.", Of: &Denominator{Part: "repaired", Whole: "edited", Noun: "edited"},
+			},
+			{
+				Kind: Table, Title: "Write, use, repair", Description: "By the model that wrote. Much growth with little reuse fills the library with dead weight.", Width: FullWidth,
+				Query: upkeepByModel(), Empty: noWrites, Links: filterBy("model"),
+			},
+			{
+				Kind: TimeSeries, Title: "Skills written over time", Description: "A skill counts once in each session that wrote to it.", Width: FullWidth,
+				Query: writesOverTime(), Values: []string{"created", "edited", "deleted"}, Empty: noWrites,
+			},
+			{
+				Kind: Table, Title: "Scripts that ran", Description: "One row for each version of a script, the most failures first.", Width: FullWidth,
+				Query: scriptRuns(), Empty: "No skill's script was run here.", Links: toSkillDetail(),
+			},
+			{
+				Kind: Table, Title: "New and changed scripts", Description: "Against the skill as each machine first saw it, whether or not they ran.", Width: FullWidth,
+				Query: changedScripts(), Empty: "No script appeared or changed in this period.", Links: toSkillDetail(),
+			},
+		},
+	}
+}
+
+// sessionWrites has a row for each session and copy that it wrote to. Edits in
+// the session that created a skill are part of creating it.
+const sessionWrites = `(
+  SELECT started_at, model, collector, ` + home + ` AS home, dir,
+    max(change = 'created') AS made, max(change = 'edited') AND NOT made AS mended, max(change = 'deleted') AS removed,
+    minIf(at, change != 'deleted') AS written_at
+  FROM writes WHERE $time(started_at) AND $filters(writes) GROUP BY started_at, model, ` + sessionKey + `, home, dir)`
+
+// upkeepSums counts the copies within each group of writers. Any later use
+// counts, so the filters choose only the writes.
+func upkeepSums(writer string) string {
+	return `countIf(was_made) AS created, countIf(was_mended) AS edited, countIf(was_removed) AS deleted, created - deleted AS growth,
+  countIf(was_made AND last_use > made_at) AS reused, reused / nullIf(created, 0) AS reuse_rate,
+  countIf(was_mended AND last_use > mended_at) AS repaired, repaired / nullIf(edited, 0) AS repair_rate
+FROM (
+  SELECT ` + writer + writtenCopy + `, max(made) AS was_made, max(mended) AS was_mended, max(removed) AS was_removed,
+    minIf(written_at, made) AS made_at, minIf(written_at, mended) AS mended_at
+  FROM ` + sessionWrites + ` GROUP BY ` + writer + writtenCopy + `
+) AS written LEFT JOIN (
+  SELECT collector, ` + home + ` AS home, dir, max(at) AS last_use
+  FROM uses WHERE $time(started_at) AND NOT for_edit AND dir IN (SELECT dir FROM writes WHERE $time(started_at) AND $filters(writes))
+  GROUP BY ` + writtenCopy + `
+) AS usage USING (` + writtenCopy + `)`
+}
+
+func changeColumns() []Column {
+	return []Column{count("created", "Created").in(Blue), count("edited", "Edited").in(Green), count("deleted", "Deleted").in(Gray)}
+}
+
+func upkeepColumns() []Column {
+	return append(changeColumns(), count("growth", "Growth"), count("reused", "Created, then used"), ratio("reuse_rate", "Reuse rate").in(Blue),
+		count("repaired", "Edited, then used"), ratio("repair_rate", "Repair rate").in(Green))
+}
+
+func upkeepTotals() *Query {
+	return &Query{Name: "upkeep-totals", Title: "Upkeep", SQL: "SELECT " + upkeepSums(""), Columns: upkeepColumns()}
+}
+
+func upkeepByModel() *Query {
+	return &Query{
+		Name: "upkeep-by-model", Title: "Write, use, repair", Limit: 20,
+		SQL:     "SELECT model, " + upkeepSums("model, ") + "\nGROUP BY model ORDER BY growth DESC, model",
+		Columns: append([]Column{text("model", "Model")}, upkeepColumns()...),
+	}
+}
+
+func writesOverTime() *Query {
+	return &Query{
+		Name: "writes-over-time", Title: "Skills written over time",
+		SQL: `SELECT $bucket(started_at) AS time, countIf(made) AS created, countIf(mended) AS edited, countIf(removed) AS deleted
+FROM ` + sessionWrites + ` GROUP BY time ORDER BY time $fill`,
+		Columns: append([]Column{moment("time", "Time")}, changeColumns()...),
+	}
+}
+
+func scriptColumns() []Column {
+	return []Column{text("skill", "Skill"), text("file", "Script").as(Path), text("file_version", "Version").as(Digest).under("file"), text("state", "State").as(Tag)}
+}
+
+func scriptRuns() *Query {
+	return &Query{
+		Name: "script-runs", Title: "Scripts that ran", Limit: 20,
+		SQL: `SELECT skill, file, file_version, novelty AS state, runs, failed, failed / nullIf(runs, 0) AS failure_rate, denied, last_run
+FROM (
+  SELECT skill, file, file_version, sum(good + bad) AS runs, sum(bad) AS failed, sum(refused) AS denied, max(latest) AS last_run FROM (
+    SELECT skill, file, file_version, count() AS good, 0 AS bad, 0 AS refused, max(at) AS latest
+    FROM uses WHERE $time(started_at) AND $filters(uses) AND part = 'script' GROUP BY skill, file, file_version
+    UNION ALL SELECT skill, file, file_version, 0, countIf(why = 'error'), countIf(why = 'denied'), max(at)
+    FROM failures WHERE $time(started_at) AND $filters(failures) AND part = 'script' GROUP BY skill, file, file_version)
+  GROUP BY skill, file, file_version
+) AS ran LEFT JOIN (
+  SELECT skill, file, file_version, multiIf(max(state = 'changed'), 'changed', max(state = 'new'), 'new', 'original') AS novelty
+  FROM scripts GROUP BY skill, file, file_version
+) AS known USING (skill, file, file_version)
+ORDER BY failed DESC, runs DESC, skill, file, file_version`,
+		Columns: append(scriptColumns(), count("runs", "Runs"), count("failed", "Failed").in(Red), ratio("failure_rate", "Failure rate").in(Red),
+			count("denied", "Denied").in(Orange), moment("last_run", "Last tried")),
+	}
+}
+
+func changedScripts() *Query {
+	return &Query{
+		Name: "changed-scripts", Title: "New and changed scripts", Limit: 20,
+		SQL: `SELECT skill, file, file_version, state, scope, repo, uniqExact(collector) AS collectors, argMin(machine, since) AS first_machine, min(since) AS first_seen
+FROM scripts WHERE $time(since) AND $filters(scripts) AND state != 'original'
+GROUP BY skill, file, file_version, state, scope, repo ORDER BY first_seen DESC, skill, file, file_version, state, scope, repo`,
+		Columns: append(scriptColumns(), text("scope", "Scope").as(Tag).under("skill"), text("repo", "Repository").under("skill"),
+			count("collectors", "Collectors"), text("first_machine", "First on"), moment("first_seen", "First seen")),
+	}
+}
