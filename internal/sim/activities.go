@@ -6,7 +6,8 @@ import "path"
 type scene struct {
 	transcript
 	*machine
-	job *job
+	tape *tape
+	job  *job
 	// undescribed is set if the job's skill was offered by name only.
 	undescribed bool
 }
@@ -22,7 +23,9 @@ var activities = []struct {
 	{0.07, typeSkill},
 	{0.02, typeRival},
 	{0.01, maintain},
-	{0.26, workWithoutSkills},
+	{0.03, consultShelf},
+	{0.11, author},
+	{0.12, workWithoutSkills},
 }
 
 func anyActivity(s *scene) {
@@ -38,7 +41,7 @@ func anyActivity(s *scene) {
 
 func ask(s *scene) {
 	s.prompt(s.job.prompt)
-	skipped := s.job.skipped * s.model.careless
+	skipped := s.skipRate()
 	if s.undescribed {
 		skipped += 0.35
 	}
@@ -120,7 +123,7 @@ func (s *scene) finish(dir string) {
 		s.read(dir + "/" + referenceFile)
 	}
 	if s.chance(0.3) {
-		s.shell("bash "+dir+"/"+scriptFile, s.chance(0.1))
+		s.runScript(dir)
 	}
 	if s.chance(0.12) {
 		s.reply("I followed the " + path.Base(dir) + " skill.")

@@ -1,8 +1,10 @@
 package sim
 
 import (
+	"os"
 	"path"
 	"path/filepath"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents/claudecode"
@@ -29,7 +31,7 @@ func askUnderGuard(s *scene) {
 		return
 	}
 	s.prompt(s.job.prompt)
-	if s.chance(s.job.skipped * s.model.careless) {
+	if s.chance(s.skipRate()) {
 		s.reply("Done.")
 		return
 	}
@@ -77,5 +79,8 @@ func (s *scene) snapshot() *skills.Inventory {
 func (s *scene) log(record guardlog.Record) {
 	t := s.transcript.(claudeTranscript)
 	record.Time, record.Agent, record.Session, record.Cwd = t.now, claudecode.Agent.Name, t.id, t.cwd
-	s.note(guardlog.Append(filepath.Join(s.dir, "data"), record))
+	data := filepath.Join(s.dir, "data")
+	s.note(guardlog.Append(data, record))
+	// The file is dated by the machine's clock, or its collector would warn of that.
+	s.note(os.Chtimes(filepath.Join(guardlog.Dir(data), t.now.UTC().Format(time.DateOnly)+".jsonl"), s.now, s.now))
 }

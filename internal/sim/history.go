@@ -90,8 +90,10 @@ func (f *Fleet) changes(m *machine) (changes []change) {
 	between := func(from, to float64, apply func()) {
 		changes = append(changes, change{f.partWay(from + (to-from)*m.random.Float64()), apply})
 	}
-	// The team revises a skill, and each machine pulls that in its own time.
-	between(0.6, 0.7, func() { m.putSkill(m.projectDir(m.repo.jobs[1].skill), "the team's second edition") })
+	// The team revises a skill, and each machine pulls that in its own time, or never.
+	if m.chance(0.85) {
+		between(0.6, 0.7, m.pullRevision)
+	}
 	// A collection spreads through one team and hides a skill. Most then remove it.
 	if m.repo == &repositories[1] && m.chance(0.4) {
 		between(0.62, 0.68, func() { m.install(deploy.skill, "a starter kit's edition") })

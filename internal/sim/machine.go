@@ -18,9 +18,7 @@ import (
 )
 
 const (
-	home          = "/home/dev"
-	referenceFile = "reference.md"
-	scriptFile    = "run.sh"
+	home = "/home/dev"
 	// recordGap separates a session's records, and longestSession bounds them all.
 	recordGap      = time.Second
 	longestSession = 25 * recordGap
@@ -36,6 +34,11 @@ type machine struct {
 	office *time.Location
 	// personal holds the names of the skills in the home folder.
 	personal map[string]bool
+	// shelf holds the repository's listed skills that no job asks for, and
+	// authored the personal ones that its agent wrote, oldest first.
+	shelf, authored []string
+	// revised is the job whose skill's second edition it has pulled, or nil.
+	revised *job
 	// enrolled is when its collector was installed. Earlier sessions are inferred.
 	enrolled time.Time
 	// guard is what its hook does about rivals from guardedSince on, or empty.
@@ -91,29 +94,10 @@ func (m *machine) write(file, text string) {
 	m.note(os.Chtimes(filepath.Dir(name), m.now, m.now))
 }
 
-func description(skill string) string { return "A simulated skill for " + skill + "." }
-
-// putSkill installs or replaces a skill. Copies of one edition are identical.
-func (m *machine) putSkill(dir, edition string) {
-	name := path.Base(dir)
-	m.write(dir+"/SKILL.md", fmt.Sprintf("---\nname: %s\ndescription: %s\n---\nSimulated steps, %s.\n", name, description(name), edition))
-	m.write(dir+"/"+referenceFile, "Simulated text.\n")
-	m.write(dir+"/"+scriptFile, "echo Simulated output.\n")
-}
-
-func (m *machine) install(skill, edition string) {
-	m.personal[skill] = true
-	m.putSkill(m.personalDir(skill), edition)
-}
-
-func (m *machine) uninstall(skill string) {
-	delete(m.personal, skill)
-	m.note(os.RemoveAll(m.local(m.personalDir(skill))))
-}
+func (m *machine) remove(dir string) { m.note(os.RemoveAll(m.local(dir))) }
 
 // furnish writes the repository, its policy and the skills that were always there.
 func (m *machine) furnish() {
-	const teamEdition = "the team's first edition"
 	m.write(m.repoDir()+"/.git/config", "[remote \"origin\"]\n\turl = https://sim.example/"+m.repo.name+".git\n")
 	var policy strings.Builder
 	policy.WriteString("contests:\n")
@@ -134,6 +118,7 @@ func (m *machine) furnish() {
 		}
 	}
 	m.write(m.repoDir()+"/.skilltail.yaml", policy.String())
+	m.furnishShelf()
 }
 
 // session writes a transcript that starts at the machine's present.
@@ -144,12 +129,15 @@ func (m *machine) session(about *job, play func(*scene)) {
 		id:  fmt.Sprintf("%08x-%04x-7%03x-8%03x-%012x", ms>>16, ms&0xffff, m.random.IntN(1<<12), m.random.IntN(1<<12), m.random.Int64N(1<<48)),
 		cwd: m.repoDir(), branch: pick(m.random, branches), model: m.model.name, started: m.now, now: m.now,
 	}
-	s := &scene{transcript: m.model.agent.start(t), machine: m, job: about, undescribed: m.chance(m.repo.crowded)}
+	s := &scene{transcript: m.model.agent.start(t), machine: m, tape: t, job: about, undescribed: m.chance(m.repo.crowded)}
 	offered := maps.Clone(m.personal)
 	for _, job := range m.repo.jobs {
 		offered[job.skill] = true
 	}
-	s.list(slices.Sorted(maps.Keys(offered)), map[string]bool{about.skill: s.undescribed})
+	for _, skill := range m.shelf {
+		offered[skill] = true
+	}
+	s.list(slices.Sorted(maps.Keys(offered)), map[string]bool{about.skill: s.undescribed, nameOnlySkill: true})
 	play(s)
 	m.write(s.path(), string(t.text))
 }

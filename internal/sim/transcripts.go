@@ -35,6 +35,7 @@ type transcript interface {
 	load(dir string)
 	typed(dir string)
 	read(file string)
+	create(file string)
 	edit(file string)
 	shell(command string, fails bool)
 }
@@ -128,6 +129,10 @@ func (c claudeTranscript) read(file string) {
 	c.tool("Read", object{"file_path": file}, "1\tSimulated text.", false)
 }
 
+func (c claudeTranscript) create(file string) {
+	c.tool("Write", object{"file_path": file, "content": "Simulated steps."}, "File created successfully at: "+file, false)
+}
+
 func (c claudeTranscript) edit(file string) {
 	c.tool("Edit", object{"file_path": file, "old_string": "steps", "new_string": "checks"}, "The file has been updated.", false)
 }
@@ -166,6 +171,7 @@ func (c codexTranscript) list([]string, map[string]bool) {}
 func (c codexTranscript) reply(text string)              { c.message("assistant", "output_text", text) }
 func (c codexTranscript) load(dir string)                { c.read(dir + "/SKILL.md") }
 func (c codexTranscript) read(file string)               { c.shell("cat "+file, false) }
+func (c codexTranscript) create(file string)             { c.shell("echo Simulated steps. > "+file, false) }
 func (c codexTranscript) edit(file string)               { c.shell("sed -i s/steps/checks/ "+file, false) }
 
 func (c codexTranscript) prompt(text string) {

@@ -10,6 +10,8 @@ type repository struct {
 	shadowed map[string]float64
 	// crowded is the share of sessions whose skill listing is over budget.
 	crowded float64
+	// forked is set where everyone has a personal fork of hiddenSkill.
+	forked bool
 }
 
 // job is something that people ask for, with the team's skill for it.
@@ -29,6 +31,8 @@ type model struct {
 	name  string
 	// lured is how often it takes a rival that is installed. careless scales job.skipped.
 	lured, careless float64
+	// tends is how often it goes back to a skill that it wrote, rather than write another.
+	tends float64
 }
 
 var (
@@ -47,16 +51,16 @@ var (
 		{team: "platform", name: "infra", share: 15, jobs: []*job{terraform, deploy, review}, shadowed: map[string]float64{"terraform-plan": 0.08}},
 		{team: "mobile", name: "mobile-app", share: 14, jobs: []*job{notes, tests, access}, crowded: 0.15},
 		{team: "data", name: "warehouse", share: 10, jobs: []*job{migrate, tests, review}, shadowed: map[string]float64{"write-tests": 0.1}},
-		{team: "payments", name: "ledger", share: 7, jobs: []*job{migrate, deploy, notes}},
+		{team: "payments", name: "ledger", share: 7, jobs: []*job{migrate, deploy, notes}, forked: true},
 	}
 
 	// The models are made up, so that no figure reads as a claim about a real one.
 	models = []model{
-		{&claudeCode, "sim-large", 0.35, 0.7},
-		{&claudeCode, "sim-medium", 0.5, 1},
-		{&claudeCode, "sim-medium", 0.5, 1},
-		{&claudeCode, "sim-small", 0.65, 1.4},
-		{&codex, "sim-coder", 0.45, 1.1},
+		{&claudeCode, "sim-large", 0.35, 0.7, 0.9},
+		{&claudeCode, "sim-medium", 0.5, 1, 0.6},
+		{&claudeCode, "sim-medium", 0.5, 1, 0.6},
+		{&claudeCode, "sim-small", 0.65, 1.4, 0.25},
+		{&codex, "sim-coder", 0.45, 1.1, 0.7},
 	}
 
 	branches = []string{"main", "main", "fix/timeouts", "feature/search", "chore/upgrade"}
