@@ -157,7 +157,7 @@ func mean(name, title string) Column {
 func versionsRun() *Query {
 	return &Query{
 		Name: "versions-run", Title: "Versions that ran", Limit: 20,
-		SQL: `SELECT skill, scope, version, repo, uniqExact(collector) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
+		SQL: `SELECT skill, scope, version, repo, uniqExact(cityHash64(collector)) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
 FROM uses WHERE $time(started_at) AND $filters(uses) AND NOT for_edit
 GROUP BY skill, scope, version, repo ORDER BY last_used DESC, skill, scope, version, repo`,
 		Columns: []Column{
