@@ -256,7 +256,7 @@ func TestRehearsalShowsWhatIsThenSentAndChangesNothing(t *testing.T) {
 		t.Error("the data folder changed")
 	}
 	must(t, c.Flush(t.Context(), into(&sent)))
-	if len(sent) != 3 || !slices.Equal(shown, sent) {
+	if len(sent) != 4 || !slices.Equal(shown, sent) {
 		t.Errorf("shown %s\nsent  %s", shown, sent)
 	}
 }

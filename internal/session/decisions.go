@@ -95,12 +95,16 @@ func (t *thread) recallFrom(snapshot *skills.Inventory) {
 		if seen == nil || c.Version != "" {
 			return
 		}
+		costNow := c.Cost
 		*c = *seen
 		c.Version = seen.VersionAt(at.At)
 		for _, earlier := range t.Touches {
 			if earlier.Change != "" && earlier.Copy.Is(c) && earlier.Sequence < at.Sequence {
 				c.Version = ""
 			}
+		}
+		if c.Version == "" {
+			c.Cost = costNow
 		}
 	}
 	for _, touched := range t.Touches {

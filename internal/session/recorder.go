@@ -270,8 +270,8 @@ func (r *Recorder) asOf(c skills.Copy, t time.Time) skills.Copy {
 			return c
 		}
 	}
-	if seen := r.state.Inventory.At(c.Dir); seen != nil {
-		c.Version = seen.VersionAt(t)
+	if seen := r.state.Inventory.At(c.Dir); seen != nil && seen.VersionAt(t) != "" {
+		c.Version, c.Cost = seen.Version, seen.Cost
 	}
 	return c
 }
