@@ -127,8 +127,8 @@ func installsOverTime() *Query {
   WINDOW past AS (ORDER BY time RANGE UNBOUNDED PRECEDING))
 WHERE shown ORDER BY time`,
 		Columns: []Column{
-			moment("time", "Time"), count("offered", "Offered").in(Blue), count("name_only", "Name only").in(Orange),
-			count("shadowed", "Shadowed").in(Red), count("off", "Not listed").in(Gray),
+			moment("time", "Time"), level("offered", "Offered").in(Blue), level("name_only", "Name only").in(Orange),
+			level("shadowed", "Shadowed").in(Red), level("off", "Not listed").in(Gray),
 		},
 	}
 }
@@ -148,6 +148,10 @@ GROUP BY repo, agent ORDER BY installed DESC, repo, agent`,
 		},
 	}
 }
+
+// level is how many there are at one time. It has no unit, because a legend adds
+// up a Count over the range.
+func level(name, title string) Column { return Column{Name: name, Title: title, Type: Integer} }
 
 // mean is a count that has been divided, and so may be fractional or undefined.
 func mean(name, title string) Column {
