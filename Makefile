@@ -76,3 +76,8 @@ plugin-frontend-test:
 .PHONY: faults
 faults:
 	go test ./e2e/faults -v -timeout 40m -faults 240
+
+# The figures of docs/performance.md: about half an hour, and 20 GB of disk.
+.PHONY: bench
+bench:
+	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h $(BENCHFLAGS)

@@ -1,0 +1,132 @@
+package bench
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/skilltail/skilltail/bench/history"
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/testenv"
+)
+
+var (
+	historyMB = flag.Int64("history-mb", 500, "size of the history to scan")
+	ccusage   = flag.String("ccusage", "", "path of ccusage's native binary, to compare with")
+)
+
+// machine is a generated history.
+type machine struct {
+	history.Truth
+	root string
+}
+
+func generate(b *testing.B, spec history.Spec) machine {
+	root := b.TempDir()
+	truth, err := history.Write(root, spec)
+	if err != nil {
+		b.Fatal(err)
+	}
+	syscall.Sync() // so that writing it back doesn't disturb the measurement
+	return machine{truth, root}
+}
+
+// program runs with the history's home as its own, so it can't reach the real one.
+func (m machine) program(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.Env = []string{"HOME=" + filepath.Join(m.root, history.Home)}
+	return cmd
+}
+
+func (m machine) skilltail(b *testing.B, args ...string) *exec.Cmd {
+	return m.program(testenv.Binary(b), append(args, "--root", m.root, "--home", history.Home)...)
+}
+
+type expense struct {
+	cpu, wall, mebibytes float64
+	stdout               []byte
+}
+
+// medianOfFive returns the run with the middle CPU time, after one to warm the
+// file cache. GNU time measures the memory, since a child that Go starts
+// inherits its parent's peak.
+func medianOfFive(b *testing.B, command func() *exec.Cmd) expense {
+	var runs []expense
+	for range 6 {
+		cmd, peakFile := command(), filepath.Join(b.TempDir(), "peak")
+		cmd.Path, cmd.Args = "/usr/bin/time", append([]string{"time", "-f", "%M", "-o", peakFile, cmd.Path}, cmd.Args[1:]...)
+		var stderr bytes.Buffer
+		cmd.Stderr = &stderr
+		started := time.Now()
+		stdout, err := cmd.Output()
+		if err != nil {
+			b.Fatalf("%v (GNU time is needed): %s", err, &stderr)
+		}
+		run := expense{cpu: (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), wall: time.Since(started).Seconds(), stdout: stdout}
+		peak, _ := os.ReadFile(peakFile)
+		_ = json.Unmarshal(peak, &run.mebibytes)
+		run.mebibytes /= 1024
+		runs = append(runs, run)
+	}
+	slices.SortFunc(runs[1:], func(x, y expense) int { return int(1e6 * (x.cpu - y.cpu)) })
+	return runs[3]
+}
+
+// scan also checks the result, since a fast wrong answer is no answer.
+func (m machine) scan(b *testing.B) expense {
+	run := medianOfFive(b, func() *exec.Cmd { return m.skilltail(b, "scan", "--format", "json") })
+	var result struct{ Sessions []struct{ Uses []struct{} } }
+	err, uses := json.Unmarshal(run.stdout, &result), 0
+	for _, session := range result.Sessions {
+		uses += len(session.Uses)
+	}
+	if err != nil || uses != m.Uses || len(result.Sessions) != m.Sessions {
+		b.Fatalf("found %d uses in %d sessions, want %d in %d (%v)", uses, len(result.Sessions), m.Uses, m.Sessions, err)
+	}
+	return run
+}
+
+func BenchmarkScan(b *testing.B) {
+	m := generate(b, history.Spec{Bytes: *historyMB * 1e6})
+	ours := m.scan(b)
+	b.ReportMetric(ours.cpu, "cpu-s")
+	b.ReportMetric(ours.mebibytes, "MiB")
+	b.ReportMetric(ours.cpu/ours.wall, "cores")
+	if rg, err := exec.LookPath("rg"); err == nil {
+		b.ReportMetric(medianOfFive(b, func() *exec.Cmd { return m.program(rg, "-c", "--hidden", "SKILL.md", m.root) }).cpu, "rg-cpu-s")
+	}
+	if *ccusage != "" {
+		peer := medianOfFive(b, func() *exec.Cmd { return m.program(*ccusage, "claude", "daily", "--offline", "--json") })
+		b.ReportMetric(peer.cpu, "ccusage-cpu-s")
+		b.ReportMetric(peer.mebibytes, "ccusage-MiB")
+		b.ReportMetric(ours.cpu/peer.cpu, "x-ccusage")
+	}
+
+	// The backfill publishes to a real stream, whose server is not counted.
+	url := testenv.NATS(b)
+	queue, err := bus.OpenQueue(b.Context(), url, testenv.Logger(b))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer queue.Close()
+	backfill := medianOfFive(b, func() *exec.Cmd { return m.skilltail(b, "collect", "--once", "--nats", url, "--data", b.TempDir()) })
+	b.ReportMetric(backfill.cpu/ours.cpu, "backfill-x-scan")
+	b.ReportMetric(backfill.mebibytes, "backfill-MiB")
+
+	for name, spec := range map[string]history.Spec{
+		"codex": {Bytes: *historyMB * 1e6, Codex: true}, "one-file": {Bytes: 2 * *historyMB * 1e6, OneFile: true}, "tenfold": {Bytes: 10 * *historyMB * 1e6},
+	} {
+		other := generate(b, spec)
+		run := other.scan(b)
+		b.ReportMetric(run.cpu/float64(other.Bytes)/(ours.cpu/float64(m.Bytes)), name+"-x-cpu/byte")
+		b.ReportMetric(run.mebibytes, name+"-MiB")
+		_ = os.RemoveAll(other.root)
+	}
+}
