@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -64,9 +65,11 @@ func (v *visit) loadPolicy() {
 	// A malformed skill is for doctor to report, and not for every tool call.
 	v.finder = skills.NewFinder(v.Host, v.Agents, func(fault.Fault) {})
 	start := cmp.Or(v.recalled.StartDir, v.cwd)
+	outline := sync.OnceValue(func() *skills.Outline { return v.finder.Outline(v.sender, start) })
 	v.lookout = session.Lookout{
-		World: &session.World{Skills: v.finder, Disk: v.Host.Disk}, Agent: v.sender, StartDir: start,
+		World: &session.World{Skills: v.finder, Disk: v.Host.Disk}, StartDir: start,
 		Policy: v.policyIn(v.finder.Repo(start).Root), Real: v.Host.Disk.Real,
+		Inventory: func(focus skills.Focus) *skills.Inventory { return outline().Narrow(focus) },
 	}
 }
 

@@ -18,11 +18,13 @@ import (
 // for one that reaches a skill.
 type Lookout struct {
 	World *World
-	Agent *agent.Agent
 	// StartDir is where the session started, which decides its skills.
 	StartDir string
 	// Policy is the one in force in StartDir.
 	Policy *policy.Policy
+	// Inventory returns the agent's skills in StartDir. It may leave out any copy
+	// that is not in focus.
+	Inventory func(skills.Focus) *skills.Inventory
 	// Real resolves the links in a path.
 	Real func(path string) (string, error)
 }
@@ -47,8 +49,14 @@ func (l *Lookout) Guarding() bool {
 	return slices.ContainsFunc(l.Policy.Contests, func(c policy.Contest) bool { return c.Guard != policy.GuardOff })
 }
 
-func (l *Lookout) inventory() *skills.Inventory {
-	return l.World.Skills.Inventory(l.Agent, l.StartDir, nil)
+// guardedSkills returns the names that the guarded contests give their skills.
+func (l *Lookout) guardedSkills() (names []string) {
+	for _, c := range l.Policy.Contests {
+		if c.Guard != policy.GuardOff {
+			names = append(names, c.Skill)
+		}
+	}
+	return names
 }
 
 // Load returns the rival uses that a load by name would be.
@@ -65,9 +73,9 @@ func (l *Lookout) Load(load agent.Load) []RivalUse {
 
 // answering returns the copy that the agent would load, or nil.
 func (l *Lookout) answering(load agent.Load) *skills.Copy {
-	inv := l.inventory()
+	inv := l.Inventory(skills.Focus{Names: []string{load.Name}})
 	if dir := paths.ResolveHome(l.StartDir, inv.Home, load.Dir); dir != "" {
-		named := l.World.Skills.Named(inv, dir)
+		named := l.World.Skills.Named(l.Inventory(skills.Focus{Path: dir}), dir)
 		return &named
 	}
 	if load.Scope == schema.ScopeBundled {
@@ -116,7 +124,7 @@ func (l *Lookout) locate(file string) (skills.Hit, bool) {
 	}
 	for _, file := range files {
 		if l.mayBeInSkill(file) {
-			if hit, ok := l.World.Skills.Locate(l.inventory(), nil, file); ok {
+			if hit, ok := l.World.Skills.Locate(l.Inventory(skills.Focus{Path: file}), nil, file); ok {
 				return hit, true
 			}
 		}
@@ -139,7 +147,7 @@ func (l *Lookout) mayBeInSkill(file string) bool {
 
 // rivalUses fills in use for each guarded contest in which the copy is a rival.
 func (l *Lookout) rivalUses(used *skills.Copy, use RivalUse) (uses []RivalUse) {
-	inv := l.inventory()
+	inv := l.Inventory(skills.Focus{Names: l.guardedSkills()})
 	installed := make([]*skills.Copy, len(inv.Copies))
 	for i := range inv.Copies {
 		installed[i] = &inv.Copies[i]

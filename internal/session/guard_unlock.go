@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/skilltail/skilltail/internal/policy"
+	"github.com/skilltail/skilltail/internal/skills"
 )
 
 var (
@@ -24,7 +25,7 @@ func (l *Lookout) AskedToChange(prompt string) (names []string) {
 		return nil
 	}
 	sentences := slices.DeleteFunc(sentenceEnd().Split(prompt, -1), func(s string) bool { return !holdsAny(s, changeVerbs) })
-	for _, c := range Assess(l.inventory(), l.Policy).Contests {
+	for _, c := range Assess(l.Inventory(l.contestants()), l.Policy).Contests {
 		if c.Declared == nil || c.Declared.Guard == policy.GuardOff {
 			continue
 		}
@@ -40,6 +41,19 @@ func (l *Lookout) AskedToChange(prompt string) (names []string) {
 		}
 	}
 	return names
+}
+
+// contestants selects every copy that may be intended, or a rival, in a guarded contest.
+func (l *Lookout) contestants() skills.Focus {
+	names := l.guardedSkills()
+	for _, c := range l.Inventory(skills.Focus{Names: names}).Copies {
+		if c.Dir != "" {
+			names = append(names, c.Name, c.Key)
+		}
+	}
+	return skills.Focus{Names: names, Matching: func(name string) bool {
+		return slices.ContainsFunc(l.Policy.Contests, func(c policy.Contest) bool { return c.Guard != policy.GuardOff && c.IsRival(name) })
+	}}
 }
 
 func holdsAny(text string, words []string) bool {

@@ -22,21 +22,10 @@ const maxGroupDepth = 5
 func (f *Finder) Inventory(a *agent.Agent, cwd string, added []string) *Inventory {
 	key := a.Name + "\x00" + cwd + "\x00" + strings.Join(added, "\x00")
 	return f.inventories.get(key, func() *Inventory {
-		inv := &Inventory{Cwd: cwd, Added: added, Home: f.homeOf(cwd), Repo: f.Repo(cwd)}
-		host := f.host
-		if inv.Home != host.Home {
-			// Someone else's session: our own skills and variables say nothing about it.
-			host.Home, host.Getenv = inv.Home, func(string) string { return "" }
-		}
-		s := survey{Finder: f, inv: inv, layout: a.Layout(host, agent.Place{Cwd: cwd, RepoRoot: inv.Repo.Root, Added: added})}
-		inv.Clash = s.layout.Clash
-		for _, root := range s.layout.Roots {
-			s.addRoot(root)
-		}
-		for _, name := range s.layout.Bundled {
-			inv.Copies = append(inv.Copies, Copy{Name: name, Key: name, Scope: schema.ScopeBundled})
-		}
-		return inv
+		s := f.newSurvey(a, cwd, added)
+		s.walk(func(root agent.Root, dir string, _ fs.DirEntry) bool { return s.add(root, dir) })
+		s.addBundled()
+		return s.inv
 	})
 }
 
@@ -73,7 +62,36 @@ type survey struct {
 	layout agent.Layout
 }
 
-func (s *survey) addRoot(root agent.Root) {
+// visitor is given each folder or command's file that may be a skill, and
+// reports whether it is one.
+type visitor func(root agent.Root, dir string, entry fs.DirEntry) bool
+
+func (f *Finder) newSurvey(a *agent.Agent, cwd string, added []string) survey {
+	inv := &Inventory{Cwd: cwd, Added: added, Home: f.homeOf(cwd), Repo: f.Repo(cwd)}
+	host := f.host
+	if inv.Home != host.Home {
+		// Someone else's session: our own skills and variables say nothing about it.
+		host.Home, host.Getenv = inv.Home, func(string) string { return "" }
+	}
+	layout := a.Layout(host, agent.Place{Cwd: cwd, RepoRoot: inv.Repo.Root, Added: added})
+	inv.Clash = layout.Clash
+	return survey{Finder: f, inv: inv, layout: layout}
+}
+
+// walk notes the roots, and visits what they hold in order of precedence.
+func (s *survey) walk(visit visitor) {
+	for _, root := range s.layout.Roots {
+		s.walkRoot(root, visit)
+	}
+}
+
+func (s *survey) addBundled() {
+	for _, name := range s.layout.Bundled {
+		s.inv.Copies = append(s.inv.Copies, Copy{Name: name, Key: name, Scope: schema.ScopeBundled})
+	}
+}
+
+func (s *survey) walkRoot(root agent.Root, visit visitor) {
 	if root.Dir == "" || slices.ContainsFunc(s.inv.Roots, func(r agent.Root) bool { return r.Dir == root.Dir }) {
 		return
 	}
@@ -84,10 +102,10 @@ func (s *survey) addRoot(root agent.Root) {
 		root.Untrusted = root.Untrusted && root.Scope != schema.ScopePersonal
 	}
 	s.inv.Roots = append(s.inv.Roots, root)
-	s.addBelow(root, root.Dir, 0)
+	s.walkBelow(root, root.Dir, 0, visit)
 }
 
-func (s *survey) addBelow(root agent.Root, dir string, depth int) {
+func (s *survey) walkBelow(root agent.Root, dir string, depth int, visit visitor) {
 	entries, err := s.host.Disk.ReadDir(dir)
 	if err != nil && !disk.IsMissing(err) {
 		s.report(fault.Fault{File: dir, Cause: "skills can't be listed: " + disk.Cause(err).Error()})
@@ -97,17 +115,20 @@ func (s *survey) addBelow(root agent.Root, dir string, depth int) {
 		if isLitter(name) || strings.HasPrefix(name, ".") {
 			continue
 		}
-		isDir := entry.IsDir() || entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 && s.leadsToFolder(child)
+		isDir := entry.IsDir() || mayBeLink(entry) && s.leadsToFolder(child)
 		switch {
 		case root.Commands && !isDir && path.Ext(name) == ".md":
-			s.add(root, child)
+			visit(root, child, entry)
 		case !isDir:
-		case !root.Commands && s.add(root, child):
+		case !root.Commands && visit(root, child, entry):
 		case (root.Groups || root.Commands) && depth < maxGroupDepth:
-			s.addBelow(root, child, depth+1)
+			s.walkBelow(root, child, depth+1, visit)
 		}
 	}
 }
+
+// mayBeLink includes Windows's junctions.
+func mayBeLink(entry fs.DirEntry) bool { return entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 }
 
 // leadsToFolder reports a link that can't be followed, unless it only dangles.
 func (s *survey) leadsToFolder(link string) bool {
@@ -129,8 +150,7 @@ func (s *survey) add(root agent.Root, dir string) bool {
 	declared := cmp.Or(strings.TrimSpace(folder.fields["name"]), c.Name)
 	switch {
 	case root.Commands:
-		rel, _ := paths.Within(root.Dir, strings.TrimSuffix(dir, ".md"))
-		c.Name, c.Key = path.Base(rel), root.Prefix+strings.ReplaceAll(rel, "/", ":")
+		c.Name, c.Key = commandNames(root, dir)
 	case s.layout.ByDeclaredName:
 		c.Key = root.Prefix + declared
 	default:
@@ -149,6 +169,11 @@ func (s *survey) add(root agent.Root, dir string) bool {
 	}
 	s.inv.Copies = append(s.inv.Copies, c)
 	return true
+}
+
+func commandNames(root agent.Root, file string) (name, key string) {
+	rel, _ := paths.Within(root.Dir, strings.TrimSuffix(file, ".md"))
+	return path.Base(rel), root.Prefix + strings.ReplaceAll(rel, "/", ":")
 }
 
 func (c *Copy) setFolder(folder *folder) {
