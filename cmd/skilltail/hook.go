@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -17,6 +18,10 @@ import (
 )
 
 var _ = register(newHookCommand)
+
+// hookGCPercent puts off the first garbage collection until the heap is 32 MiB,
+// which only a huge payload or skill reaches.
+const hookGCPercent = 800
 
 func newHookCommand(flags *sharedFlags) *cobra.Command {
 	g := new(guard.Guard)
@@ -60,6 +65,7 @@ func runHook(cmd *cobra.Command, flags *sharedFlags, g *guard.Guard, usageErr er
 		}
 		return cmd.Help()
 	}
+	debug.SetGCPercent(hookGCPercent)
 	host, hostErr := agent.NewHost(flags.root, flags.home)
 	g.DataDir, _ = flags.dataDir() // the guard tells if it needs the folder
 	g.Host, g.Agents, g.PolicyFile, g.Fault = host, agents.All(), flags.policy, cmp.Or(usageErr, hostErr)
