@@ -35,8 +35,12 @@ func Decode(data []byte) (*Envelope, error) {
 	if len(data) > MaxEnvelopeBytes {
 		return nil, fmt.Errorf("envelope has %d bytes; the limit is %d", len(data), MaxEnvelopeBytes)
 	}
-	var envelope Envelope
-	err := json.Unmarshal(data, &envelope)
+	var err error
+	envelope := decodeUsual(data)
+	if envelope == nil {
+		envelope = new(Envelope)
+		err = json.Unmarshal(data, envelope)
+	}
 	if err != nil {
 		// A later format may not fit our types at all, and must still be
 		// recognised as later.
@@ -55,5 +59,5 @@ func Decode(data []byte) (*Envelope, error) {
 	if err := envelope.Validate(); err != nil {
 		return nil, err
 	}
-	return &envelope, nil
+	return envelope, nil
 }

@@ -154,9 +154,19 @@ func (c *checker) text(field, value string) {
 	switch {
 	case len(value) > MaxTextBytes:
 		c.fail(field, fmt.Sprintf("is longer than %d bytes", MaxTextBytes))
+	case isPrintableASCII(value):
 	case !utf8.ValidString(value) || strings.ContainsFunc(value, unicode.IsControl):
 		c.fail(field, "holds a control character or invalid UTF-8")
 	}
+}
+
+func isPrintableASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *checker) required(field, value string) {

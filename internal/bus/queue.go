@@ -33,6 +33,11 @@ const (
 	// keeps its own by calling InProgress.
 	AckWait = 5 * time.Second
 
+	// A backlog is gathered in short fetches, since one that outlasts the backlog
+	// runs to its end. gatherLimit keeps their sum well below AckWait.
+	fetchWait   = 25 * time.Millisecond
+	gatherLimit = time.Second
+
 	idleWait        = 2 * time.Second
 	headerRoom      = 4096
 	raiseMaxPayload = "set max_payload to 2MB in the NATS server's configuration"
@@ -159,21 +164,36 @@ func (q *Queue) Take(ctx context.Context, maxBytes int, notBefore time.Time) ([]
 	}
 
 	messages := []jetstream.Msg{first}
-	wait := time.Until(notBefore)
-	// Messages that are due for redelivery don't count as pending.
-	if meta, err := first.Metadata(); err == nil && (meta.NumPending > 0 || meta.NumDelivered > 1) {
-		wait = max(wait, 25*time.Millisecond)
-	}
-	if wait < time.Millisecond {
-		return messages, nil
-	}
-	// If this fails, so will the next call, which has nothing to hand over.
-	if more, err := q.consumer.FetchBytes(maxBytes, jetstream.FetchMaxWait(wait)); err == nil {
+	room, deadline := maxBytes-len(first.Data()), time.Now().Add(gatherLimit)
+	for room > 0 && ctx.Err() == nil && time.Now().Before(deadline) {
+		wait := time.Until(notBefore)
+		if hasFollowers(messages[len(messages)-1]) {
+			wait = max(wait, fetchWait)
+		}
+		if wait < time.Millisecond {
+			break
+		}
+		// If this fails, so will the next call, which has nothing to hand over.
+		more, err := q.consumer.FetchBytes(room, jetstream.FetchMaxWait(wait))
+		if err != nil {
+			break
+		}
+		before := len(messages)
 		for message := range more.Messages() {
-			messages = append(messages, message)
+			messages, room = append(messages, message), room-len(message.Data())
+		}
+		if len(messages) == before {
+			break
 		}
 	}
 	return messages, nil
+}
+
+// hasFollowers reports whether more messages are likely to be queued. Those
+// that are due for redelivery don't count as pending.
+func hasFollowers(message jetstream.Msg) bool {
+	meta, err := message.Metadata()
+	return err == nil && (meta.NumPending > 0 || meta.NumDelivered > 1)
 }
 
 // SetAside copies a message to the dead-letter stream, and only then acks it.

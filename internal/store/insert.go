@@ -133,7 +133,7 @@ func columnsOf(structType reflect.Type, part func(row) reflect.Value) (columns [
 			case field.Type.Kind() == reflect.String:
 				return gather(rows, func(r row) string { return cell(r).String() })
 			case field.Type == reflect.TypeFor[time.Time]():
-				return gather(rows, func(r row) time.Time { return storable(cell(r).Interface().(time.Time)) })
+				return gather(rows, func(r row) time.Time { return storable(*cell(r).Addr().Interface().(*time.Time)) })
 			}
 			values := reflect.MakeSlice(reflect.SliceOf(field.Type), len(rows), len(rows))
 			for i, r := range rows {

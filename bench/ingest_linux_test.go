@@ -1,0 +1,234 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/ingest"
+	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/schema"
+)
+
+var ingestSessions = flag.Int("ingest-sessions", 40_000, "sessions in the full stream; a quarter as many where each has its own envelope")
+
+// rowsPerSession is how many rows judgedSession has.
+const rowsPerSession = 8
+
+// judgedSession returns a finished session, which began on one of two days.
+func judgedSession(n int) schema.Update {
+	digest := func(kind string, i int) string {
+		return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, kind, i)))[:32]
+	}
+	at := time.Date(2026, 3, 4, 0, 0, 0, 0, time.UTC).Add(time.Duration(n*7919%172_800) * time.Second)
+	id, repo := digest("session", n), fmt.Sprint("service-", n%50)
+	u := schema.Update{Revision: 1<<63 + uint64(n), Context: schema.Context{
+		Agent: "claude-code", Session: id, StartedAt: at, Machine: digest("machine", n%2000)[:12], Team: fmt.Sprint("team-", n%20),
+		Repo: "git.example.com/shop/" + repo, Branch: fmt.Sprint("topic-", n%300), Model: "claude-sonnet-4-6", Evidence: schema.EvidenceObserved,
+	}}
+	u.Sessions = []schema.Session{{
+		Row: schema.Row{ID: id}, Cwd: "~/src/" + repo, EndedAt: at.Add(time.Hour), AgentVersion: "2.1.358", Source: schema.SourceTranscript,
+		InputTokens: uint64(900_000 + n), CachedTokens: 850_000, OutputTokens: uint64(n), SkillsOffered: 40, ListingTokens: 2400, Bare: []string{"notes"},
+	}}
+	for i := range 3 {
+		skill := fmt.Sprint("skill-", (n+i)%150)
+		dir, version := ".claude/skills/"+skill, digest(skill, n%3)
+		u.Uses = append(u.Uses, schema.Use{
+			Row: schema.Row{ID: digest(id, i)}, At: at.Add(time.Minute), Skill: skill, Dir: dir, Scope: schema.ScopeProject, Version: version,
+			Via: schema.ViaTool, Part: schema.PartInstructions, Tokens: 1200,
+		})
+		u.Verdicts = append(u.Verdicts, schema.Verdict{
+			Row: schema.Row{ID: skill}, Contest: skill, Outcome: schema.OutcomeIntended, First: schema.SideIntended, Asked: true,
+			Offered: schema.OfferWhole, IntendedDir: dir, IntendedScope: schema.ScopeProject, IntendedVersion: version, Guard: schema.GuardOff,
+		})
+	}
+	u.Shadows = []schema.Shadow{{
+		Row: schema.Row{ID: digest("shadow", n%150)}, Skill: "deploy", Winner: "~/.claude/skills/deploy", WinnerScope: schema.ScopePersonal,
+		WinnerVersion: digest("winner", n%2000), Loser: ".claude/skills/deploy", LoserScope: schema.ScopeProject, LoserVersion: digest("loser", n%3), Silent: true,
+	}}
+	return u
+}
+
+func publishUpdates(ctx context.Context, p *bus.Publisher, updates ...schema.Update) error {
+	data, err := json.Marshal(testenv.Envelope(updates...))
+	if err != nil {
+		return err
+	}
+	return p.Publish(ctx, rand.Text(), data)
+}
+
+func mustSucceed(b *testing.B, err error) {
+	b.Helper()
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
+// wantSessionsOnce counts in the raw tables, where a duplicate would show.
+func wantSessionsOnce(b *testing.B, db *store.Store, sessions int) {
+	b.Helper()
+	rows := sessions * rowsPerSession
+	got := testenv.Answer(b, db, "SELECT count(), uniqExact(_table, session, id) FROM merge('^raw_(sessions|uses|verdicts|shadows)$')")
+	if want := fmt.Sprintf("[[%d %d]]", rows, rows); got != want {
+		b.Fatalf("the rows and the distinct rows are %s, want %s", got, want)
+	}
+}
+
+// columnar holds a table's rows as one slice for each column.
+type columnar map[string]reflect.Value
+
+func (c columnar) add(row any) {
+	value := reflect.ValueOf(row)
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name == "" || field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct {
+			continue
+		}
+		cell := value.FieldByIndex(field.Index)
+		if cell.Kind() == reflect.String {
+			cell = reflect.ValueOf(cell.String())
+		}
+		if _, found := c[name]; !found {
+			c[name] = reflect.Zero(reflect.SliceOf(cell.Type()))
+		}
+		c[name] = reflect.Append(c[name], cell)
+	}
+}
+
+// directInsert returns the baseline: the driver at its best, with columns that
+// are ready in memory, one batch for each table, and all tables at once.
+func directInsert(b *testing.B, dsn string, updates []schema.Update) func() {
+	tables := map[string]columnar{"raw_sessions": {}, "raw_uses": {}, "raw_verdicts": {}, "raw_shadows": {}}
+	for _, u := range updates {
+		for name, rows := range map[string]any{"raw_sessions": u.Sessions, "raw_uses": u.Uses, "raw_verdicts": u.Verdicts, "raw_shadows": u.Shadows} {
+			for _, row := range reflect.ValueOf(rows).Seq2() {
+				tables[name].add(row.Interface())
+				tables[name].add(u)
+				tables[name].add(struct {
+					ID string `json:"collector"`
+				}{"laptop"})
+			}
+		}
+	}
+	options, err := clickhouse.ParseDSN(dsn)
+	mustSucceed(b, err)
+	options.Settings = clickhouse.Settings{"async_insert": 0}
+	conn, err := clickhouse.Open(options)
+	mustSucceed(b, err)
+	b.Cleanup(func() { _ = conn.Close() })
+	return func() {
+		var group errgroup.Group
+		for name, table := range tables {
+			group.Go(func() error {
+				columns := slices.Sorted(maps.Keys(table))
+				batch, err := conn.PrepareBatch(b.Context(), "INSERT INTO "+name+" (`"+strings.Join(columns, "`, `")+"`)")
+				if err != nil {
+					return err
+				}
+				defer batch.Close()
+				for i, column := range columns {
+					if err := batch.Column(i).Append(table[column].Interface()); err != nil {
+						return err
+					}
+				}
+				return batch.Send()
+			})
+		}
+		mustSucceed(b, group.Wait())
+	}
+}
+
+// BenchmarkIngest drains the large envelopes of backfills, and the small ones
+// of live sessions. The CPU time covers the ingester, NATS and ClickHouse.
+func BenchmarkIngest(b *testing.B) {
+	b.Run("backfill", func(b *testing.B) { drainStream(b, *ingestSessions, 100) })
+	b.Run("live", func(b *testing.B) { drainStream(b, *ingestSessions/4, 1) })
+}
+
+func drainStream(b *testing.B, sessions, perEnvelope int) {
+	engine, url := testenv.OwnEngine(b), testenv.NATS(b)
+	measure := func(work func()) (wall, cpu float64) {
+		used := func() time.Duration {
+			var own syscall.Rusage
+			mustSucceed(b, syscall.Getrusage(syscall.RUSAGE_SELF, &own))
+			return time.Duration(own.Utime.Nano()+own.Stime.Nano()) + processTicks(b, engine.PID())
+		}
+		started, before := time.Now(), used()
+		work()
+		return time.Since(started).Seconds(), (used() - before).Seconds()
+	}
+	updates := make([]schema.Update, sessions)
+	for i := range updates {
+		updates[i] = judgedSession(i)
+	}
+	direct, db := testenv.Migrated(b, engine.DSN("direct")), testenv.Migrated(b, engine.DSN("ingested"))
+	testenv.Migrated(b, engine.DSN("warm"))
+	directInsert(b, engine.DSN("warm"), updates[:sessions/10])()
+	directWall, directCPU := measure(directInsert(b, engine.DSN("direct"), updates))
+	wantSessionsOnce(b, direct, sessions)
+
+	queue, err := bus.OpenQueue(b.Context(), url, testenv.Logger(b))
+	mustSucceed(b, err)
+	defer queue.Close()
+	publisher, err := bus.NewPublisher(url, "laptop", testenv.Logger(b))
+	mustSucceed(b, err)
+	defer publisher.Close()
+	var group errgroup.Group
+	group.SetLimit(32)
+	for chunk := range slices.Chunk(updates, perEnvelope) {
+		group.Go(func() error { return publishUpdates(b.Context(), publisher, chunk...) })
+	}
+	mustSucceed(b, group.Wait())
+
+	ctx, stop := context.WithCancel(b.Context())
+	defer func() { stop(); _ = group.Wait() }()
+	wall, cpu := measure(func() {
+		group.Go(func() error { ingest.New(queue, db, testenv.Logger(b)).Run(ctx); return nil })
+		awaitEmpty(b, queue)
+	})
+	wantSessionsOnce(b, db, sessions)
+	rows := float64(sessions * rowsPerSession)
+	b.ReportMetric(rows/wall, "rows/s")
+	b.ReportMetric(rows/directWall, "direct-rows/s")
+	b.ReportMetric(directWall/wall, "x-direct")
+	b.ReportMetric(directCPU/cpu, "x-direct-by-cpu")
+}
+
+func awaitEmpty(b *testing.B, queue *bus.Queue) {
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		waiting, err := queue.Backlog(b.Context())
+		if err == nil && waiting == 0 {
+			return
+		} else if time.Now().After(deadline) {
+			b.Fatalf("%d messages still wait (%v)", waiting, err)
+		}
+	}
+}
+
+// processTicks returns a process's CPU time, with that of its ended threads.
+func processTicks(b *testing.B, pid int) time.Duration {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	mustSucceed(b, err)
+	var user, system time.Duration
+	fields := strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
+	_, err = fmt.Sscan(fields[11]+" "+fields[12], &user, &system)
+	mustSucceed(b, err)
+	return (user + system) * 10 * time.Millisecond
+}

@@ -1,0 +1,66 @@
+package schema
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+)
+
+// fillRandomly sets every field, so a new one is covered without a change here.
+func fillRandomly(r *rand.Rand, v reflect.Value) {
+	switch {
+	case r.IntN(6) == 0:
+	case v.Type() == reflect.TypeFor[time.Time]():
+		v.Set(reflect.ValueOf(time.Unix(r.Int64N(4e9), r.Int64N(1e9)).In(time.FixedZone("", 3600*r.IntN(3)))))
+	case v.Kind() == reflect.String:
+		v.SetString([]string{"deploy", "~/a/b", `"\`, "<é>\n", "\xff", "日本", "null"}[r.IntN(7)])
+	case v.Kind() == reflect.Bool:
+		v.SetBool(true)
+	case v.CanInt():
+		v.SetInt(r.Int64N(20))
+	case v.CanUint():
+		v.SetUint(r.Uint64() >> r.IntN(64))
+	case v.Kind() == reflect.Slice:
+		n := r.IntN(3)
+		v.Set(reflect.MakeSlice(v.Type(), n, n))
+		for i := range n {
+			fillRandomly(r, v.Index(i))
+		}
+	default:
+		for i := range v.NumField() {
+			fillRandomly(r, v.Field(i))
+		}
+	}
+}
+
+func TestUsualLayoutAgreesWithEncodingJSON(t *testing.T) {
+	taken := func(data []byte) bool {
+		fast := decodeUsual(data)
+		if fast == nil {
+			return false
+		}
+		var plain Envelope
+		if err := json.Unmarshal(data, &plain); err != nil || !reflect.DeepEqual(fast, &plain) {
+			t.Fatalf("%s\ngave %+v\nwant %+v, %v", data, fast, plain, err)
+		}
+		return true
+	}
+	damage := []string{"", " ", `"`, `\`, ",", ":", "{", "}", "[", "]", "0", "9", "-", ".5", "e1", "null", "{}", "[]", "\x00", "\xff", `\ud800`, `"id":"x",`, `,"version":2`, `"ID":"x",`}
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		var envelope Envelope
+		fillRandomly(r, reflect.ValueOf(&envelope).Elem())
+		data, err := json.Marshal(envelope)
+		if err != nil || !taken(data) {
+			t.Fatalf("the fast path refused %s (%v)", data, err)
+		}
+		for range 100 {
+			at := r.IntN(len(data) + 1)
+			taken(data[:at])
+			taken(slices.Concat(data[:at], []byte(damage[r.IntN(len(damage))]), data[min(len(data), at+r.IntN(3)):]))
+		}
+	}
+}
