@@ -1,0 +1,117 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/embedded"
+	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/testenv"
+)
+
+var (
+	panelVerdicts = flag.Int("verdicts", 30_000_000, "how many verdicts the panels' 90 days hold")
+	panelData     = flag.String("panel-data", filepath.Join(os.TempDir(), "skilltail-panels"), "folder that keeps the panels' tables between runs; delete it after changing them")
+)
+
+const panelBaseline = `SELECT toDate(started_at), contest, count() FROM raw_verdicts FINAL
+WHERE started_at >= fromUnixTimestamp64Milli({from:Int64}) AND started_at < fromUnixTimestamp64Milli({to:Int64})
+GROUP BY 1, 2 SETTINGS do_not_merge_across_partitions_select_final = 1`
+
+// BenchmarkPanels answers every query of the page over the last 30 days, with no
+// filter, on the embedded engine. Each run follows one of the baseline, and the
+// figures are medians: give -benchtime 5x.
+func BenchmarkPanels(b *testing.B) {
+	engine, db := panelEngine(b)
+	selection := catalog.Selection{From: panelDay(panelDays - 30), To: panelDay(panelDays)}
+	axis := catalog.Axis{From: selection.From, To: selection.To, StepSeconds: 86400}
+	baseline := func(ctx context.Context) error {
+		_, err := db.Query(ctx, panelBaseline, map[string]any{"from": selection.From.UnixMilli(), "to": selection.To.UnixMilli()})
+		return err
+	}
+	compare := func(name string, ours func(context.Context) error) {
+		b.Run(name, func(b *testing.B) {
+			var wall, cpu [2][]float64
+			for b.Loop() {
+				for i, run := range []func(context.Context) error{baseline, ours} {
+					began, spent := time.Now(), engineCPU(engine)
+					if err := run(b.Context()); err != nil {
+						b.Fatal(err)
+					}
+					wall[i] = append(wall[i], time.Since(began).Seconds()*1000)
+					cpu[i] = append(cpu[i], engineCPU(engine)-spent)
+				}
+			}
+			median := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(median(wall[1]), "ms")
+			b.ReportMetric(median(wall[0]), "baseline-ms")
+			b.ReportMetric(median(wall[1])/median(wall[0]), "ratio")
+			if base := median(cpu[0]); base > 0 {
+				b.ReportMetric(median(cpu[1])/base, "cpu-ratio")
+			}
+		})
+	}
+	compare("coverage", func(ctx context.Context) error {
+		_, err := catalog.Run(ctx, db, selection)
+		return err
+	})
+	queries := catalog.Queries(catalog.Dashboards()...)
+	for _, variable := range catalog.Variables() {
+		if variable.Options != nil {
+			queries = append(queries, variable.Options)
+		}
+	}
+	for _, query := range queries {
+		compare(query.Name, func(ctx context.Context) error {
+			_, err := query.Run(ctx, db, selection, axis)
+			return err
+		})
+	}
+}
+
+// panelEngine starts an engine on the data set, which it loads if need be.
+func panelEngine(tb testing.TB) (*embedded.Engine, *store.Store) {
+	engine, err := embedded.StartEngine(tb.Context(), embedded.EngineConfig{
+		Dir: filepath.Join(*panelData, fmt.Sprint(*panelVerdicts)), Library: testenv.Library(tb), Logger: testenv.Logger(tb),
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(engine.Close)
+	dsn := engine.DSN(store.DefaultDatabase)
+	db := testenv.Migrated(tb, dsn)
+	options, err := clickhouse.ParseDSN(dsn)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	writer := clickhouse.OpenDB(options)
+	defer writer.Close()
+	loadPanelData(tb, writer, *panelVerdicts)
+	return engine, db
+}
+
+// engineCPU returns the clock ticks that the engine has used, or 0 where there
+// is no /proc.
+func engineCPU(engine *embedded.Engine) (ticks float64) {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", engine.PID()))
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) < 13 {
+		return 0
+	}
+	user, _ := strconv.ParseFloat(fields[11], 64)
+	system, _ := strconv.ParseFloat(fields[12], 64)
+	return user + system
+}
