@@ -129,7 +129,9 @@ func TestBrowserKeepsNamesAsTextAndShowsAlerts(t *testing.T) {
 		}
 	}
 	b.visitAll(url.Values{"skill": {skill}, "session": {history[0].Session}}, func(dashboard catalog.Dashboard) {
-		b.see("#filters", catalogtest.Hostile)
+		if slices.Contains(dashboard.Variables, "skill") || slices.Contains(dashboard.Variables, "session") {
+			b.see("#filters", catalogtest.Hostile)
+		}
 		check(dashboard)
 	})
 

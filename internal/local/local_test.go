@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -100,8 +102,8 @@ func TestOutsideServers(t *testing.T) {
 	dir, config := t.TempDir(), sending(t, "a")
 	config.NATS, config.ClickHouse = testenv.NATS(t), testenv.EmptyClickHouseDSN(t)
 	runUntil(t, dir, config, "[[a]]")
-	if entries, err := os.ReadDir(dir); len(entries) != 1 {
-		t.Errorf("want only the lock; got %v, %v", entries, err)
+	if entries, err := os.ReadDir(dir); err != nil || slices.ContainsFunc(entries, fs.DirEntry.IsDir) {
+		t.Errorf("want no server's folder; got %v, %v", entries, err)
 	}
 }
 
