@@ -14,6 +14,7 @@ import (
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/config"
+	"github.com/skilltail/skilltail/internal/footprint"
 	"github.com/skilltail/skilltail/internal/probe"
 )
 
@@ -107,6 +108,7 @@ func (f *daemonFlags) resolve(cmd *cobra.Command) (c collect.Config, err error) 
 		return c, err
 	}
 	c.Fleet, c.Team, c.Machine, c.OutboxBytes, c.PollOnly = true, f.team, f.machine, f.outboxBytes, f.poll
+	c.Rest = footprint.Trim
 	c.Allows = f.repos.Allows(c.Host.Home)
 	if f.nats.creds != "" {
 		c.ID, err = access.CollectorID(f.nats.creds)

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/footprint"
 	"github.com/skilltail/skilltail/internal/output"
 	"github.com/skilltail/skilltail/internal/paths"
 	"github.com/skilltail/skilltail/internal/scan"
@@ -63,5 +64,6 @@ func (f *sharedFlags) hookLogPaths() (logs []string) {
 func (f *sharedFlags) scanHistory(cmd *cobra.Command, machine *source.Machine, files []string) (*scan.Result, error) {
 	progress := output.NewProgress(cmd.ErrOrStderr(), "Reading transcripts")
 	defer progress.Close()
+	footprint.ReleaseMappedFiles()
 	return scan.Run(cmd.Context(), machine, scan.Options{Files: files, Since: f.since.Time, Progress: progress.Bytes})
 }

@@ -1,8 +1,11 @@
 package agent
 
 import (
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/skilltail/skilltail/internal/jsonl"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -167,6 +170,18 @@ type Result struct {
 	// output, without the agent's wrapping. A search's lines that name their
 	// file start with its path and a colon, relative to the working folder.
 	Output Text
+	// Source, if set, is the JSON value that all of Output comes from. It lets
+	// most outputs be ruled out without being decoded.
+	Source jsonl.Value
+}
+
+// MayHold is false only if the output holds none of the words.
+func (r Result) MayHold(words []string) bool {
+	if r.Source.Exists() {
+		return r.Source.MayHold(words)
+	}
+	output := r.Output.String()
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(output, word) })
 }
 
 // Load is the agent putting a skill's instructions before the model.

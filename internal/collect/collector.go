@@ -29,8 +29,9 @@ const (
 	settleDelay = 20 * time.Millisecond
 	// A centre syncs every message to disk, so after a burst a fleet's collector
 	// gathers a busy agent's appends instead of sending each.
-	fleetPace  = 10 * time.Second
-	fleetBurst = 30
+	fleetPace    = 10 * time.Second
+	fleetBurst   = 30
+	restInterval = time.Minute
 	// DefaultOutboxBytes holds about a million events.
 	DefaultOutboxBytes = 256 << 20
 )
@@ -62,6 +63,9 @@ type Config struct {
 	// PollOnly turns off file notifications.
 	PollOnly bool
 	Logger   *slog.Logger
+	// Rest, if set, is called now and then when work is done. A process that is
+	// only a collector gives its memory back there.
+	Rest func()
 	// Now replaces the clock that judges evidence and numbers revisions.
 	Now func() time.Time
 
@@ -95,6 +99,7 @@ type Collector struct {
 	roots map[string]string
 	// held holds when each held session is to be judged again.
 	held      map[string]time.Time
+	rested    time.Time
 	nextPrune time.Time
 	// staleLibraries holds the keys of the libraries that are to be looked at.
 	staleLibraries map[string]bool
@@ -209,7 +214,7 @@ func (c *Collector) tail(ctx context.Context) error {
 	defer ticker.Stop()
 	settled := time.After(0)
 	pace := rate.NewLimiter(rate.Every(fleetPace), fleetBurst)
-	for {
+	for worked := false; ; {
 		select {
 		case <-ctx.Done():
 			return nil
@@ -230,13 +235,28 @@ func (c *Collector) tail(ctx context.Context) error {
 		if c.config.Fleet && len(c.pending) > 0 && c.trouble == "" && !pace.Allow() {
 			continue
 		}
-		if err := c.step(ctx, !time.Now().Before(c.watcher.nextSweep)); errors.Is(err, errDamagedState) {
+		sweep := !time.Now().Before(c.watcher.nextSweep)
+		busy := sweep || len(c.pending) > 0 || c.outboxBytes.Load() > 0
+		if err := c.step(ctx, sweep); errors.Is(err, errDamagedState) {
 			return err
 		} else if ctx.Err() == nil {
 			c.noteTrouble(err)
 			c.saveStatus()
 		}
+		if worked = worked || busy; worked && len(c.pending) == 0 && c.config.Rest != nil && c.restIsDue() {
+			c.config.Rest()
+			worked = false
+		}
 	}
+}
+
+// restIsDue waits for the outbox to empty, unless it can't.
+func (c *Collector) restIsDue() bool {
+	if c.outboxBytes.Load() > 0 && c.Status().Undelivered == "" || time.Since(c.rested) < restInterval {
+		return false
+	}
+	c.rested = time.Now()
+	return true
 }
 
 // CatchUp reads and publishes all that there is now, and returns.

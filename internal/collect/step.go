@@ -35,6 +35,7 @@ func (c *Collector) step(ctx context.Context, sweep bool) error {
 	if len(c.pending) > 0 {
 		c.machine.Skills.Refresh()
 		defer c.machine.Skills.Refresh() // also frees what it remembered
+		defer c.reader.Close()
 	}
 	files := slices.Collect(maps.Values(c.pending))
 	source.SortForReading(files)

@@ -9,8 +9,10 @@ package jsonl
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
 )
 
 const (
@@ -36,6 +38,12 @@ type span struct{ start, end, next int32 }
 type Decoder struct {
 	data  []byte
 	spans []span
+	// escapedKeys is set where some key of the record holds an escape, so that
+	// keys can't be compared as they stand.
+	escapedKeys bool
+	// topKeys finds the record's own keys, which parsers ask for most. A slot
+	// holds the first key that falls into it, or 0.
+	topKeys [keySlots]int32
 	// failedAt is where the last syntax error was found.
 	failedAt int
 	err      error
@@ -165,7 +173,8 @@ func skipPadding(text []byte, at int) int {
 }
 
 func (d *Decoder) decode(data []byte, at int) (Value, int, error) {
-	d.data, d.spans, d.err = data, d.spans[:0], nil
+	d.data, d.spans, d.escapedKeys, d.err = data, d.spans[:0], false, nil
+	clear(d.topKeys[:])
 	end := d.value(at, 0)
 	switch {
 	case end >= 0:
@@ -222,8 +231,12 @@ func (d *Decoder) container(start, depth int) int {
 			if c != '"' {
 				return d.fail(at)
 			}
-			if at = d.leaf(at, stringEnd(data, at+1)); at < 0 {
+			keyStart := at
+			if at = d.leaf(at, d.keyEnd(at+1)); at < 0 {
 				return -1
+			}
+			if slot := &d.topKeys[slotOf(at-keyStart-2, data[keyStart+1], data[at-2])]; depth == 0 && *slot == 0 {
+				*slot = int32(len(d.spans) - 1)
 			}
 			if at, c = nextByte(data, at); c != ':' {
 				return d.fail(at)
@@ -244,6 +257,31 @@ func (d *Decoder) container(start, depth int) int {
 	}
 	d.spans[self].end, d.spans[self].next = int32(at+1), int32(len(d.spans))
 	return at + 1
+}
+
+const keySlots = 64
+
+func slotOf(length int, first, last byte) int {
+	return (length*7 + int(first)*3 + int(last)) & (keySlots - 1)
+}
+
+// keyEnd is stringEnd for keys, which are short. It tests eight bytes at once.
+func (d *Decoder) keyEnd(start int) int {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	data := d.data
+	for at := start; at+8 <= len(data); at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:])
+		quotes, backslashes := word^(ones*'"'), word^(ones*'\\')
+		if zeros := ((quotes-ones)&^quotes | (backslashes-ones)&^backslashes) & tops; zeros != 0 {
+			if at += bits.TrailingZeros64(zeros) / 8; data[at] == '"' {
+				return at + 1
+			}
+			break
+		}
+	}
+	end := stringEnd(data, start)
+	d.escapedKeys = d.escapedKeys || end >= 0 && bytes.IndexByte(data[start:end], '\\') >= 0
+	return end
 }
 
 func (d *Decoder) fail(at int) int {

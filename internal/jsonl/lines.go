@@ -30,17 +30,26 @@ type Line struct {
 }
 
 // LineReader splits a stream into lines, in bounded memory. Its zero value is
-// ready for Reset.
+// ready for Reset, and it must be closed.
 type LineReader struct {
 	source     io.Reader
 	buffer     []byte
+	reserved   bool
 	start, end int
 	err        error
 }
 
 // Reset starts on another stream and keeps the buffer.
 func (r *LineReader) Reset(source io.Reader) {
-	*r = LineReader{source: source, buffer: r.buffer}
+	*r = LineReader{source: source, buffer: r.buffer, reserved: r.reserved}
+}
+
+// Close frees the buffer, and with it the last line. The reader can be Reset again.
+func (r *LineReader) Close() {
+	if r.reserved {
+		unreserve(r.buffer)
+	}
+	*r = LineReader{}
 }
 
 // Next returns the next line, or io.EOF. After any other error the bytes since
@@ -83,11 +92,7 @@ func newLine(data []byte, dropped int64, ended bool) Line {
 func (r *LineReader) fill() {
 	held := r.buffer[r.start:r.end]
 	if need := len(held) + chunkBytes; need > len(r.buffer) {
-		size := 2 * need
-		if size > MaxLineBytes/2 {
-			size = MaxLineBytes + chunkBytes
-		}
-		r.buffer = make([]byte, size)
+		r.grow(need)
 		copy(r.buffer, held)
 	} else if r.start > 0 {
 		copy(r.buffer, held)
@@ -96,4 +101,14 @@ func (r *LineReader) fill() {
 	var n int
 	n, r.err = r.source.Read(r.buffer[r.end : r.end+chunkBytes])
 	r.end += n
+}
+
+func (r *LineReader) grow(need int) {
+	if need > 2*chunkBytes {
+		if r.buffer = reserve(); r.buffer != nil {
+			r.reserved = true
+			return
+		}
+	}
+	r.buffer = make([]byte, min(2*need, MaxLineBytes+chunkBytes))
 }

@@ -61,12 +61,15 @@ func (v Value) field(key string) Value {
 		return Value{}
 	}
 	spans, data := v.d.spans, v.d.data
-	end := spans[v.i].next
-	for i := v.i + 1; i < end; i = spans[i+1].next {
-		s := spans[i]
-		// An escape makes a key longer, and keeps its first byte or starts it.
-		if extra := int(s.end-s.start) - 2 - len(key); extra == 0 && string(data[s.start+1:s.end-1]) == key && strings.IndexByte(key, '\\') < 0 ||
-			extra > 0 && (data[s.start+1] == '\\' || key != "" && data[s.start+1] == key[0]) && (Value{v.d, i}).Is(key) {
+	end, quotedLength, escaped := spans[v.i].next, int32(len(key)+2), v.d.escapedKeys
+	first := v.i + 1
+	if v.i == 0 && !escaped && key != "" {
+		if first = v.d.topKeys[slotOf(len(key), key[0], key[len(key)-1])]; first == 0 {
+			return Value{}
+		}
+	}
+	for i := first; i < end; i = spans[i+1].next {
+		if s := &spans[i]; escaped && (Value{v.d, i}).Is(key) || !escaped && s.end-s.start == quotedLength && string(data[s.start+1:s.end-1]) == key {
 			return Value{v.d, i + 1}
 		}
 	}
@@ -150,10 +153,10 @@ func (v Value) Is(s string) bool {
 	if len(raw) < len(s) || raw == nil {
 		return false
 	}
-	if bytes.IndexByte(raw, '\\') < 0 {
-		return string(raw) == s
+	if len(raw) == len(s) { // any escape would make it shorter
+		return string(raw) == s && strings.IndexByte(s, '\\') < 0
 	}
-	return v.Str() == s
+	return bytes.IndexByte(raw, '\\') >= 0 && v.Str() == s
 }
 
 // StrReusing is Str, but returns last itself where they are equal. Fields that
@@ -163,6 +166,19 @@ func (v Value) StrReusing(last string) string {
 		return last
 	}
 	return v.Str()
+}
+
+// MayHold is false only if no string in the value holds any of the words. It
+// decodes nothing, and so says true wherever an escape could hide one.
+func (v Value) MayHold(words []string) bool {
+	mayBeEscaped := func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '/' }
+	raw := v.Raw()
+	for _, word := range words {
+		if strings.ContainsFunc(word, mayBeEscaped) || bytes.Contains(raw, []byte(word)) {
+			return true
+		}
+	}
+	return bytes.Contains(raw, []byte("u00"))
 }
 
 // Strs returns the strings of an array.
@@ -186,7 +202,13 @@ func (v Value) Head(limit int) string {
 	return unescape(raw[:min(len(raw), limit)])
 }
 
+// shortEscapes maps the byte after a backslash to what the two stand for.
+var shortEscapes = [256]byte{'n': '\n', '"': '"', 't': '\t', '\\': '\\', 'r': '\r', '/': '/', 'b': '\b', 'f': '\f'}
+
 func unescape(raw []byte) string {
+	if bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw) {
+		return string(raw)
+	}
 	var out strings.Builder
 	out.Grow(len(raw))
 	for {
@@ -196,9 +218,16 @@ func unescape(raw []byte) string {
 			break
 		}
 		out.Write(raw[:i])
-		r, size := unescapeOne(raw[i:])
-		out.WriteRune(r)
-		raw = raw[i+size:]
+		for raw = raw[i:]; len(raw) > 1 && raw[0] == '\\'; {
+			if c := shortEscapes[raw[1]]; c != 0 {
+				out.WriteByte(c)
+				raw = raw[2:]
+				continue
+			}
+			r, size := unicodeEscape(raw)
+			out.WriteRune(r)
+			raw = raw[size:]
+		}
 	}
 	if text := out.String(); utf8.ValidString(text) {
 		return text
@@ -206,11 +235,9 @@ func unescape(raw []byte) string {
 	return string([]rune(out.String()))
 }
 
-// unescapeOne decodes the escape that starts raw, which has two bytes or more.
-func unescapeOne(raw []byte) (rune, int) {
-	if i := strings.IndexByte(`n"t\r/bf`, raw[1]); i >= 0 {
-		return rune("\n\"\t\\\r/\b\f"[i]), 2
-	}
+// unicodeEscape decodes the \u escape that starts raw. Any other backslash
+// stands for itself.
+func unicodeEscape(raw []byte) (rune, int) {
 	r, ok := hexEscape(raw)
 	if !ok {
 		return '\\', 1

@@ -137,6 +137,7 @@ func readAll(ctx context.Context, readers []*source.Reader, files []source.File)
 	var workers sync.WaitGroup
 	for _, reader := range readers {
 		workers.Go(func() {
+			defer reader.Close()
 			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				if err := reader.Read(ctx, files[i], nil); err != nil && ctx.Err() == nil && !disk.IsMissing(err) {
 					reader.Report(fault.Fault{File: files[i].Path, Cause: err.Error()})

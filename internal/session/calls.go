@@ -60,7 +60,7 @@ func (r *Recorder) Call(action agent.Call) {
 		return
 	}
 	inv := r.state.Inventory
-	analysis, err := analyze(action, shell.Env{Cwd: r.thread.Cwd, Home: inv.Home, RepoRoot: inv.Repo.Root, FS: r.World.Disk})
+	analysis, err := r.Analyses.analyze(action, shell.Env{Cwd: r.thread.Cwd, Home: inv.Home, RepoRoot: inv.Repo.Root, FS: r.World.Disk})
 	// Models do type broken commands, and the shell then runs none of it.
 	if err != nil && (len(action.Command) > shell.MaxCommandBytes || mentionsSkills(action.Command)) {
 		r.Unattributed("a shell command can't be followed: " + err.Error())
@@ -87,8 +87,11 @@ func (r *Recorder) Call(action agent.Call) {
 
 func isChange(op shell.Op) bool { return op == shell.Write || op == shell.Delete }
 
+// skillWords holds a word of every skills root's path.
+var skillWords = [...]string{"skill", "SKILL", "commands"}
+
 func mentionsSkills(text string) bool {
-	return strings.Contains(text, "skill") || strings.Contains(text, "SKILL") || strings.Contains(text, "commands")
+	return slices.ContainsFunc(skillWords[:], func(word string) bool { return strings.Contains(text, word) })
 }
 
 // skillsAt returns the skill that holds file, or all those that go when a
@@ -137,11 +140,10 @@ func (r *Recorder) settle(c call, result agent.Result) (outcomes []shell.Outcome
 	case len(c.Accesses) == 0 || result.Status == agent.Skipped:
 		return nil
 	case isShell && (result.Status == agent.Done || result.Status == agent.Failed), c.Op == agent.Search && result.Status == agent.Done:
-		output := shell.Output{Text: result.Output.String(), Failed: result.Status == agent.Failed}
-		if !r.mayShowSkills(c.Accesses, output.Text) {
+		if !r.mayShowSkills(c.Accesses, result) {
 			return nil
 		}
-		return shell.Settle(c.Accesses, output, r.World.Disk)
+		return shell.Settle(c.Accesses, shell.Output{Text: result.Output.String(), Failed: result.Status == agent.Failed}, r.World.Disk)
 	}
 	for _, access := range c.Accesses {
 		outcome := shell.Outcome{Op: access.Op, Path: access.Path, Failed: result.Status != agent.Done && result.Status != agent.Unseen}
@@ -157,22 +159,26 @@ func (r *Recorder) settle(c call, result agent.Result) (outcomes []shell.Outcome
 
 // mayShowSkills spares the common case, a search of source code, from having
 // each line of its output looked up.
-func (r *Recorder) mayShowSkills(accesses []shell.Access, output string) bool {
-	if mentionsSkills(output) {
-		return true
-	}
+func (r *Recorder) mayShowSkills(accesses []shell.Access, result agent.Result) bool {
 	for _, access := range accesses {
 		if _, inSkill := r.locate(access.Path); inSkill || access.Op != shell.Search || mentionsSkills(access.Path) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(r.state.SkillDirs, func(dir string) bool { return strings.Contains(output, path.Base(dir)) }) ||
-		slices.ContainsFunc(r.state.Inventory.Copies, func(c skills.Copy) bool {
-			return c.Real != c.Dir && strings.Contains(output, path.Base(c.Real))
-		})
+	signs := slices.Clip(skillWords[:])
+	for _, dir := range r.state.SkillDirs {
+		signs = append(signs, path.Base(dir))
+	}
+	for i := range r.state.Inventory.Copies {
+		if target := r.state.Inventory.Copies[i].Target(); target != "" {
+			signs = append(signs, path.Base(target))
+		}
+	}
+	return result.MayHold(signs)
 }
 
 func (r *Recorder) addTouch(result agent.Result, c call, outcome shell.Outcome, hit skills.Hit) {
+	r.findNamed()
 	t := touch{moment: c.moment, Via: schema.ViaRead, Part: schema.PartResource}
 	if _, isShell := dialectOf(c.Op); isShell {
 		t.Via = schema.ViaShell

@@ -28,6 +28,9 @@ type Recorder struct {
 	// each skill call that can't be attributed.
 	Warn func(cause string, unattributed bool)
 
+	// Analyses, if set, spares following the same command again.
+	Analyses *Analyses
+
 	// Begun counts the records that the parser has understood.
 	Begun int
 
@@ -36,6 +39,8 @@ type Recorder struct {
 	thread   *thread
 	policy   *policy.Policy
 	rawCwd   string
+	// reply is the latest, if findNamed hasn't seen it yet.
+	reply string
 }
 
 var _ agent.Sink = (*Recorder)(nil)
@@ -43,6 +48,7 @@ var _ agent.Sink = (*Recorder)(nil)
 // Close lets other recorders have the current session.
 func (r *Recorder) Close() {
 	if r.state != nil {
+		r.findNamed()
 		r.state.mu.Unlock()
 	}
 	r.state, r.thread = nil, nil
@@ -109,6 +115,7 @@ func (t *thread) advance(now time.Time) {
 }
 
 func (r *Recorder) enterThread(id string) {
+	r.findNamed()
 	threads := &r.state.Transcript
 	if r.FromHookLog {
 		threads = &r.state.HookLog
@@ -130,6 +137,7 @@ func (r *Recorder) leadsSession() bool {
 }
 
 func (r *Recorder) takeInventory(cwd string, added []string) {
+	r.findNamed()
 	r.state.Inventory = r.World.Skills.Inventory(r.Agent, cwd, added)
 	r.state.InventoriedAt = r.World.Now().UTC()
 	r.policy = nil
@@ -138,7 +146,7 @@ func (r *Recorder) takeInventory(cwd string, added []string) {
 // Forget implements agent.Sink.
 func (r *Recorder) Forget() {
 	if r.thread != nil {
-		*r.thread = thread{}
+		*r.thread, r.reply = thread{}, ""
 		r.enterThread(r.threadID)
 		r.Close()
 	}
@@ -281,6 +289,7 @@ func (r *Recorder) Load(action agent.Load) {
 	if r.thread == nil {
 		return
 	}
+	r.findNamed()
 	l := r.thread.Loads[action.ID]
 	if l == nil {
 		if action.Via == "" {

@@ -48,15 +48,20 @@ func (r *Recorder) Reply(text agent.Text) {
 	if r.watchReply(text); r.thread.Now.Before(r.thread.Matches.ReplyAt) {
 		return
 	}
-	m := &r.thread.Matches
-	m.ReplyAt, m.Named = r.thread.Now, nil
-	var lower string
+	r.thread.Matches.ReplyAt, r.thread.Matches.Named, r.reply = r.thread.Now, nil, text.String()
+}
+
+// findNamed looks through the latest reply. Most are soon followed by another,
+// so this waits until the thread is left or the skills that it knows change.
+func (r *Recorder) findNamed() {
+	if r.reply == "" {
+		return
+	}
+	m, lower := &r.thread.Matches, strings.ToLower(r.reply)
+	r.reply = ""
 	consider := func(c *skills.Copy) {
 		if !r.mayContend(c) || slices.Contains(m.Named, c.Name) {
 			return
-		}
-		if lower == "" {
-			lower = strings.ToLower(text.String())
 		}
 		if holdsWhole(lower, strings.ToLower(c.Name), isNameRune) {
 			m.Named = append(m.Named, c.Name)

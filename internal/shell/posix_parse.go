@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -46,7 +47,10 @@ func parseAs(language syntax.LangVariant, source string) ([]*syntax.Stmt, error)
 	reader.Reset(source)
 	var stmts []*syntax.Stmt
 	var first error
-	for stmt, err := range syntax.NewParser(syntax.Variant(language)).StmtsSeq(&reader) {
+	parser := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	syntax.Variant(language)(parser)
+	for stmt, err := range parser.StmtsSeq(&reader) {
 		if first == nil {
 			first = err
 		}
@@ -56,3 +60,6 @@ func parseAs(language syntax.LangVariant, source string) ([]*syntax.Stmt, error)
 	}
 	return stmts, first
 }
+
+// parsers saves allocating 2 KB for each command of a history.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}

@@ -49,13 +49,21 @@ func (f *Finder) Refresh() {
 	f.realDirs.entries.Clear()
 }
 
-// memo computes a value once for each key. Compute may ask for other keys.
+// memo computes a value once for each key. Compute may ask for other keys, as
+// long as none leads back to its own.
 type memo[V any] struct{ entries sync.Map }
 
+type memoEntry[V any] struct {
+	once  sync.Once
+	value V
+}
+
 func (m *memo[V]) get(key string, compute func() V) V {
-	if value, ok := m.entries.Load(key); ok {
-		return value.(V)
+	stored, ok := m.entries.Load(key)
+	if !ok {
+		stored, _ = m.entries.LoadOrStore(key, new(memoEntry[V]))
 	}
-	value, _ := m.entries.LoadOrStore(key, compute())
-	return value.(V)
+	entry := stored.(*memoEntry[V])
+	entry.once.Do(func() { entry.value = compute() })
+	return entry.value
 }

@@ -51,6 +51,7 @@ func Loose(name string, agents []*agent.Agent) (File, error) {
 		file.Format, content = agent.ZstdLines, io.LimitReader(unpacked, 4*jsonl.MaxLineBytes)
 	}
 	var lines jsonl.LineReader
+	defer lines.Close()
 	lines.Reset(content)
 	for n := 0; file.Agent == nil && n < maxLinesToRecognize; n++ {
 		line, err := lines.Next()

@@ -42,8 +42,15 @@ type Reader struct {
 	// before, and otherwise remembers and returns now.
 	Anchor func(state *session.State, now time.Time) time.Time
 
-	lines   jsonl.LineReader
-	decoder jsonl.Decoder
+	lines    jsonl.LineReader
+	decoder  jsonl.Decoder
+	analyses session.Analyses
+}
+
+// Close frees the buffers. The reader can be used again.
+func (r *Reader) Close() {
+	r.lines.Close()
+	r.decoder, r.analyses = jsonl.Decoder{}, session.Analyses{}
 }
 
 // reading is one file being read.
@@ -67,6 +74,7 @@ func (r *Reader) Read(ctx context.Context, file File, cursor *Cursor) error {
 	rd.recorder = session.Recorder{
 		World: r.World, Agent: file.Agent, Open: r.Open, Warn: rd.count, Undated: rd.undated, FromHookLog: file.Format == agent.HookLog,
 	}
+	rd.recorder.Analyses = &r.analyses
 	defer rd.recorder.Close()
 	err := rd.read(ctx, cursor)
 	if err == nil && file.Format != agent.GuardLog { // tallies are about agents' formats

@@ -58,7 +58,7 @@ func toolCall(id, tool string, input jsonl.Value, sink agent.Sink) {
 
 func toolResult(record, block jsonl.Value, sink agent.Sink) {
 	content := block.Get("content")
-	result := agent.Result{ID: block.Get("tool_use_id").Str(), Status: agent.Done, Output: func() string { return textOf(content) }}
+	result := agent.Result{ID: block.Get("tool_use_id").Str(), Status: agent.Done, Output: func() string { return textOf(content) }, Source: content}
 	if block.Get("is_error").Bool() {
 		result.Status = agent.Failed
 		if record.Get("toolDenialKind").Exists() || record.Get("permissionDecision", "decision").Is("reject") ||

@@ -30,7 +30,9 @@ type parser struct {
 	// other reasons, such as after a compaction, and those are no new use.
 	Mentions bool `json:"mentions,omitempty"`
 
-	record agent.Record
+	// These are kept only to spare allocations.
+	record    agent.Record
+	messageID string
 }
 
 func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
@@ -121,8 +123,11 @@ func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {
 	message := record.Get("message")
 	if usage := message.Get("usage"); usage.Exists() {
 		cached := usage.Get("cache_read_input_tokens").Int()
+		if p.messageID = message.Get("id").StrReusing(p.messageID); p.messageID == "" {
+			p.messageID = p.recordID(record)
+		}
 		sink.Usage(agent.Usage{
-			ID:     cmp.Or(message.Get("id").Str(), p.recordID(record)),
+			ID:     p.messageID,
 			Input:  usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + cached,
 			Cached: cached,
 			Output: usage.Get("output_tokens").Int(),
@@ -149,7 +154,10 @@ func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {
 // recordID identifies what has no call id. Tool calls never use it, because one
 // call can stand under several uuids.
 func (p *parser) recordID(record jsonl.Value) string {
-	return cmp.Or(record.Get("uuid").Str(), p.record.Time.Format(time.RFC3339Nano))
+	if uuid := record.Get("uuid").Str(); uuid != "" {
+		return uuid
+	}
+	return p.record.Time.Format(time.RFC3339Nano)
 }
 
 func (p *parser) attachment(record jsonl.Value, sink agent.Sink) {
