@@ -17,6 +17,8 @@ import (
 
 var hookSkills = flag.Int("hook-skills", 150, "how many skills are installed beside the guarded one and its rival")
 
+const hookRuns = 100
+
 // shellGuard is the hook that people write by hand.
 const shellGuard = `payload=$(cat)
 tool=$(jq -r '.tool_name // ""' <<<"$payload")
@@ -125,14 +127,14 @@ func benchmarkHookCalls(b *testing.B, binary string, d hookDialect) {
 	} {
 		b.Run(call.name, func(b *testing.B) {
 			var ours, shell hookCost
-			for b.Loop() {
+			for range hookRuns {
 				reply := ours.run(b, home, call.payload, binary, "hook", "--agent", d.agent)
 				if bytes.Contains(reply, []byte(`"deny"`)) != call.denied {
 					b.Fatalf("want denied = %v, got %q", call.denied, reply)
 				}
 				shell.run(b, home, call.payload, "bash", "--norc", "-c", shellGuard)
 			}
-			each := func(total time.Duration) float64 { return total.Seconds() * 1000 / float64(b.N) }
+			each := func(total time.Duration) float64 { return total.Seconds() * 1000 / hookRuns }
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(each(ours.cpu), "cpu-ms")
 			b.ReportMetric(each(shell.cpu), "shell-cpu-ms")

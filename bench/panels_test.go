@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"context"
+	"database/sql"
 	"flag"
 	"fmt"
 	"os"
@@ -23,28 +24,35 @@ import (
 
 var (
 	panelVerdicts = flag.Int("verdicts", 30_000_000, "how many verdicts the panels' 90 days hold")
+	panelRuns     = flag.Int("panel-runs", 5, "how often each panel is answered")
 	panelData     = flag.String("panel-data", filepath.Join(os.TempDir(), "skilltail-panels"), "folder that keeps the panels' tables between runs; delete it after changing them")
 )
 
 const panelBaseline = `SELECT toDate(started_at), contest, count() FROM raw_verdicts FINAL
-WHERE started_at >= fromUnixTimestamp64Milli({from:Int64}) AND started_at < fromUnixTimestamp64Milli({to:Int64})
+WHERE started_at >= toDateTime(?, 'UTC') AND started_at < toDateTime(?, 'UTC')
 GROUP BY 1, 2 SETTINGS do_not_merge_across_partitions_select_final = 1`
 
 // BenchmarkPanels answers every query of the page over the last 30 days, with no
 // filter, on the embedded engine. Each run follows one of the baseline, and the
-// figures are medians: give -benchtime 5x.
+// figures are medians.
 func BenchmarkPanels(b *testing.B) {
-	engine, db := panelEngine(b)
+	engine, db, direct := panelEngine(b)
 	selection := catalog.Selection{From: panelDay(panelDays - 30), To: panelDay(panelDays)}
 	axis := catalog.Axis{From: selection.From, To: selection.To, StepSeconds: 86400}
 	baseline := func(ctx context.Context) error {
-		_, err := db.Query(ctx, panelBaseline, map[string]any{"from": selection.From.UnixMilli(), "to": selection.To.UnixMilli()})
-		return err
+		rows, err := direct.QueryContext(ctx, panelBaseline, selection.From.Unix(), selection.To.Unix())
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() { //nolint:revive // the rows only have to arrive
+		}
+		return rows.Err()
 	}
 	compare := func(name string, ours func(context.Context) error) {
 		b.Run(name, func(b *testing.B) {
 			var wall, cpu [2][]float64
-			for b.Loop() {
+			for range *panelRuns {
 				for i, run := range []func(context.Context) error{baseline, ours} {
 					began, spent := time.Now(), engineCPU(engine)
 					if err := run(b.Context()); err != nil {
@@ -83,7 +91,7 @@ func BenchmarkPanels(b *testing.B) {
 }
 
 // panelEngine starts an engine on the data set, which it loads if need be.
-func panelEngine(tb testing.TB) (*embedded.Engine, *store.Store) {
+func panelEngine(tb testing.TB) (*embedded.Engine, *store.Store, *sql.DB) {
 	engine, err := embedded.StartEngine(tb.Context(), embedded.EngineConfig{
 		Dir: filepath.Join(*panelData, fmt.Sprint(*panelVerdicts)), Library: testenv.Library(tb), Logger: testenv.Logger(tb),
 	})
@@ -98,9 +106,9 @@ func panelEngine(tb testing.TB) (*embedded.Engine, *store.Store) {
 		tb.Fatal(err)
 	}
 	writer := clickhouse.OpenDB(options)
-	defer writer.Close()
+	tb.Cleanup(func() { _ = writer.Close() })
 	loadPanelData(tb, writer, *panelVerdicts)
-	return engine, db
+	return engine, db, writer
 }
 
 // engineCPU returns the clock ticks that the engine has used, or 0 where there

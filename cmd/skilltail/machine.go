@@ -65,5 +65,6 @@ func (f *sharedFlags) scanHistory(cmd *cobra.Command, machine *source.Machine, f
 	progress := output.NewProgress(cmd.ErrOrStderr(), "Reading transcripts")
 	defer progress.Close()
 	footprint.ReleaseMappedFiles()
+	footprint.CollectLessOften()
 	return scan.Run(cmd.Context(), machine, scan.Options{Files: files, Since: f.since.Time, Progress: progress.Bytes})
 }

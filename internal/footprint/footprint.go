@@ -9,3 +9,12 @@ func Trim() {
 	debug.FreeOSMemory()
 	ReleaseMappedFiles()
 }
+
+// CollectLessOften is for a short run with a small heap, where the runtime would
+// collect garbage every few megabytes. It lets ballastBytes more pile up, however
+// large the heap grows. The ballast is never touched, and so takes no memory.
+func CollectLessOften() { ballast = make([]byte, ballastBytes) }
+
+const ballastBytes = 8 << 20
+
+var ballast []byte //nolint:unused // only its size matters

@@ -198,6 +198,9 @@ func FuzzDecoder(f *testing.F) {
 		if err := stringEndFault(append([]byte(` "`), data...), 1); err != nil {
 			t.Fatal(err)
 		}
+		if _, err := compactFault(new(Decoder), data); err != nil {
+			t.Fatal(err)
+		}
 		_ = new(Decoder).Records(data, func(v Value) {
 			if _, ok := plain(v).(map[string]any); !ok {
 				t.Errorf("the record %q is no object", v.Raw())

@@ -9,6 +9,7 @@ import "golang.org/x/sys/unix"
 // and the collector would let as much again pile up beside it.
 func reserve() []byte {
 	buffer, _ := unix.Mmap(-1, 0, MaxLineBytes+chunkBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	preferHugePages(buffer)
 	return buffer
 }
 

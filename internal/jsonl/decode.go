@@ -3,8 +3,8 @@
 //
 // Most of a transcript is tool output that nobody needs. General decoders copy
 // or at least step through every byte of it, so this package only indexes where
-// each value starts and ends, and decodes a string when it is asked for. It
-// assumes nothing about key order or spacing.
+// each value starts and ends, and decodes a string when it is asked for. Key
+// order and spacing change only the speed.
 package jsonl
 
 import (
@@ -44,6 +44,7 @@ type Decoder struct {
 	// topKeys finds the record's own keys, which parsers ask for most. A slot
 	// holds the first key that falls into it, or 0.
 	topKeys [keySlots]int32
+	marks   *lineMarks
 	// failedAt is where the last syntax error was found.
 	failedAt int
 	err      error
@@ -64,6 +65,10 @@ func Parse(text []byte) Value {
 // padded with NULs, or hold several records, some of them cut short. The error
 // describes what had to be skipped, and never quotes it.
 func (d *Decoder) Records(line []byte, yield func(Value)) error {
+	if d.indexCompact(line) {
+		yield(Value{d, 0})
+		return nil
+	}
 	at, err := d.leading(line, yield)
 	if err != nil && !errors.Is(err, errTooDeep) && !errors.Is(err, errTooWide) {
 		d.salvage(line[at+1:], yield)

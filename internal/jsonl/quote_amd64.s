@@ -37,3 +37,52 @@ done:
 	VZEROUPPER
 	MOVQ AX, ret+32(FP)
 	RET
+
+// func markAVX2(data []byte, quotes, stops *byte, backslashes uint64) uint64
+TEXT ·markAVX2(SB), NOSPLIT, $0-56
+	MOVQ data_base+0(FP), SI
+	MOVQ data_len+8(FP), CX
+	MOVQ quotes+24(FP), DI
+	MOVQ stops+32(FP), R8
+	MOVQ backslashes+40(FP), R9
+	SHRQ $6, CX
+	JZ   done
+	VPBROADCASTD marks<>+0(SB), Y0
+	VPBROADCASTD marks<>+4(SB), Y1
+
+block:
+	VMOVDQU   (SI), Y2
+	VMOVDQU   32(SI), Y3
+	VPCMPEQB  Y2, Y0, Y4
+	VPCMPEQB  Y3, Y0, Y5
+	VPCMPEQB  Y2, Y1, Y2
+	VPCMPEQB  Y3, Y1, Y3
+	VPMOVMSKB Y4, AX
+	VPMOVMSKB Y5, DX
+	VPMOVMSKB Y2, BX
+	VPMOVMSKB Y3, R10
+	SHLQ $32, DX
+	SHLQ $32, R10
+	ORQ  DX, AX          // quotes
+	ORQ  R10, BX         // backslashes
+	LEAQ (AX)(BX*1), DX
+	MOVQ DX, (R8)
+	SHRQ $62, R9
+	LEAQ (R9)(BX*4), R10 // a backslash two bytes before
+	SHRQ $1, R9
+	LEAQ (R9)(BX*2), DX  // a backslash just before
+	NOTQ DX
+	ORQ  R10, DX         // not exactly one
+	ANDQ DX, AX
+	MOVQ AX, (DI)
+	MOVQ BX, R9
+	ADDQ $64, SI
+	ADDQ $8, DI
+	ADDQ $8, R8
+	DECQ CX
+	JNZ  block
+	VZEROUPPER
+
+done:
+	MOVQ R9, ret+48(FP)
+	RET

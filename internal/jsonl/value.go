@@ -60,16 +60,27 @@ func (v Value) field(key string) Value {
 	if !v.IsObject() {
 		return Value{}
 	}
+	if v.d.escapedKeys {
+		return v.escapedField(key)
+	}
 	spans, data := v.d.spans, v.d.data
-	end, quotedLength, escaped := spans[v.i].next, int32(len(key)+2), v.d.escapedKeys
-	first := v.i + 1
-	if v.i == 0 && !escaped && key != "" {
+	first, end, quotedLength := v.i+1, spans[v.i].next, int32(len(key)+2)
+	if v.i == 0 && key != "" {
 		if first = v.d.topKeys[slotOf(len(key), key[0], key[len(key)-1])]; first == 0 {
 			return Value{}
 		}
 	}
 	for i := first; i < end; i = spans[i+1].next {
-		if s := &spans[i]; escaped && (Value{v.d, i}).Is(key) || !escaped && s.end-s.start == quotedLength && string(data[s.start+1:s.end-1]) == key {
+		if s := &spans[i]; s.end-s.start == quotedLength && string(data[s.start+1:s.end-1]) == key {
+			return Value{v.d, i + 1}
+		}
+	}
+	return Value{}
+}
+
+func (v Value) escapedField(key string) Value {
+	for i := v.i + 1; i < v.d.spans[v.i].next; i = v.d.spans[i+1].next {
+		if (Value{v.d, i}).Is(key) {
 			return Value{v.d, i + 1}
 		}
 	}
@@ -117,8 +128,8 @@ func (v Value) Int() int64 {
 	if c := v.first(); c != '-' && c-'0' > 9 {
 		return 0
 	}
-	if n, err := strconv.ParseInt(string(v.Raw()), 10, 64); err == nil {
-		return n
+	if n, err := strconv.Atoi(string(v.Raw())); err == nil {
+		return int64(n)
 	}
 	if f, err := strconv.ParseFloat(string(v.Raw()), 64); err == nil && f > -1e18 && f < 1e18 {
 		return int64(f)

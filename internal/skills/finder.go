@@ -3,6 +3,8 @@
 package skills
 
 import (
+	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,7 +17,10 @@ import (
 type Finder struct {
 	host   agent.Host
 	shapes []shape
-	report fault.Reporter
+	// rootNames holds the last fixed part of each shape. Few differ, so they rule out
+	// most paths quickly.
+	rootNames []string
+	report    fault.Reporter
 
 	folders     memo[*folder]
 	inventories memo[*Inventory]
@@ -33,6 +38,9 @@ func NewFinder(host agent.Host, agents []*agent.Agent, report fault.Reporter) *F
 	for _, a := range agents {
 		for _, s := range a.Shapes {
 			f.shapes = append(f.shapes, shape{s, strings.Split(s.Suffix, "/")})
+			if name := path.Base(strings.TrimRight(s.Suffix, "/*")); !slices.Contains(f.rootNames, name) {
+				f.rootNames = append(f.rootNames, name)
+			}
 		}
 	}
 	return f

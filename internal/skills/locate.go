@@ -130,6 +130,9 @@ func (f *Finder) rootOf(inv *Inventory, file string) (root agent.Root, transient
 			root, ok = candidate, true
 		}
 	}
+	if !slices.ContainsFunc(f.rootNames, func(name string) bool { return strings.Contains(file, name) }) {
+		return root, false, ok
+	}
 	for _, s := range f.shapes {
 		if !strings.Contains(file, s.segments[0]) && s.segments[0] != "*" {
 			continue
