@@ -65,7 +65,7 @@ func panelTables() []panelTable {
 			project + " AS intended_dir", "'project' AS intended_scope", version + " AS intended_version",
 			"(roll IN (6, 7) OR m % 3 = 0) AS rival_installed", rival("concat('skill-', toString(i))") + " AS rival",
 			rival("concat('~/.claude/skills/skill-', toString(i))") + " AS rival_dir", panelChoice("(roll IN (6, 7))", " personal") + " AS rival_scope",
-			panelChoice("r % 4", "off off warn deny") + " AS guard",
+			panelChoice("r % 4", "off off warn deny") + " AS guard", "3 * (n % 6 = 0) AS checks_decided", "dice % 4 * (n % 6 = 0) AS checks_met",
 		}},
 		{"sessions", "number * 2", 50, []string{
 			"'' AS id", "started_at + dice % 3600 AS ended_at", "dice % 900000 AS input_tokens", "dice % 700000 AS cached_tokens",

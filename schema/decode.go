@@ -36,7 +36,7 @@ func readerOf(t reflect.Type) reader {
 		return readString
 	case reflect.Bool:
 		return readBool
-	case reflect.Int, reflect.Uint64:
+	case reflect.Int, reflect.Uint16, reflect.Uint64:
 		return readNumber
 	case reflect.Slice:
 		return sliceReader(readerOf(t.Elem()))
@@ -157,7 +157,7 @@ func readNumber(text string, target reflect.Value) (string, bool) {
 		target.SetInt(int64(n))
 		return text[length:], err == nil
 	}
-	n, err := strconv.ParseUint(text[:length], 10, 64)
+	n, err := strconv.ParseUint(text[:length], 10, target.Type().Bits())
 	target.SetUint(n)
 	return text[length:], err == nil
 }

@@ -167,6 +167,10 @@ type Verdict struct {
 	RivalVersion string `json:"rival_version"`
 	// Guard is what the hook enforced for the contest in this session.
 	Guard Guard `json:"guard"`
+	// ChecksDecided counts the contest's checks that were met or broken in this
+	// session, and ChecksMet the former. They spare comparisons a join.
+	ChecksDecided uint16 `json:"checks_decided"`
+	ChecksMet     uint16 `json:"checks_met"`
 }
 
 // Rows holds events of one session, by kind. Each field's JSON name is also

@@ -118,6 +118,9 @@ func (r *Verdict) check(c *checker) {
 	if r.Rival != "" || r.RivalDir != "" || r.RivalScope != "" || r.RivalVersion != "" {
 		c.copy("rival ", r.RivalDir, r.RivalScope, r.RivalVersion)
 	}
+	if r.ChecksMet > r.ChecksDecided {
+		c.fail("checks_met", "is more than checks_decided")
+	}
 }
 
 // checker keeps the first fault. Its messages name the field and never quote

@@ -13,22 +13,16 @@ func sides() []side {
 	return []side{
 		{"rival", "Rival", "Declared contests only, since an automatic one exists only where there is a rival.",
 			"multiIf(NOT declared, '', rival_installed, 'with', 'without')"},
-		{"guard", "Guard", "What the hook enforced for the contest.", "if(toString(guard) = '', 'off', toString(guard))"},
-		{"version", "Version", "The intended skill's version, where it is known.", "toString(intended_version)"},
-		{"model", "Model", "The first model that answered.", "toString(model)"},
-		{"agent", "Agent", "Agents differ in their models and their users too.", "toString(agent)"},
+		{"guard", "Guard", "What the hook enforced for the contest.", "transform(guard, [''], ['off'])"},
+		{"version", "Version", "The intended skill's version, where it is known.", "intended_version"},
+		{"model", "Model", "The first model that answered.", "model"},
+		{"agent", "Agent", "Agents differ in their models and their users too.", "agent"},
 	}
 }
 
 const (
-	// comparedVerdicts gives each verdict that counts in a rate its decided constraints.
-	comparedVerdicts = `FROM (SELECT * FROM verdicts WHERE ` + eligible + ` AND $time(started_at) AND $filters(verdicts)) AS judged
-LEFT JOIN (
-  SELECT ` + sessionKey + `, started_at, contest, countIf(result = 'met') AS checks_met, count() AS checks_decided
-  ` + decidedChecks + `
-  GROUP BY ` + sessionKey + `, started_at, contest
-) AS checked USING (` + sessionKey + `, started_at, contest)`
-	usedIntended = "countIf(outcome IN ('intended', 'both'))"
+	comparedVerdicts = "verdicts WHERE " + eligible + " AND $time(started_at) AND $filters(verdicts)"
+	usedIntended     = "countIf(outcome IN ('intended', 'both'))"
 )
 
 func comparison() Dashboard {
@@ -47,20 +41,23 @@ func comparison() Dashboard {
 }
 
 func (s side) rates() *Query {
-	keys, order, columns := "side", "eligible DESC, side", []Column{text("side", s.title)}
-	selected := s.value + " AS side"
-	if s.name == "version" { // a version means something only within its skill
-		keys, order, columns = "skill, side", "skill, min(started_at), side", []Column{text("skill", "Contest"), columns[0].as(Digest)}
-		selected = "contest AS skill, " + selected
+	labels, order, columns := s.value+" AS side", "eligible DESC, side", []Column{text("side", s.title)}
+	groups := "FROM " + comparedVerdicts + "\nGROUP BY side"
+	switch s.name {
+	case "rival": // labels each group, and not each verdict
+		groups = "FROM " + comparedVerdicts + "\nGROUP BY declared, rival_installed"
+	case "version": // a version means something only within its skill
+		labels, order, columns = "any(contest) AS skill, any(intended_version) AS side", "skill, min(started_at), side", []Column{text("skill", "Contest"), columns[0].as(Digest)}
+		groups = groupedBy("contest, intended_version", comparedVerdicts)
 	}
 	return &Query{
 		Name: "compare-by-" + s.name, Title: "Rates by " + s.name, Limit: 100,
-		SQL: "SELECT " + selected + `, uniqExact(machine) AS machines, count() AS eligible,
+		SQL: "SELECT " + labels + `, ` + machineCount + ` AS machines, count() AS eligible,
   ` + usedIntended + ` / eligible AS intended_rate,
   countIf(outcome = 'substituted') / eligible AS substitution_rate,
   countIf(outcome = 'neither') / eligible AS neither_rate,
   sum(checks_decided) AS decided, sum(checks_met) / nullIf(decided, 0) AS fidelity
-` + comparedVerdicts + "\nWHERE side != '' GROUP BY " + keys + " ORDER BY " + order,
+` + groups + " HAVING side != '' ORDER BY " + order,
 		Columns: append(columns,
 			count("machines", "Machines"), count("eligible", "Asked"),
 			ratio("intended_rate", "Intended use").in(Green), ratio("substitution_rate", "Substitution rate").in(Red),
@@ -79,10 +76,10 @@ func ComparisonSums(by string) *Query {
 	return &Query{
 		Name: "compare-sums", Title: "Sums for a comparison",
 		SQL: "SELECT " + value + ` AS side, machine, toUInt32(toDate(started_at, 'UTC')) AS day,
-  uniqExact(` + sessionKey + `) AS sessions, count() AS eligible, ` + usedIntended + ` AS intended,
+  uniqExact(` + sessionHash + `) AS sessions, count() AS eligible, ` + usedIntended + ` AS intended,
   countIf(outcome = 'substituted') AS substituted, countIf(outcome = 'neither') AS neither,
-  uniqExactIf((` + sessionKey + `), checks_decided > 0) AS checked_sessions, sum(checks_decided) AS decided, sum(checks_met) AS met
-` + comparedVerdicts + "\nWHERE side != '' GROUP BY side, machine, day ORDER BY min(started_at), side, machine",
+  uniqExactIf(` + sessionHash + `, checks_decided > 0) AS checked_sessions, sum(checks_decided) AS decided, sum(checks_met) AS met
+FROM ` + comparedVerdicts + "\nGROUP BY side, machine, day HAVING side != '' ORDER BY min(started_at), side, machine",
 		Columns: []Column{
 			text("side", "Side"), text("machine", "Machine"), count("day", "Days since 1970"),
 			count("sessions", "Sessions"), count("eligible", "Asked"), count("intended", "Intended"),

@@ -32,6 +32,7 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 //	$filters(VIEW)   every variable that applies to VIEW, as a condition
 //	$bucket(COLUMN)  the start of COLUMN's bucket in a series
 //	$fill            after a series' ORDER BY, to add its empty buckets
+//	$limit           the query's LIMIT clause, for a subquery that needs it too
 //
 // ClickHouse resolves a name to an alias before a column, so no alias may give
 // a new meaning to a column that a filter or another expression reads.
@@ -48,6 +49,8 @@ func (q *Query) Render(dialect Dialect) (string, error) {
 			return filters(dialect, argument)
 		case found == "$fill":
 			return dialect.Fill()
+		case found == "$limit" && q.Limit > 0:
+			return dialect.Limit(q.Limit)
 		}
 		err = fmt.Errorf("query %s: unknown placeholder %s", q.Name, found)
 		return found

@@ -5,6 +5,9 @@ const (
 	// home is the repository that owns a copy. Other copies are in every
 	// repository's library, and belong to none.
 	home = "if(scope IN ('project', 'nested'), toString(repo), '')"
+	// homeHash is home as a number, and ownerHash adds the skill and the scope.
+	homeHash  = "cityHash64(repo) * (scope IN ('project', 'nested'))"
+	ownerHash = "cityHash64(cityHash64(skill), cityHash64(scope), " + homeHash + ")"
 	// listed holds for an install that has an entry in the model's listing.
 	listed = "standing IN ('offered', 'name-only')"
 )
@@ -71,13 +74,15 @@ func ownerColumns() []Column {
 // filters. The newest version is chosen before filtering, so that a team that is
 // wholly behind still looks stale. A version is as old as its oldest copy,
 // because a fresh checkout gives old files a new date.
-const currentCopies = `(
+var currentCopies = `(
   SELECT *, version != '' AND version != newest AS is_stale FROM (
-    SELECT *, argMaxIf(version, (born, version), version != '' AND installed) OVER (PARTITION BY skill, scope, home) AS newest FROM (
-      SELECT *, min(modified) OVER (PARTITION BY skill, scope, home, version) AS born FROM (
-        SELECT skill, scope, ` + home + ` AS home, version, collector, dir, argMax(machine, since) AS host,
-          min(modified_at) AS modified, max(current) AS installed, max(current AND $filters(installs)) AS chosen
-        FROM installs GROUP BY skill, scope, home, version, collector, dir)))
+    SELECT *, argMaxIf(version, (born, version), version != '' AND installed) OVER (PARTITION BY owner) AS newest FROM (
+      SELECT *, min(modified) OVER (PARTITION BY owner, cityHash64(version)) AS born FROM (
+        SELECT owner, ` + keysOf("skill, scope, home, version, collector, dir") + `, argMax(machine, since) AS host,
+          min(modified_at) AS modified, max(current) AS installed, max(passes) AS chosen
+        FROM (SELECT *, ` + home + ` AS home, ` + ownerHash + ` AS owner, ` + hashOf("version, collector, dir") + ` AS copy_key,
+          current AND $filters(installs) AS passes FROM installs)
+        GROUP BY owner, copy_key)))
   WHERE chosen)`
 
 func libraryTotals() *Query {
@@ -159,11 +164,11 @@ func mean(name, title string) Column {
 }
 
 func versionsRun() *Query {
+	const keys = "skill, scope, version, repo"
 	return &Query{
 		Name: "versions-run", Title: "Versions that ran", Limit: 20,
-		SQL: `SELECT skill, scope, version, repo, uniqExact(cityHash64(collector)) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
-FROM uses WHERE $time(started_at) AND $filters(uses) AND NOT for_edit
-GROUP BY skill, scope, version, repo ORDER BY last_used DESC, skill, scope, version, repo`,
+		SQL: "SELECT " + keysOf(keys) + `, uniqExact(cityHash64(collector)) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
+` + groupedBy(keys, selected("uses")+" AND NOT for_edit") + " ORDER BY last_used DESC, " + keys,
 		Columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("version", "Version").as(Digest), text("repo", "Repository"),
 			count("collectors", "Collectors"), count("uses", "Uses"), moment("first_used", "First used"), moment("last_used", "Last used"),

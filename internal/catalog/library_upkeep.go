@@ -2,8 +2,8 @@ package catalog
 
 const (
 	noWrites = "No agent created, edited or deleted a skill here."
-	// writtenCopy identifies one folder on one machine.
-	writtenCopy = "collector, home, dir"
+	// copyHash identifies one folder on one machine.
+	copyHash = "cityHash64(cityHash64(collector), cityHash64(dir), " + homeHash + ")"
 )
 
 func upkeep() Dashboard {
@@ -48,10 +48,10 @@ func upkeep() Dashboard {
 // sessionWrites has a row for each session and copy that it wrote to. Edits in
 // the session that created a skill are part of creating it.
 const sessionWrites = `(
-  SELECT started_at, model, collector, ` + home + ` AS home, dir,
+  SELECT started_at, model, ` + copyHash + ` AS folder,
     max(change = 'created') AS made, max(change = 'edited') AND NOT made AS mended, max(change = 'deleted') AS removed,
     minIf(at, change != 'deleted') AS written_at
-  FROM writes WHERE $time(started_at) AND $filters(writes) GROUP BY started_at, model, ` + sessionKey + `, home, dir)`
+  FROM writes WHERE $time(started_at) AND $filters(writes) GROUP BY started_at, model, ` + sessionHash + `, folder)`
 
 // upkeepSums counts the copies within each group of writers. Any later use
 // counts, so the filters choose only the writes.
@@ -60,14 +60,12 @@ func upkeepSums(writer string) string {
   countIf(was_made AND last_use > made_at) AS reused, reused / nullIf(created, 0) AS reuse_rate,
   countIf(was_mended AND last_use > mended_at) AS repaired, repaired / nullIf(edited, 0) AS repair_rate
 FROM (
-  SELECT ` + writer + writtenCopy + `, max(made) AS was_made, max(mended) AS was_mended, max(removed) AS was_removed,
+  SELECT ` + writer + `folder, max(made) AS was_made, max(mended) AS was_mended, max(removed) AS was_removed,
     minIf(written_at, made) AS made_at, minIf(written_at, mended) AS mended_at
-  FROM ` + sessionWrites + ` GROUP BY ` + writer + writtenCopy + `
+  FROM ` + sessionWrites + ` GROUP BY ` + writer + `folder
 ) AS written LEFT JOIN (
-  SELECT collector, ` + home + ` AS home, dir, max(at) AS last_use
-  FROM uses WHERE $time(started_at) AND NOT for_edit AND dir IN (SELECT dir FROM writes WHERE $time(started_at) AND $filters(writes))
-  GROUP BY ` + writtenCopy + `
-) AS usage USING (` + writtenCopy + `)`
+  SELECT ` + copyHash + ` AS folder, max(at) AS last_use FROM uses WHERE $time(started_at) AND NOT for_edit GROUP BY folder
+) AS usage USING (folder)`
 }
 
 func changeColumns() []Column {

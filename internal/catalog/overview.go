@@ -63,9 +63,8 @@ GROUP BY time ORDER BY time $fill`,
 func worstContests() *Query {
 	return &Query{
 		Name: "worst-contests", Title: "Worst contests", Limit: 6,
-		SQL: `SELECT contest AS skill, repo, ` + askedRates + `
-FROM verdicts WHERE $time(started_at) AND $filters(verdicts)
-GROUP BY skill, repo HAVING eligible_substituted + eligible_neither > 0
+		SQL: `SELECT any(contest) AS skill, any(repo) AS repo, ` + askedRates + `
+` + groupedBy("contest, repo", selected("verdicts")) + ` HAVING eligible_substituted + eligible_neither > 0
 ORDER BY eligible_substituted + eligible_neither DESC, eligible_substituted DESC, skill, repo`,
 		Columns: append([]Column{text("skill", "Contest"), text("repo", "Repository")}, askedRateColumns()...),
 	}

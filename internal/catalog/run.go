@@ -69,7 +69,7 @@ func Run(ctx context.Context, db Database, selection Selection, queries ...*Quer
 func survey(ctx context.Context, db Database, selection Selection) (*Answer, error) {
 	query := Query{
 		Name: "coverage",
-		SQL: `SELECT count() AS sessions, uniqExact(machine) AS machines, min(started_at) AS earliest, max(started_at) AS latest
+		SQL: `SELECT count() AS sessions, ` + machineCount + ` AS machines, min(started_at) AS earliest, max(started_at) AS latest
 FROM sessions WHERE $time(started_at) AND $filters(sessions)`,
 		Columns: []Column{count("sessions", ""), count("machines", ""), moment("earliest", ""), moment("latest", "")},
 	}

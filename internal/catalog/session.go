@@ -41,6 +41,7 @@ ORDER BY started_at DESC, session, agent, collector`,
 
 func timeline() *Query {
 	const identity = "started_at, " + sessionKey
+	latest := amongLatest(selected("shadows"), selected("decisions"), selected("failures"), selected("uses"), selected("writes"))
 	return &Query{
 		Name: "session-timeline", Title: "Timeline", Limit: 100,
 		SQL: `SELECT session, at, event, detail, skill, dir, scope, version FROM (
@@ -58,7 +59,8 @@ func timeline() *Query {
   FROM uses WHERE $time(started_at) AND $filters(uses)
   UNION ALL SELECT ` + identity + `, 4, at, 'changed', change, skill, dir, scope, ''
   FROM writes WHERE $time(started_at) AND $filters(writes)
-) ORDER BY started_at DESC, session, agent, collector, at, step, skill, dir, detail`,
+) WHERE ` + latest + `
+ORDER BY started_at DESC, session, agent, collector, at, step, skill, dir, detail`,
 		Columns: []Column{
 			text("session", "Session"), moment("at", "When"), text("event", "Event").as(Tag), text("detail", "How"), text("skill", "Skill"),
 			text("dir", "Copy").as(Path), text("scope", "Scope").as(Tag).under("dir"), text("version", "Version").as(Digest).under("dir"),
@@ -71,7 +73,7 @@ func sessionVerdicts() *Query {
 		Name: "session-verdicts", Title: "Verdicts", Limit: 20,
 		SQL: `SELECT session, contest AS skill, intended_dir, outcome, rival, rival_dir, offered,
   multiIf(NOT asked, 'no: not asked', deliberate, 'no: rival typed', maintenance, 'no: skill edited', 'yes') AS in_rates
-FROM verdicts WHERE $time(started_at) AND $filters(verdicts)
+FROM ` + selected("verdicts") + " AND " + amongLatest(selected("verdicts")) + `
 ORDER BY started_at DESC, session, agent, collector, skill`,
 		Columns: []Column{
 			text("session", "Session"), text("skill", "Contest"), text("intended_dir", "Copy").as(Path).under("skill"), text("outcome", "Outcome").as(Tag),

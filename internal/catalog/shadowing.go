@@ -79,7 +79,7 @@ func shadowingRateOverTime() *Query {
 // spares a join. The skill filter narrows only the part.
 func shadowedShare(bucket string) string {
 	return `sum(hit) / nullIf(sum(seen), 0) AS rate, sum(hit) AS shadowed, sum(seen) AS sessions FROM (
-  SELECT ` + bucket + ` AS time, uniqExact(` + sessionKey + `) AS hit, toUInt64(0) AS seen
+  SELECT ` + bucket + ` AS time, uniqExact(` + sessionHash + `) AS hit, toUInt64(0) AS seen
   FROM shadows WHERE silent AND $time(started_at) AND $filters(shadows) GROUP BY time
   UNION ALL SELECT ` + bucket + ` AS time, toUInt64(0), count()
   FROM sessions WHERE $time(started_at) AND $filters(sessions) GROUP BY time
@@ -102,10 +102,10 @@ func shadowingHeadline() Panel {
 func shadowingTotals() *Query {
 	return &Query{
 		Name: "shadowing-totals", Title: "Silent shadowing",
-		SQL: `SELECT uniqExactIf(` + sessionKey + `, shadows.silent) AS sessions,
-  uniqExact(` + sessionKey + `) AS shadowed_sessions,
-  uniqExactIf(skill, shadows.silent) AS skills,
-  uniqExactIf(machine, shadows.silent) AS machines,
+		SQL: `SELECT uniqExactIf(` + sessionHash + `, shadows.silent) AS sessions,
+  uniqExact(` + sessionHash + `) AS shadowed_sessions,
+  uniqExactIf(cityHash64(skill), shadows.silent) AS skills,
+  uniqExactIf(cityHash64(machine), shadows.silent) AS machines,
   countIf(shadows.silent) AS silent,
   countIf(shadows.silent AND evidence = 'observed') AS observed
 FROM shadows WHERE $time(started_at) AND $filters(shadows)`,
@@ -135,7 +135,7 @@ GROUP BY time ORDER BY time $fill`,
 func shadowingByRepo() *Query {
 	return &Query{
 		Name: "shadowing-by-repo", Title: "Silent shadowing by repository", Limit: 7,
-		SQL: `SELECT repo, uniqExact(` + sessionKey + `) AS sessions
+		SQL: `SELECT repo, uniqExact(` + sessionHash + `) AS sessions
 FROM shadows WHERE silent AND $time(started_at) AND $filters(shadows)
 GROUP BY repo ORDER BY sessions DESC, repo`,
 		Columns: []Column{text("repo", "Repository"), count("sessions", "Sessions").in(Red)},
@@ -166,18 +166,18 @@ ORDER BY kind DESC, sessions DESC, skill, winner, loser, winner_version, loser_v
 }
 
 func shadowedMachines() *Query {
+	const keys = "machine, team, skill, repo, winner, winner_scope"
 	return &Query{
 		Name: "shadowed-machines", Title: "Machines affected", Limit: 25,
-		SQL: `SELECT machine, team, skill, repo, winner, winner_scope,
+		SQL: "SELECT " + keysOf(keys) + `,
   multiIf(winner_scope = 'personal', 'Rename or remove this copy on the machine.',
     winner_scope = 'plugin', 'Disable the plugin, or rename the intended skill.',
     winner_scope = 'managed', 'Ask its administrator to rename it, or rename the intended skill.',
     winner_scope = 'bundled', 'It comes with the agent, so rename the intended skill.',
     'Rename or remove one of the two copies.') AS remedy,
-  uniqExact(` + sessionKey + `) AS sessions, max(started_at) AS last_seen, argMax(session, (started_at, session)) AS latest_session
-FROM shadows WHERE silent AND $time(started_at) AND $filters(shadows)
-GROUP BY machine, team, skill, repo, winner, winner_scope
-ORDER BY last_seen DESC, machine, team, skill, repo, winner, winner_scope`,
+  uniqExact(` + sessionHash + `) AS sessions, max(started_at) AS last_seen, argMax(session, (started_at, session)) AS latest_session
+` + groupedBy(keys, selected("shadows")+" AND silent") + `
+ORDER BY last_seen DESC, ` + keys,
 		Columns: []Column{
 			text("machine", "Machine"), text("team", "Team").under("machine"), text("skill", "Skill"), text("repo", "Repository").under("skill"),
 			text("winner", "Hidden by").as(Path), text("winner_scope", "Scope").as(Tag).under("winner"), text("remedy", "What to do"),

@@ -133,16 +133,16 @@ GROUP BY repo ORDER BY count() DESC, repo`,
 }
 
 func substitutionPairs() *Query {
+	const copies = "intended_scope, intended_dir, rival, rival_scope, rival_dir"
 	return &Query{
 		Name: "substitution-pairs", Title: "Intended → rival", Limit: 100,
-		SQL: `SELECT contest AS skill, intended_scope, intended_dir, rival, rival_scope, rival_dir,
+		SQL: `SELECT any(contest) AS skill, ` + keysOf(copies) + `,
   countIf(outcome = 'substituted') AS substituted,
   countIf(outcome = 'substituted' AND deliberate) AS on_purpose,
   countIf(outcome = 'both') AS "both",
-  uniqExact(machine) AS machines,
+  ` + machineCount + ` AS machines,
   max(started_at) AS last_seen
-FROM verdicts WHERE outcome IN ('substituted', 'both') AND $time(started_at) AND $filters(verdicts)
-GROUP BY skill, intended_scope, intended_dir, rival, rival_scope, rival_dir
+` + groupedBy("contest, "+copies, selected("verdicts")+" AND outcome IN ('substituted', 'both')") + `
 ORDER BY substituted DESC, "both" DESC, skill, rival, intended_dir, rival_dir, intended_scope, rival_scope`,
 		Columns: []Column{
 			text("skill", "Intended"), text("intended_scope", "Scope").as(Tag).under("skill"), text("intended_dir", "Copy").as(Path).under("skill"),
@@ -180,18 +180,18 @@ FROM verdicts WHERE $time(started_at) AND $filters(verdicts)`,
 func ratesByModel() *Query {
 	return &Query{
 		Name: "rates-by-model", Title: "Rates by agent and model", Limit: 30,
-		SQL: `SELECT agent, model, ` + askedRates + `
-FROM verdicts WHERE $time(started_at) AND $filters(verdicts)
-GROUP BY agent, model HAVING eligible > 0 ORDER BY eligible DESC, agent, model`,
+		SQL: "SELECT " + keysOf("agent, model") + ", " + askedRates + `
+` + groupedBy("agent, model", selected("verdicts")) + ` HAVING eligible > 0 ORDER BY eligible DESC, agent, model`,
 		Columns: append([]Column{text("agent", "Agent"), text("model", "Model")}, askedRateColumns()...),
 	}
 }
 
 func latestSubstitutions() *Query {
+	rows := selected("verdicts") + " AND " + unchosen
 	return &Query{
 		Name: "latest-substitutions", Title: "Latest substitutions", Limit: 10,
 		SQL: `SELECT session, contest AS skill, repo, rival, rival_dir, machine, started_at
-FROM verdicts WHERE ` + unchosen + ` AND $time(started_at) AND $filters(verdicts)
+FROM ` + rows + " AND " + amongLatest(rows) + `
 ORDER BY started_at DESC, session, agent, collector, skill`,
 		Columns: []Column{
 			text("session", "Session"), text("skill", "Intended"), text("repo", "Repository").under("skill"),

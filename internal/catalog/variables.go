@@ -23,10 +23,10 @@ func Variables() []Variable {
 			Name: "skill", Title: "Skill", Multi: true,
 			columns: map[string]string{"verdicts": "contest", "decisions": "contest", "checks": "contest", "sessions": ""},
 			Options: options("skill", `SELECT DISTINCT value FROM (
-  SELECT DISTINCT skill AS value FROM uses WHERE $time(started_at)
-  UNION ALL SELECT DISTINCT skill FROM shadows WHERE $time(started_at)
+  SELECT skill AS value FROM uses WHERE $time(started_at) GROUP BY skill
+  UNION ALL SELECT skill FROM shadows WHERE $time(started_at) GROUP BY skill
   UNION ALL SELECT DISTINCT skill FROM installs
-  UNION ALL SELECT DISTINCT contest FROM verdicts WHERE $time(started_at)
+  UNION ALL SELECT contest FROM verdicts WHERE $time(started_at) GROUP BY contest
 ) ORDER BY value`),
 		},
 		sessionVariable("agent", "Agent"),

@@ -63,7 +63,7 @@ func usedCopiesPanel() Panel {
 func useTotals() *Query {
 	return &Query{
 		Name: "use-totals", Title: "What ran",
-		SQL: `SELECT count() AS uses, uniqExact(skill) AS skills
+		SQL: `SELECT count() AS uses, uniqExact(cityHash64(skill)) AS skills
 FROM uses WHERE $time(started_at) AND $filters(uses)`,
 		Columns: []Column{count("uses", "Uses"), count("skills", "Skills")},
 	}
@@ -93,15 +93,15 @@ ORDER BY at DESC, skill, dir, via`,
 }
 
 func usedCopies() *Query {
+	const keys = "skill, dir, scope, version"
 	columns := []Column{
 		text("skill", "Skill"), text("dir", "Copy").as(Path),
 		text("scope", "Scope").as(Tag).under("dir"), text("version", "Version").as(Digest).under("dir"), count("uses", "Uses"),
 	}
 	return &Query{
 		Name: "used-copies", Title: "Copies that ran", Limit: 100,
-		SQL: `SELECT skill, dir, scope, version, count() AS uses, ` + usesByRoute + `, max(at) AS last_used
-FROM uses WHERE $time(started_at) AND $filters(uses)
-GROUP BY skill, dir, scope, version ORDER BY uses DESC, skill, dir, scope, version`,
+		SQL: "SELECT " + keysOf(keys) + `, count() AS uses, ` + usesByRoute + `, max(at) AS last_used
+` + groupedBy(keys, selected("uses")) + " ORDER BY uses DESC, " + keys,
 		Columns: append(append(columns, routeColumns()...), moment("last_used", "Last used")),
 	}
 }

@@ -78,10 +78,9 @@ func (e *entry) fieldFaults() (faults []Finding) {
 	add := func(rule Rule, format string, args ...any) {
 		faults = append(faults, rule.in(&e.Skill, 0, fmt.Sprintf(format, args...)))
 	}
-	switch name := norm.NFC.String(strings.TrimSpace(e.doc.Fields["name"])); {
-	case name == "":
+	if name := norm.NFC.String(strings.TrimSpace(e.doc.Fields["name"])); name == "" {
 		add(NameMissing, "the frontmatter has no name")
-	default:
+	} else {
 		shown := safetext.Cut(name, 2*maxName)
 		if !isWellFormed(name) {
 			add(NameFormat, "the name %q breaks the specification's format", shown)

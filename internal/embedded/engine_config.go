@@ -26,8 +26,12 @@ const serverXML = `<clickhouse>
 // that. Start-up then keeps the user's only session, so nobody else can.
 const usersXML = `<clickhouse>
   <profiles>
-    <!-- A stopping engine waits this many seconds for an idle client. -->
-    <default><poll_interval>1</poll_interval></default>
+    <default>
+      <!-- A stopping engine waits this many seconds for an idle client. -->
+      <poll_interval>1</poll_interval>
+      <!-- The default of 1 GiB leaves a query one thread under our memory cap. -->
+      <max_threads_min_free_memory_per_thread>268435456</max_threads_min_free_memory_per_thread>
+    </default>
     <startup><max_sessions_for_user>1</max_sessions_for_user></startup>
   </profiles>
   <quotas><default/></quotas>

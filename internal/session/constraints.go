@@ -138,9 +138,16 @@ func (j *judgement) addChecks() {
 		v := &j.report.Verdicts[i]
 		for k := range c.declared.Constraints {
 			constraint := &c.declared.Constraints[k]
+			result := j.resultOf(c.declared.Skill, constraint)
+			if result != schema.ResultUnknown {
+				v.ChecksDecided++
+			}
+			if result == schema.ResultMet {
+				v.ChecksMet++
+			}
 			j.report.Checks = append(j.report.Checks, schema.Check{
 				Row: rowOf(c.name + "\x00" + constraint.Name), Contest: c.name, Constraint: constraint.Name, Exclusive: constraint.Exclusive,
-				Result:  j.resultOf(c.declared.Skill, constraint),
+				Result:  result,
 				Outcome: v.Outcome, Asked: v.Asked, Deliberate: v.Deliberate, Maintenance: v.Maintenance,
 			})
 		}

@@ -193,6 +193,8 @@ CREATE TABLE IF NOT EXISTS raw_verdicts (
     rival_scope      LowCardinality(String),
     rival_version    LowCardinality(String),
     guard            LowCardinality(String),
+    checks_decided   UInt16,
+    checks_met       UInt16,
     revision         UInt64,
     retracted        Bool
 ) ENGINE = ReplacingMergeTree(revision)

@@ -60,7 +60,7 @@ func History() []schema.Update {
 		Row: schema.Row{ID: "call-2"}, At: Day(4), Skill: "notes", Dir: "p/notes", Scope: schema.ScopeProject, Change: schema.ChangeEdited,
 	}}
 	for i := range history {
-		history[i].Checks = checks(history[i].Verdicts[0])
+		history[i].Checks = checks(&history[i].Verdicts[0])
 	}
 	return history
 }
@@ -114,19 +114,22 @@ func shadow(skill, winnerVersion string, silent bool) schema.Shadow {
 }
 
 // checks has rivals break the exclusive constraint, and leaves the shared one
-// open where no skill ran.
-func checks(v schema.Verdict) []schema.Check {
+// open where no skill ran. It counts them in the verdict.
+func checks(v *schema.Verdict) []schema.Check {
 	shared := schema.Check{
 		Row: schema.Row{ID: "note"}, Contest: v.Contest, Constraint: "note", Result: schema.ResultMet,
 		Outcome: v.Outcome, Asked: v.Asked, Deliberate: v.Deliberate, Maintenance: v.Maintenance,
 	}
 	exclusive := shared
 	exclusive.ID, exclusive.Constraint, exclusive.Exclusive = "no-git", "no-git", true
+	v.ChecksDecided, v.ChecksMet = 2, 2
 	if v.Rival != "" {
 		exclusive.Result = schema.ResultBroken
+		v.ChecksMet--
 	}
 	if v.Outcome == schema.OutcomeNeither {
 		shared.Result = schema.ResultUnknown
+		v.ChecksDecided, v.ChecksMet = v.ChecksDecided-1, v.ChecksMet-1
 	}
 	return []schema.Check{shared, exclusive}
 }

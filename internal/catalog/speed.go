@@ -1,0 +1,53 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+)
+
+// The forms in this file give the answers that plain SQL would, several times
+// sooner over millions of rows. Two keys that share a 64-bit hash would count as
+// one: among ten million, the odds of any such pair are 1 in 370,000.
+
+// eachOf formats every name of a comma-separated list.
+func eachOf(format, columns string) string {
+	names := strings.Split(columns, ", ")
+	for i, name := range names {
+		names[i] = fmt.Sprintf(format, name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// hashOf is one number for a list of columns. Hashed by itself, a LowCardinality
+// column costs one hash for each distinct value, and none for each row.
+func hashOf(columns string) string {
+	return "cityHash64(" + eachOf("cityHash64(%s)", columns) + ")"
+}
+
+// groupedBy is a FROM and a GROUP BY clause, for rows such as "uses WHERE …".
+// Select the keys with keysOf.
+func groupedBy(keys, rows string) string {
+	return "FROM (SELECT *, " + hashOf(keys) + " AS group_key FROM " + rows + ")\nGROUP BY group_key"
+}
+
+func keysOf(keys string) string { return eachOf("any(%[1]s) AS %[1]s", keys) }
+
+// amongLatest is a condition for a query that sorts the rows of some selections
+// by started_at, newest first. It rules out what the limit would cut anyway, so
+// that only the start is read of all other rows.
+func amongLatest(rows ...string) string {
+	return "started_at >= (SELECT min(started_at) FROM (SELECT started_at FROM (SELECT started_at FROM " +
+		strings.Join(rows, "\n    UNION ALL SELECT started_at FROM ") + ") ORDER BY started_at DESC $limit))"
+}
+
+// selected is the rows of a view that pass the time range and the filters.
+func selected(view string) string {
+	return view + " WHERE $time(started_at) AND $filters(" + view + ")"
+}
+
+const (
+	// sessionHash is sessionKey as one number.
+	sessionHash = "cityHash64(cityHash64(collector), cityHash64(agent), session)"
+	// machineCount is how many machines a group of rows came from.
+	machineCount = "uniqExact(cityHash64(machine))"
+)
