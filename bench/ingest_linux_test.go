@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"reflect"
 	"slices"
@@ -21,7 +22,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/ingest"
 	"github.com/skilltail/skilltail/internal/store"
 	"github.com/skilltail/skilltail/internal/testenv"
 	"github.com/skilltail/skilltail/schema"
@@ -112,6 +112,16 @@ func (c columnar) add(row any) {
 	}
 }
 
+func connect(b *testing.B, dsn string) clickhouse.Conn {
+	options, err := clickhouse.ParseDSN(dsn)
+	mustSucceed(b, err)
+	options.Settings = clickhouse.Settings{"async_insert": 0}
+	conn, err := clickhouse.Open(options)
+	mustSucceed(b, err)
+	b.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
 // directInsert returns the baseline: the driver at its best, with columns that
 // are ready in memory, one batch for each table, and all tables at once.
 func directInsert(b *testing.B, dsn string, updates []schema.Update) func() {
@@ -127,12 +137,7 @@ func directInsert(b *testing.B, dsn string, updates []schema.Update) func() {
 			}
 		}
 	}
-	options, err := clickhouse.ParseDSN(dsn)
-	mustSucceed(b, err)
-	options.Settings = clickhouse.Settings{"async_insert": 0}
-	conn, err := clickhouse.Open(options)
-	mustSucceed(b, err)
-	b.Cleanup(func() { _ = conn.Close() })
+	conn := connect(b, dsn)
 	return func() {
 		var group errgroup.Group
 		for name, table := range tables {
@@ -164,25 +169,29 @@ func BenchmarkIngest(b *testing.B) {
 
 func drainStream(b *testing.B, sessions, perEnvelope int) {
 	engine, url := testenv.OwnEngine(b), testenv.NATS(b)
-	measure := func(work func()) (wall, cpu float64) {
+	dsn := engine.DSN("ingested")
+	db, admin := testenv.Migrated(b, dsn), connect(b, dsn)
+	type usage struct{ wall, cpu float64 }
+	// Work returns the CPU time of any process that it starts.
+	measure := func(best *usage, work func() time.Duration) {
 		used := func() time.Duration {
 			var own syscall.Rusage
 			mustSucceed(b, syscall.Getrusage(syscall.RUSAGE_SELF, &own))
 			return time.Duration(own.Utime.Nano()+own.Stime.Nano()) + processTicks(b, engine.PID())
 		}
 		started, before := time.Now(), used()
-		work()
-		return time.Since(started).Seconds(), (used() - before).Seconds()
+		child := work()
+		*best = usage{min(best.wall, time.Since(started).Seconds()), min(best.cpu, (used() - before + child).Seconds())}
+		wantSessionsOnce(b, db, sessions)
+		for _, kind := range []string{"sessions", "uses", "verdicts", "shadows"} {
+			mustSucceed(b, admin.Exec(b.Context(), "TRUNCATE TABLE raw_"+kind))
+		}
 	}
 	updates := make([]schema.Update, sessions)
 	for i := range updates {
 		updates[i] = judgedSession(i)
 	}
-	direct, db := testenv.Migrated(b, engine.DSN("direct")), testenv.Migrated(b, engine.DSN("ingested"))
-	testenv.Migrated(b, engine.DSN("warm"))
-	directInsert(b, engine.DSN("warm"), updates[:sessions/10])()
-	directWall, directCPU := measure(directInsert(b, engine.DSN("direct"), updates))
-	wantSessionsOnce(b, direct, sessions)
+	insert := directInsert(b, dsn, updates)
 
 	queue, err := bus.OpenQueue(b.Context(), url, testenv.Logger(b))
 	mustSucceed(b, err)
@@ -190,25 +199,32 @@ func drainStream(b *testing.B, sessions, perEnvelope int) {
 	publisher, err := bus.NewPublisher(url, "laptop", testenv.Logger(b))
 	mustSucceed(b, err)
 	defer publisher.Close()
-	var group errgroup.Group
-	group.SetLimit(32)
-	for chunk := range slices.Chunk(updates, perEnvelope) {
-		group.Go(func() error { return publishUpdates(b.Context(), publisher, chunk...) })
-	}
-	mustSucceed(b, group.Wait())
 
-	ctx, stop := context.WithCancel(b.Context())
-	defer func() { stop(); _ = group.Wait() }()
-	wall, cpu := measure(func() {
-		group.Go(func() error { ingest.New(queue, db, testenv.Logger(b)).Run(ctx); return nil })
-		awaitEmpty(b, queue)
-	})
-	wantSessionsOnce(b, db, sessions)
+	// Each side's best of three counts, in turn and into empty tables.
+	direct, ours := usage{math.Inf(1), math.Inf(1)}, usage{math.Inf(1), math.Inf(1)}
+	for range 3 {
+		measure(&direct, func() time.Duration { insert(); return 0 })
+		var group errgroup.Group
+		group.SetLimit(32)
+		for chunk := range slices.Chunk(updates, perEnvelope) {
+			group.Go(func() error { return publishUpdates(b.Context(), publisher, chunk...) })
+		}
+		mustSucceed(b, group.Wait())
+		ingester := machine{root: b.TempDir()}.program(testenv.Binary(b), "ingest", "--nats", url, "--clickhouse", dsn)
+		measure(&ours, func() time.Duration {
+			startUntilCleanup(b, ingester)
+			awaitEmpty(b, queue)
+			return processTicks(b, ingester.Process.Pid)
+		})
+		b.ReportMetric(procNumber(ingester, "status", "VmHWM:")/1024, "ingester-peak-MiB")
+		mustSucceed(b, ingester.Process.Signal(os.Interrupt))
+		_ = ingester.Wait()
+	}
 	rows := float64(sessions * rowsPerSession)
-	b.ReportMetric(rows/wall, "rows/s")
-	b.ReportMetric(rows/directWall, "direct-rows/s")
-	b.ReportMetric(directWall/wall, "x-direct")
-	b.ReportMetric(directCPU/cpu, "x-direct-by-cpu")
+	b.ReportMetric(rows/ours.wall, "rows/s")
+	b.ReportMetric(rows/direct.wall, "direct-rows/s")
+	b.ReportMetric(direct.wall/ours.wall, "x-direct")
+	b.ReportMetric(direct.cpu/ours.cpu, "x-direct-by-cpu")
 }
 
 func awaitEmpty(b *testing.B, queue *bus.Queue) {

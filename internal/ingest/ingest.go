@@ -19,7 +19,9 @@ import (
 )
 
 const (
-	maxBatchBytes = 16 << 20
+	// Each batch leaves ClickHouse parts to merge, and takes about six times its
+	// size in memory here.
+	maxBatchBytes = 32 << 20
 	// batchInterval spaces the inserts under a steady trickle, since each one
 	// leaves ClickHouse a part to merge. A message after a lull doesn't wait.
 	batchInterval = 200 * time.Millisecond
@@ -51,10 +53,16 @@ func New(queue *bus.Queue, store *store.Store, logger *slog.Logger) *Ingester {
 // and outlasts any outage of either server.
 func (in *Ingester) Run(ctx context.Context) {
 	defer instrument.ObserveIngester(in.queue.Backlog, in.Fault)()
+	// One batch is stored while the next is fetched and decoded. Backing off and
+	// recovering belong to the former, so this loop waits for it before either.
+	var storing sync.WaitGroup
+	defer storing.Wait()
 	var notBefore time.Time
 	for first := true; ctx.Err() == nil; first = false {
 		// Messages are left to other ingesters while this one can't store them.
-		if first || in.Fault() != nil {
+		troubled := first || in.Fault() != nil
+		if troubled {
+			storing.Wait()
 			if err := in.checkSchema(ctx); err != nil {
 				in.backOff(ctx, err)
 				continue
@@ -62,13 +70,18 @@ func (in *Ingester) Run(ctx context.Context) {
 		}
 		messages, err := in.queue.Take(ctx, maxBatchBytes, notBefore)
 		if err != nil {
+			storing.Wait()
 			in.backOff(ctx, err)
 			continue
 		}
-		in.recovered()
+		if troubled {
+			in.recovered()
+		}
 		if len(messages) > 0 {
 			notBefore = time.Now().Add(batchInterval)
-			in.ingest(ctx, messages)
+			finish := in.begin(ctx, messages)
+			storing.Wait()
+			storing.Go(finish)
 		}
 	}
 }
@@ -81,11 +94,10 @@ func (in *Ingester) Fault() error {
 	return nil
 }
 
-func (in *Ingester) ingest(ctx context.Context, messages []jetstream.Msg) {
+// begin decodes messages, and holds them until finish has stored them.
+func (in *Ingester) begin(ctx context.Context, messages []jetstream.Msg) (finish func()) {
 	release := hold(messages)
-	defer release()
 	delivery := instrument.Deliver(ctx, messages)
-	defer delivery.Close()
 	var batches []store.Batch
 	var sources []jetstream.Msg
 	for _, message := range messages {
@@ -96,6 +108,14 @@ func (in *Ingester) ingest(ctx context.Context, messages []jetstream.Msg) {
 			batches, sources = append(batches, batch), append(sources, message)
 		}
 	}
+	return func() {
+		defer release()
+		defer delivery.Close()
+		in.storeAndAck(ctx, delivery, batches, sources)
+	}
+}
+
+func (in *Ingester) storeAndAck(ctx context.Context, delivery *instrument.Delivery, batches []store.Batch, sources []jetstream.Msg) {
 	// After a failure try half as much, in case the size was the cause.
 	for size := len(batches); len(batches) > 0 && ctx.Err() == nil; {
 		size = min(size, len(batches))

@@ -3,12 +3,14 @@ package store
 import (
 	"context"
 	"fmt"
+	"iter"
 	"reflect"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltail/skilltail/schema"
@@ -33,28 +35,43 @@ func (s *Store) Insert(ctx context.Context, batches []Batch) error {
 		"distributed_foreground_insert": 1,
 		// A backfill spans any number of days.
 		"max_partitions_per_insert_block": 0,
+		// The server builds dictionaries several times faster than the driver.
+		"low_cardinality_allow_in_native_format": 0,
 	}))
 	var group errgroup.Group
 	for _, table := range tables() {
-		if rows := table.rowsOf(batches); len(rows) > 0 {
-			group.Go(func() error { return s.fail("insert into "+table.name, s.insert(ctx, table, rows)) })
-		}
+		group.Go(func() error { return s.fail("insert into "+table.name, s.insert(ctx, table, batches)) })
 	}
 	return group.Wait()
 }
 
-func (s *Store) insert(ctx context.Context, t table, rows []row) error {
-	block, err := s.conn.PrepareBatch(ctx, t.statement)
-	if err != nil {
-		return err
-	}
-	defer block.Close()
-	for i, column := range t.columns {
-		if err := block.Column(i).Append(column.values(rows)); err != nil {
-			return fmt.Errorf("column %s: %w", column.name, err)
+// blockRows is few enough for the driver to reuse its buffers, and for the rows
+// to stay in the processor's cache. The server joins an insert's blocks again.
+const blockRows = 1024
+
+func (s *Store) insert(ctx context.Context, t table, batches []Batch) (err error) {
+	var insert driver.Batch
+	var room cells
+	for rows := range t.blocksOf(batches) {
+		if insert == nil {
+			if insert, err = s.conn.PrepareBatch(ctx, t.statement); err != nil {
+				return err
+			}
+			defer insert.Close()
+		}
+		for i, column := range t.columns {
+			if err := insert.Column(i).Append(column.values(rows, &room)); err != nil {
+				return fmt.Errorf("column %s: %w", column.name, err)
+			}
+		}
+		if err := insert.Flush(); err != nil {
+			return err
 		}
 	}
-	return block.Send()
+	if insert == nil {
+		return nil
+	}
+	return insert.Send()
 }
 
 // table says how one kind of schema.Rows is stored.
@@ -69,8 +86,16 @@ type table struct {
 
 type column struct {
 	name string
-	// values returns a slice with the column's value for each row.
-	values func([]row) any
+	// values returns a slice with the column's value for each row. It is valid
+	// until the cells are used again.
+	values func([]row, *cells) any
+}
+
+// cells is room for one column's values.
+type cells struct {
+	texts []string
+	times []time.Time
+	flags []bool
 }
 
 type row struct {
@@ -89,11 +114,13 @@ var tables = sync.OnceValue(func() (all []table) {
 		}
 		// Each type of update is a context, a revision and a flag, then its rows.
 		update := updates.Type.Elem()
-		shared := append(columnsOf(update, func(r row) reflect.Value { return r.update }),
-			column{"collector", func(rows []row) any { return gather(rows, func(r row) string { return r.collector }) }})
+		shared := append(columnsOf(update, func(r *row) reflect.Value { return r.update }),
+			column{"collector", func(rows []row, room *cells) any {
+				return gather(&room.texts, rows, func(r *row) string { return r.collector })
+			}})
 		for kind := range update.Field(update.NumField() - 1).Type.Fields() {
 			t := table{name: "raw_" + jsonName(kind), updates: updates.Index[0], kind: kind.Index[0]}
-			t.columns = append(columnsOf(kind.Type.Elem(), func(r row) reflect.Value { return r.event }), shared...)
+			t.columns = append(columnsOf(kind.Type.Elem(), func(r *row) reflect.Value { return r.event }), shared...)
 			names := make([]string, len(t.columns))
 			for i, column := range t.columns {
 				names[i] = quoteName(column.name)
@@ -105,39 +132,53 @@ var tables = sync.OnceValue(func() (all []table) {
 	return all
 })
 
-func (t table) rowsOf(batches []Batch) (rows []row) {
-	for _, batch := range batches {
-		updates := reflect.ValueOf(batch.Envelope).Elem().Field(t.updates)
-		for i := range updates.Len() {
-			update := updates.Index(i)
-			events := update.Field(update.NumField() - 1).Field(t.kind)
-			for j := range events.Len() {
-				rows = append(rows, row{batch.Collector, update, events.Index(j)})
+// blocksOf yields the table's rows, blockRows at a time, in one reused slice.
+func (t table) blocksOf(batches []Batch) iter.Seq[[]row] {
+	return func(yield func([]row) bool) {
+		var rows []row
+		for _, batch := range batches {
+			updates := reflect.ValueOf(batch.Envelope).Elem().Field(t.updates)
+			for i := range updates.Len() {
+				update := updates.Index(i)
+				events := update.Field(update.NumField() - 1).Field(t.kind)
+				for j := range events.Len() {
+					if rows = append(rows, row{batch.Collector, update, events.Index(j)}); len(rows) == blockRows {
+						if !yield(rows) {
+							return
+						}
+						rows = rows[:0]
+					}
+				}
 			}
 		}
+		if len(rows) > 0 {
+			yield(rows)
+		}
 	}
-	return rows
 }
 
 // columnsOf returns a column for each field of the struct that part picks from
 // a row.
-func columnsOf(structType reflect.Type, part func(row) reflect.Value) (columns []column) {
+func columnsOf(structType reflect.Type, part func(*row) reflect.Value) (columns []column) {
 	for _, field := range reflect.VisibleFields(structType) {
 		name := jsonName(field)
 		if name == "" || name == "-" || field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct {
 			continue
 		}
-		cell := func(r row) reflect.Value { return part(r).FieldByIndex(field.Index) }
-		columns = append(columns, column{name, func(rows []row) any {
+		index, fieldType := field.Index, field.Type
+		cell := func(r *row) reflect.Value { return part(r).FieldByIndex(index) }
+		columns = append(columns, column{name, func(rows []row, room *cells) any {
 			switch {
-			case field.Type.Kind() == reflect.String:
-				return gather(rows, func(r row) string { return cell(r).String() })
-			case field.Type == reflect.TypeFor[time.Time]():
-				return gather(rows, func(r row) time.Time { return storable(*cell(r).Addr().Interface().(*time.Time)) })
+			case fieldType.Kind() == reflect.String:
+				return gather(&room.texts, rows, func(r *row) string { return cell(r).String() })
+			case fieldType == reflect.TypeFor[time.Time]():
+				return gather(&room.times, rows, func(r *row) time.Time { return storable(*cell(r).Addr().Interface().(*time.Time)) })
+			case fieldType == reflect.TypeFor[bool]():
+				return gather(&room.flags, rows, func(r *row) bool { return cell(r).Bool() })
 			}
-			values := reflect.MakeSlice(reflect.SliceOf(field.Type), len(rows), len(rows))
-			for i, r := range rows {
-				values.Index(i).Set(cell(r))
+			values := reflect.MakeSlice(reflect.SliceOf(fieldType), len(rows), len(rows))
+			for i := range rows {
+				values.Index(i).Set(cell(&rows[i]))
 			}
 			return values.Interface()
 		}})
@@ -154,11 +195,12 @@ func storable(t time.Time) time.Time {
 	return t
 }
 
-func gather[T any](rows []row, cell func(row) T) []T {
-	values := make([]T, len(rows))
-	for i, r := range rows {
-		values[i] = cell(r)
+func gather[T any](room *[]T, rows []row, cell func(*row) T) []T {
+	values := (*room)[:0]
+	for i := range rows {
+		values = append(values, cell(&rows[i]))
 	}
+	*room = values
 	return values
 }
 
