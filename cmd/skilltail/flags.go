@@ -3,15 +3,13 @@ package main
 import (
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/internal/datadir"
 	"github.com/skilltail/skilltail/internal/output"
 )
 
@@ -39,26 +37,7 @@ func addSharedFlags(root *cobra.Command) *sharedFlags {
 	return f
 }
 
-// dataDir returns the absolute path of the folder for our own state. It does
-// not create it.
-func (f *sharedFlags) dataDir() (string, error) {
-	if f.data != "" {
-		return filepath.Abs(f.data)
-	}
-	for _, base := range []string{os.Getenv("XDG_DATA_HOME"), os.Getenv("LOCALAPPDATA")} {
-		if filepath.IsAbs(base) {
-			return filepath.Join(base, "skilltail"), nil
-		}
-	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("no folder for skilltail's data: %w; pass --data DIR", err)
-	}
-	if runtime.GOOS == "darwin" {
-		return filepath.Join(home, "Library", "Application Support", "skilltail"), nil
-	}
-	return filepath.Join(home, ".local", "share", "skilltail"), nil
-}
+func (f *sharedFlags) dataDir() (string, error) { return datadir.Resolve(f.data) }
 
 // newLogger returns the logger of a long-running command.
 func newLogger(cmd *cobra.Command) *slog.Logger {

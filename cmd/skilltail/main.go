@@ -22,19 +22,12 @@ var errFindings = errors.New("findings")
 func main() { os.Exit(run(os.Args[1:])) }
 
 func run(args []string) int {
-	if len(args) > 0 && args[0] == "hook" {
-		// An agent waits for this on every call, and there is nothing to stop cleanly.
-		return execute(context.Background(), newRootWith(newHookCommand), args)
-	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first signal asks for a clean stop. A second one ends the process.
 	context.AfterFunc(ctx, stop)
-	return execute(ctx, newRootCommand(), args)
-}
 
-// execute runs a command line, and returns the exit status.
-func execute(ctx context.Context, root *cobra.Command, args []string) int {
+	root := newRootCommand()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)
 	switch {
@@ -59,9 +52,7 @@ func register(command func(*sharedFlags) *cobra.Command) bool {
 	return true
 }
 
-func newRootCommand() *cobra.Command { return newRootWith(commands...) }
-
-func newRootWith(subcommands ...func(*sharedFlags) *cobra.Command) *cobra.Command {
+func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "skilltail",
 		Short: "See which Agent Skill really ran",
@@ -78,7 +69,7 @@ Start with "skilltail scan" for a summary, or "skilltail up" for live charts.`,
 		return fmt.Errorf("%w\nRun %q for the flags", err, cmd.CommandPath()+" --help")
 	})
 	flags := addSharedFlags(root)
-	for _, command := range subcommands {
+	for _, command := range commands {
 		root.AddCommand(command(flags))
 	}
 	return root

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	_ "modernc.org/sqlite" // for agents that keep a database
+
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/disk"
 	"github.com/skilltail/skilltail/internal/fault"

@@ -10,6 +10,7 @@ import (
 	"github.com/skilltail/skilltail/internal/session"
 	"github.com/skilltail/skilltail/internal/shell"
 	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/schema"
 )
 
 const constrained = `contests:
@@ -57,8 +58,18 @@ func TestConstraints(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			got := play(t, constrained, func(m machine, c claude) { s.act(m, c.Prompt("Save this.").Skill("save", ours)) })
 			var results []string
+			var decided, met uint16
 			for _, check := range got.Sessions[0].Checks {
+				if check.Result != schema.ResultUnknown {
+					decided++
+				}
+				if check.Result == schema.ResultMet {
+					met++
+				}
 				results = append(results, string(check.Result))
+			}
+			if v := got.Sessions[0].Verdicts[0]; v.ChecksDecided != decided || v.ChecksMet != met {
+				t.Errorf("the verdict counts %d met of %d, want %d of %d", v.ChecksMet, v.ChecksDecided, met, decided)
 			}
 			if strings.Join(results, " ") != s.want {
 				t.Errorf("got %v, want %s", results, s.want)

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -10,24 +9,6 @@ import (
 	"github.com/skilltail/skilltail/internal/jsonl"
 	"github.com/skilltail/skilltail/internal/paths"
 )
-
-// localPath turns a file URL into a path, and leaves a path as it is.
-func localPath(location string) string {
-	rest, isURL := strings.CutPrefix(location, "file://")
-	if !isURL {
-		return location
-	}
-	if decoded, err := url.PathUnescape(rest); err == nil {
-		rest = decoded
-	}
-	switch local, rooted := strings.CutPrefix(rest, "/"); {
-	case !rooted:
-		return `\\` + rest
-	case paths.IsWindows(local):
-		return local
-	}
-	return rest
-}
 
 func shellNamed(program string) (agent.Op, bool) {
 	switch strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/"))), ".exe") {
@@ -120,9 +101,9 @@ func patchEnded(id string, event jsonl.Value, sink agent.Sink) {
 			op = agent.Delete
 		case target.IsString():
 			op = agent.Delete
-			sink.Call(agent.Call{ID: id, Op: agent.Write, Paths: []string{localPath(target.Str())}})
+			sink.Call(agent.Call{ID: id, Op: agent.Write, Paths: []string{paths.FromFileURL(target.Str())}})
 		}
-		sink.Call(agent.Call{ID: id, Op: op, Paths: []string{localPath(file)}})
+		sink.Call(agent.Call{ID: id, Op: op, Paths: []string{paths.FromFileURL(file)}})
 	}
 	sink.Result(agent.Result{ID: id, Status: status})
 }
@@ -148,7 +129,7 @@ func (p *parser) commandEnded(id string, event jsonl.Value, sink agent.Sink) {
 		sink.Unreadable("a command's event has no id or no command")
 		return
 	}
-	call := agent.Call{ID: id, Dir: localPath(event.Get("cwd").Str())}
+	call := agent.Call{ID: id, Dir: paths.FromFileURL(event.Get("cwd").Str())}
 	call.Op, call.Command = commandOf(argv)
 	giveCommand(call, sink)
 	if len(p.Scripts) == 0 || source.Is("user_shell") {

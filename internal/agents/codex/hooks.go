@@ -36,7 +36,7 @@ func claim(payload jsonl.Value) (string, agent.Certainty) {
 type hookParser struct{}
 
 func (*hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
-	cwd := localPath(payload.Get("cwd").Str())
+	cwd := paths.FromFileURL(payload.Get("cwd").Str())
 	sink.Begin(agent.Record{Session: payload.Get("session_id").Str(), Thread: payload.Get("agent_id").Str(), Cwd: cwd, Model: payload.Get("model").Str()})
 	switch event := payload.Get("hook_event_name"); {
 	case event.Is("UserPromptSubmit"):

@@ -123,7 +123,7 @@ func (p *parser) introduce(meta jsonl.Value, sink agent.Sink) bool {
 
 // enter returns a working folder, which also tells the system's usual shell.
 func (p *parser) enter(cwd jsonl.Value) string {
-	dir := localPath(cwd.Str())
+	dir := paths.FromFileURL(cwd.Str())
 	if p.Shell == 0 {
 		p.Shell = usualShell(dir)
 	}

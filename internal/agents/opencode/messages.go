@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"net/url"
 	"path"
 	"strings"
 	"time"
@@ -144,12 +143,7 @@ func userText(id, text string, sink agent.Sink) {
 
 // skillDir returns the folder that an absolute path or a file URL names, or "".
 func skillDir(text string) string {
-	text = strings.TrimSpace(text)
-	if address, err := url.Parse(text); err == nil && address.Scheme == "file" {
-		if text = address.Path; paths.IsWindows(strings.TrimPrefix(text, "/")) {
-			text = strings.TrimPrefix(text, "/")
-		}
-	}
+	text = paths.FromFileURL(strings.TrimSpace(text))
 	if !paths.IsAbs(text) {
 		return ""
 	}

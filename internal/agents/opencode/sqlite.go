@@ -5,20 +5,23 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
 
-	"modernc.org/sqlite"
-
 	"github.com/skilltail/skilltail/internal/disk"
 )
 
 // maxAttempts is how often a read starts over because OpenCode came or went.
 const maxAttempts = 3
+
+// logKeeper is a connection of modernc.org/sqlite. The packages that read
+// transcripts register that driver, since here it would slow the hook's start.
+type logKeeper interface {
+	FileControlPersistWAL(database string, mode int) (int, error)
+}
 
 // files is the state of a database and its companions on disk.
 type files struct {
@@ -90,11 +93,8 @@ func inSnapshot(ctx context.Context, file string, read func(*sql.Tx) error) erro
 }
 
 func inTransaction(ctx context.Context, file, options string, read func(*sql.Tx) error) error {
-	address := url.URL{Scheme: "file", Path: filepath.ToSlash(file), RawQuery: options + "&_pragma=temp_store(memory)"}
-	if !strings.HasPrefix(address.Path, "/") {
-		address.Path = "/" + address.Path
-	}
-	db, err := sql.Open("sqlite", address.String())
+	escaped := strings.NewReplacer("%", "%25", "?", "%3f", "#", "%23").Replace(filepath.ToSlash(file))
+	db, err := sql.Open("sqlite", "file:///"+strings.TrimPrefix(escaped, "/")+"?"+options+"&_pragma=temp_store(memory)")
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func inTransaction(ctx context.Context, file, options string, read func(*sql.Tx)
 	defer conn.Close()
 	// A connection that believes itself alone would delete the log as it closes.
 	err = conn.Raw(func(driverConn any) error {
-		control, ok := driverConn.(sqlite.FileControl)
+		control, ok := driverConn.(logKeeper)
 		if !ok {
 			return errors.New("the SQLite driver can't be told to keep the write-ahead log")
 		}
