@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/width"
 
@@ -38,27 +37,6 @@ func (g *Grid) Write(w io.Writer, format Format) error {
 	default:
 		return g.WriteIndented(w, "")
 	}
-}
-
-// WriteJSON prints any value as indented JSON. It also escapes the controls
-// that JSON allows in a string but a terminal would obey.
-func WriteJSON(w io.Writer, value any) error {
-	text, err := json.MarshalIndent(value, "", "  ")
-	if err != nil {
-		return err
-	}
-	out := bufio.NewWriter(w)
-	for {
-		i := bytes.IndexFunc(text, func(r rune) bool { return r > '~' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) })
-		if i < 0 {
-			break
-		}
-		r, size := utf8.DecodeRune(text[i:])
-		fmt.Fprintf(out, `%s\u%04x`, text[:i], r)
-		text = text[i+size:]
-	}
-	_, _ = out.Write(append(text, '\n')) // Flush reports the error
-	return out.Flush()
 }
 
 // MarshalJSON gives an array of objects whose keys are in column order. A

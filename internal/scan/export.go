@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/fault"
 	"github.com/skilltail/skilltail/internal/output"
+	"github.com/skilltail/skilltail/internal/session"
 	"github.com/skilltail/skilltail/internal/source"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -41,26 +42,32 @@ type jsonSession struct {
 
 // WriteJSON prints every session, and the warnings that were kept.
 func (r *Result) WriteJSON(w io.Writer, warnings *fault.Log) error {
-	sessions := make([]jsonSession, len(r.Sessions))
-	for i, report := range r.Sessions {
-		s := report.Sessions[0]
-		sessions[i] = jsonSession{
-			Agent: report.Agent, ID: report.Session, Cwd: s.Cwd, StartedAt: report.StartedAt, EndedAt: s.EndedAt,
-			Repo: report.Repo, Branch: report.Branch, Model: report.Model, AgentVersion: s.AgentVersion,
-			Evidence: report.Evidence, Source: s.Source,
-			InputTokens: s.InputTokens, CachedTokens: s.CachedTokens, OutputTokens: s.OutputTokens,
-			SkillsOffered: s.SkillsOffered, ListingTokens: s.ListingTokens, Bare: orEmpty(s.Bare), Unlisted: orEmpty(s.Unlisted),
-			Uses: orEmpty(report.Uses), Failed: orEmpty(report.Failures), Writes: orEmpty(report.Writes),
-			Shadowed: orEmpty(report.Shadows), Verdicts: orEmpty(report.Verdicts), Decisions: orEmpty(report.Decisions), Checks: orEmpty(report.Checks),
+	sessions := func(yield func(jsonSession) bool) {
+		for i := range r.Sessions {
+			if !yield(toJSON(&r.Sessions[i])) {
+				return
+			}
 		}
 	}
-	return output.WriteJSON(w, struct {
-		Sessions     []jsonSession  `json:"sessions"`
+	return output.WriteJSONList(w, "sessions", sessions, struct {
 		Files        int            `json:"files"`
 		Parsing      []source.Tally `json:"parsing"`
 		WarningCount int            `json:"warning_count"`
 		Warnings     []fault.Fault  `json:"warnings"`
-	}{sessions, r.Files, orEmpty(r.Parsing), warnings.Count(), orEmpty(warnings.Kept())})
+	}{r.Files, orEmpty(r.Parsing), warnings.Count(), orEmpty(warnings.Kept())})
+}
+
+func toJSON(report *session.Report) jsonSession {
+	s := report.Sessions[0]
+	return jsonSession{
+		Agent: report.Agent, ID: report.Session, Cwd: s.Cwd, StartedAt: report.StartedAt, EndedAt: s.EndedAt,
+		Repo: report.Repo, Branch: report.Branch, Model: report.Model, AgentVersion: s.AgentVersion,
+		Evidence: report.Evidence, Source: s.Source,
+		InputTokens: s.InputTokens, CachedTokens: s.CachedTokens, OutputTokens: s.OutputTokens,
+		SkillsOffered: s.SkillsOffered, ListingTokens: s.ListingTokens, Bare: orEmpty(s.Bare), Unlisted: orEmpty(s.Unlisted),
+		Uses: orEmpty(report.Uses), Failed: orEmpty(report.Failures), Writes: orEmpty(report.Writes),
+		Shadowed: orEmpty(report.Shadows), Verdicts: orEmpty(report.Verdicts), Decisions: orEmpty(report.Decisions), Checks: orEmpty(report.Checks),
+	}
 }
 
 func orEmpty[T any](items []T) []T {

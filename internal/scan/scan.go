@@ -87,7 +87,9 @@ func Run(ctx context.Context, machine *source.Machine, options Options) (*Result
 		return nil, errors.New("interrupted")
 	}
 
-	for _, state := range states.all {
+	result.Sessions = make([]session.Report, 0, len(states.all))
+	for key, state := range states.all {
+		delete(states.all, key) // its memory can serve the reports
 		if len(options.Files) > 0 && !state.HasActions() {
 			continue // the hook logged it, but it is not in the named files
 		}

@@ -49,6 +49,9 @@ var _ agent.Sink = (*Recorder)(nil)
 func (r *Recorder) Close() {
 	if r.state != nil {
 		r.findNamed()
+		if r.thread != nil && len(r.thread.Waiting) == 0 {
+			r.thread.Waiting = nil // an emptied map keeps its room
+		}
 		r.state.mu.Unlock()
 	}
 	r.state, r.thread = nil, nil
@@ -231,6 +234,7 @@ func (r *Recorder) Listing(list agent.Listing) {
 		}
 		return listed
 	})
+	t.Listing.Unlisted = append([]string(nil), t.Listing.Unlisted...) // usually few are left
 }
 
 // noteSkillDir remembers a skill's folder if nothing else would tell that it is one.

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"hash/fnv"
-	"maps"
 	"slices"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -16,7 +15,7 @@ type tokens struct {
 	// Last is the newest request, whose count may still grow.
 	Last    tokenCount `json:"last"`
 	LastID  uint64     `json:"last_id,omitempty"`
-	Counted idSet      `json:"counted,omitempty"`
+	Counted idSet      `json:"counted,omitzero"`
 }
 
 type tokenCount struct {
@@ -30,13 +29,9 @@ func (t *tokens) add(usage agent.Usage) {
 	hash.Write([]byte(usage.ID))
 	id := hash.Sum64()
 	if id != t.LastID {
-		if _, counted := t.Counted[id]; counted {
+		if !t.Counted.add(id) {
 			return
 		}
-		if t.Counted == nil {
-			t.Counted = idSet{}
-		}
-		t.Counted[id] = struct{}{}
 		t.LastID, t.Last = id, tokenCount{}
 	}
 	grow := func(total, last *uint64, count int64) {
@@ -51,11 +46,38 @@ func (t *tokens) add(usage agent.Usage) {
 }
 
 // idSet holds hashes of ids, and is stored as eight bytes for each.
-type idSet map[uint64]struct{}
+type idSet struct {
+	ids []uint64
+	// index takes several times the room, so only a long session has one.
+	index map[uint64]struct{}
+}
+
+const maxUnindexedIDs = 512
+
+// add reports whether id is new.
+func (s *idSet) add(id uint64) bool {
+	if len(s.ids) <= maxUnindexedIDs {
+		if slices.Contains(s.ids, id) {
+			return false
+		}
+	} else {
+		if s.index == nil {
+			s.index = make(map[uint64]struct{}, len(s.ids))
+		}
+		for _, known := range s.ids[len(s.index):] {
+			s.index[known] = struct{}{}
+		}
+		if _, found := s.index[id]; found {
+			return false
+		}
+	}
+	s.ids = append(s.ids, id)
+	return true
+}
 
 func (s idSet) MarshalJSON() ([]byte, error) {
-	packed := make([]byte, 0, 8*len(s))
-	for _, id := range slices.Sorted(maps.Keys(s)) {
+	packed := make([]byte, 0, 8*len(s.ids))
+	for _, id := range s.ids {
 		packed = binary.BigEndian.AppendUint64(packed, id)
 	}
 	return json.Marshal(packed)
@@ -66,9 +88,9 @@ func (s *idSet) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &packed); err != nil {
 		return err
 	}
-	*s = make(idSet, len(packed)/8)
+	*s = idSet{ids: make([]uint64, 0, len(packed)/8)}
 	for ; len(packed) >= 8; packed = packed[8:] {
-		(*s)[binary.BigEndian.Uint64(packed)] = struct{}{}
+		s.ids = append(s.ids, binary.BigEndian.Uint64(packed))
 	}
 	return nil
 }

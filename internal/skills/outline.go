@@ -3,6 +3,7 @@ package skills
 import (
 	"bytes"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -52,8 +53,14 @@ func (o *Outline) Narrow(focus Focus) *Inventory {
 	s := o.survey
 	s.inv = &Inventory{Cwd: o.inv.Cwd, Home: o.inv.Home, Repo: o.inv.Repo, Clash: o.inv.Clash, Roots: o.inv.Roots}
 	places := o.foldersAbove(focus.Path)
+	var onDisk []fs.FileInfo
+	for place := range places {
+		if info, err := o.host.Disk.Stat(place); err == nil {
+			onDisk = append(onDisk, info)
+		}
+	}
 	for _, sk := range o.sketches {
-		if slices.ContainsFunc(sk.names, focus.selects) || len(places) > 0 && (places[sk.dir] || places[o.realOf(sk)]) {
+		if slices.ContainsFunc(sk.names, focus.selects) || len(places) > 0 && (places[sk.dir] || o.leadsTo(sk, places, onDisk)) {
 			s.add(sk.root, sk.dir)
 		}
 	}
@@ -81,11 +88,14 @@ func (o *Outline) foldersAbove(file string) map[string]bool {
 	return places
 }
 
-func (o *Outline) realOf(sk sketch) string {
-	if sk.linked {
-		return o.realDir(sk.dir)
+// leadsTo reports whether a copy's real folder is one of the places. For a link,
+// one look at its target is cheaper than resolving its path.
+func (o *Outline) leadsTo(sk sketch, places map[string]bool, onDisk []fs.FileInfo) bool {
+	if !sk.linked {
+		return places[paths.Join(o.realDir(paths.Parent(sk.dir)), path.Base(sk.dir))]
 	}
-	return paths.Join(o.realDir(paths.Parent(sk.dir)), path.Base(sk.dir))
+	target, err := o.host.Disk.Stat(sk.dir)
+	return err == nil && slices.ContainsFunc(onDisk, func(place fs.FileInfo) bool { return os.SameFile(place, target) })
 }
 
 // addSketch reports whether dir is a skill.

@@ -124,15 +124,17 @@ func (p *parser) scriptAnswered(index int, texts []jsonl.Value, sink agent.Sink)
 
 // settle gives the command's result if any of the texts shows its output.
 func (c unshown) settle(texts []jsonl.Value, sink agent.Sink) bool {
-	shows := func(text jsonl.Value) bool {
-		return slices.ContainsFunc(c.Samples, func(s sample) bool { return s.isIn(text.Raw()) })
-	}
-	if !slices.ContainsFunc(texts, shows) {
+	showing := slices.DeleteFunc(slices.Clone(texts), func(text jsonl.Value) bool {
+		return !slices.ContainsFunc(c.Samples, func(s sample) bool { return s.isIn(text.Raw()) })
+	})
+	if len(showing) == 0 {
 		return false
 	}
-	sink.Result(agent.Result{ID: c.ID, Status: c.Status, Output: func() string {
-		return joinTexts(slices.DeleteFunc(slices.Clone(texts), func(text jsonl.Value) bool { return !shows(text) }), printed)
-	}})
+	result := agent.Result{ID: c.ID, Status: c.Status, Output: func() string { return joinTexts(showing, printed) }}
+	if len(showing) == 1 {
+		result.Source = showing[0]
+	}
+	sink.Result(result)
 	return true
 }
 

@@ -115,7 +115,7 @@ func (p *parser) commandEnded(id string, event jsonl.Value, sink agent.Sink) {
 	if source.Is("unified_exec_interaction") { // repeats the command that write_stdin talks to
 		return
 	}
-	result := agent.Result{ID: id, Status: statusOf(event), Output: output.Str}
+	result := agent.Result{ID: id, Status: statusOf(event), Output: output.Str, Source: output}
 	if i := p.callIndex(id); i >= 0 {
 		// Some releases strip an event of its output, which the call's own then gives.
 		if len(output.Raw()) > len(`""`) || result.Status == agent.Denied || p.Calls[i].Process != "" {

@@ -36,17 +36,23 @@ func samplesOf(quoted []byte) (samples []sample) {
 	return samples
 }
 
+// longestStretch stops at the first that fills a sample.
 func longestStretch(text []byte) (longest []byte) {
-	for len(text) > 0 {
-		stretch, rest, _ := bytes.Cut(text, []byte{'\\'})
-		if stretch = bytes.Trim(stretch, ` "`); len(stretch) > len(longest) {
-			longest = stretch
+	for len(text) > len(longest) && len(longest) < maxSampleBytes {
+		end := bytes.IndexByte(text, '\\')
+		if end < 0 {
+			end = len(text)
 		}
-		escape := 1
-		if bytes.HasPrefix(rest, []byte{'u'}) {
-			escape = len("u0000")
+		if end > len(longest) {
+			if stretch := bytes.Trim(text[:end], ` "`); len(stretch) > len(longest) {
+				longest = stretch
+			}
 		}
-		text = rest[min(escape, len(rest)):]
+		escape := len(`\n`)
+		if end+1 < len(text) && text[end+1] == 'u' {
+			escape = len(`\u0000`)
+		}
+		text = text[min(end+escape, len(text)):]
 	}
 	return longest
 }
