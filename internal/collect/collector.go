@@ -27,6 +27,10 @@ import (
 
 const (
 	pollInterval = time.Second
+	// Where notifications work, polls only back them up, and slow down once there
+	// has been nothing to read for lullAfter.
+	lullInterval = 5 * time.Second
+	lullAfter    = 10 * time.Second
 	// settleDelay lets a burst of appends become one transaction.
 	settleDelay = 20 * time.Millisecond
 	// A centre syncs every message to disk, so after a burst a fleet's collector
@@ -212,10 +216,12 @@ func (c *Collector) Run(ctx context.Context, publisher Publisher) error {
 
 func (c *Collector) tail(ctx context.Context) error {
 	events, overflows := c.watcher.channels()
-	ticker := time.NewTicker(pollInterval)
+	interval := pollInterval
+	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	settled := time.After(0)
 	pace := rate.NewLimiter(rate.Every(fleetPace), fleetBurst)
+	lastRead := time.Now()
 	for worked := false; ; {
 		select {
 		case <-ctx.Done():
@@ -233,6 +239,17 @@ func (c *Collector) tail(ctx context.Context) error {
 			c.watcher.lookAtNoticed()
 		case <-ticker.C:
 			c.watcher.poll()
+		}
+		if len(c.pending) > 0 || len(c.held) > 0 {
+			lastRead = time.Now()
+		}
+		wanted := pollInterval
+		if events != nil && c.watcher.degraded == "" && time.Since(lastRead) > lullAfter {
+			wanted = lullInterval
+		}
+		if wanted != interval {
+			interval = wanted
+			ticker.Reset(interval)
 		}
 		if c.config.Fleet && len(c.pending) > 0 && c.trouble == "" && !pace.Allow() {
 			continue

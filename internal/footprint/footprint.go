@@ -1,4 +1,5 @@
-// Package footprint gives memory back to the system.
+// Package footprint tunes how much memory the process holds. It is for one
+// goroutine at a time.
 package footprint
 
 import "runtime/debug"
@@ -6,13 +7,14 @@ import "runtime/debug"
 // Trim is for a process that is about to idle. It frees the heap's garbage, and
 // lets go of the pages of files that it has mapped.
 func Trim() {
+	ballast = nil
 	debug.FreeOSMemory()
 	ReleaseMappedFiles()
 }
 
-// CollectLessOften is for a short run with a small heap, where the runtime would
+// CollectLessOften is for a burst of work on a small heap, where the runtime would
 // collect garbage every few megabytes. It lets ballastBytes more pile up, however
-// large the heap grows. The ballast is never touched, and so takes no memory.
+// large the heap grows, until Trim. The ballast is never touched, and so takes no memory.
 func CollectLessOften() { ballast = make([]byte, ballastBytes) }
 
 const ballastBytes = 8 << 20
