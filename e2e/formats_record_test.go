@@ -9,6 +9,7 @@ import (
 	"flag"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -40,6 +41,7 @@ func TestRecordFormats(t *testing.T) {
 	must(t, os.Mkdir(out, 0o755))
 	m, data := shadowedMachine(t), t.TempDir()
 	m.Skill(teamDeploy, "Deploy with review.", "scripts/run.sh")
+	m.Write(testhome.Repo+"/.skilltail.yaml", "contests: [{skill: deploy, guard: deny, constraints: [{name: no-push, never: {shell: git push}}]}]\n")
 	collected := pipetest.Collected{Host: m.Host(), DataDir: data}
 	session := func(id string) *testhome.Claude {
 		c := testhome.NewClaude(id).Prompt("Please deploy").Skill("deploy", ownDeploy).Bash("sh .claude/skills/deploy/scripts/run.sh; echo x > .claude/skills/deploy/log", "ok")
@@ -77,6 +79,7 @@ func TestRecordFormats(t *testing.T) {
 	if catchUp(&refused) == nil {
 		t.Fatal("nothing was queued")
 	}
+	logDenial(t, m, data)
 	rows, err := pipetest.Scanned(t.Context(), collected)
 	must(t, err)
 
@@ -92,6 +95,19 @@ func TestRecordFormats(t *testing.T) {
 		"data.tar.gz": pack(t, data), "root.tar.gz": pack(t, m.Root),
 	} {
 		must(t, os.WriteFile(filepath.Join(out, name), content, 0o644))
+	}
+}
+
+// logDenial has the hook log a session's start and a denied call.
+func logDenial(t *testing.T, m *testhome.Machine, data string) {
+	for _, event := range []testhome.Object{
+		{"hook_event_name": "SessionStart", "source": "startup"},
+		{"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_use_id": "c1", "tool_input": testhome.Object{"file_path": ownDeploy + "/SKILL.md"}},
+	} {
+		event["session_id"], event["cwd"] = "guarded", testhome.Repo
+		hook := exec.Command(testenv.Binary(t), append([]string{"hook", "--agent", "claude-code", "--data", data}, m.Flags()...)...)
+		hook.Stdin = strings.NewReader(testhome.JSONLine(event))
+		must(t, hook.Run())
 	}
 }
 

@@ -20,7 +20,7 @@ import (
 // changed. Every later release must open all of them, whole. A folder holds:
 //
 //	envelope.json  an envelope, as it was queued
-//	data.tar.gz    a data folder, with rows in ClickHouse, in NATS and in the outbox
+//	data.tar.gz    a data folder, with rows in ClickHouse, in NATS, in the outbox and in the hook's log
 //	root.tar.gz    the machine that it was collected from
 //	rows.txt       what the views must hold once all of it is delivered
 //	rest.jsonl     the result of a call that the state is waiting for
