@@ -51,13 +51,17 @@ const blockRows = 1024
 
 func (s *Store) insert(ctx context.Context, t table, batches []Batch) (err error) {
 	var insert driver.Batch
+	defer func() {
+		if insert != nil {
+			_ = insert.Close() // does nothing after Send
+		}
+	}()
 	var room cells
 	for rows := range t.blocksOf(batches) {
 		if insert == nil {
 			if insert, err = s.conn.PrepareBatch(ctx, t.statement); err != nil {
 				return err
 			}
-			defer insert.Close()
 		}
 		for i, column := range t.columns {
 			if err := insert.Column(i).Append(column.values(rows, &room)); err != nil {
