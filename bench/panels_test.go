@@ -45,7 +45,7 @@ func BenchmarkPanels(b *testing.B) {
 			return err
 		}
 		defer rows.Close()
-		for rows.Next() { //nolint:revive // the rows only have to arrive
+		for rows.Next() { // the rows only have to arrive
 		}
 		return rows.Err()
 	}
