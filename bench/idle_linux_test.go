@@ -16,7 +16,7 @@ import (
 	"github.com/skilltail/skilltail/internal/testenv"
 )
 
-var idleFor = flag.Duration("idle", 5*time.Minute, "how long to watch the idle collector; its longest period is 5 minutes")
+var idleFor = flag.Duration("idle", 15*time.Minute, "how long to watch the idle collector; less than 15 minutes misses its sweep")
 
 // procNumber returns the number after a label in one of a process's files.
 func procNumber(cmd *exec.Cmd, file, label string) (n float64) {

@@ -110,6 +110,7 @@ func (f *daemonFlags) resolve(cmd *cobra.Command) (c collect.Config, err error) 
 	c.Fleet, c.Team, c.Machine, c.OutboxBytes, c.PollOnly = true, f.team, f.machine, f.outboxBytes, f.poll
 	c.Rest = footprint.Trim
 	footprint.CollectLessOften()
+	footprint.StopServerSampler()
 	c.Allows = f.repos.Allows(c.Host.Home)
 	if f.nats.creds != "" {
 		c.ID, err = access.CollectorID(f.nats.creds)

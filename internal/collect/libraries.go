@@ -17,7 +17,7 @@ import (
 
 const (
 	// recheckShare keeps looking at idle libraries to one part in so many of the time.
-	recheckShare = 4000
+	recheckShare = 12_000
 	minRecheck   = time.Minute
 	maxRecheck   = time.Hour
 	// cloneIdle is how long a clone must have had no session for another clone of

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/fault"
@@ -49,6 +50,9 @@ func TestManyFoldersTakeBoundedWatchesAndAreAllFollowed(t *testing.T) {
 		t.Errorf("%d watches for %d files, want at most %d for %d", watches, len(w.sizes), maxWatches, count)
 	}
 
+	if pause := w.pauseAfterSweep(time.Second); pause != maxSweep {
+		t.Errorf("folders without a watch wait %v for a sweep, want %v", pause, maxSweep)
+	}
 	unwatched := transcript(count - 1)
 	m.Append(unwatched, "\n")
 	if w.sweep(); w.sizes[unwatched] != 2 {
@@ -58,6 +62,9 @@ func TestManyFoldersTakeBoundedWatchesAndAreAllFollowed(t *testing.T) {
 	m.Remove(watchedProjects)
 	if w.sweep(); w.watches != 0 {
 		t.Errorf("%d watches are still counted for deleted folders", w.watches)
+	}
+	if pause := w.pauseAfterSweep(time.Second); pause <= maxSweep {
+		t.Errorf("with no folder unwatched, sweeps still come every %v", pause)
 	}
 }
 

@@ -26,6 +26,8 @@ const (
 	sweepShare = 4000
 	minSweep   = 2 * time.Second
 	maxSweep   = 5 * time.Minute
+	// Sweeps are this many times rarer while they only back up notifications.
+	watchedSlowdown = 3
 )
 
 // watcher notices transcripts that appear or change. Polling is enough by
@@ -183,7 +185,15 @@ func (w *watcher) sweep() {
 		}
 	}
 	w.hotFiles = slices.DeleteFunc(w.hotFiles, func(f *watchedFile) bool { return f.sweep != w.sweeps })
-	w.nextSweep = time.Now().Add(min(max(time.Since(started)*sweepShare, minSweep), maxSweep))
+	w.nextSweep = time.Now().Add(w.pauseAfterSweep(time.Since(started)))
+}
+
+func (w *watcher) pauseAfterSweep(took time.Duration) time.Duration {
+	pause := min(took*sweepShare, maxSweep)
+	if w.notify != nil && w.degraded == "" && w.watches == len(w.dirs) {
+		pause *= watchedSlowdown
+	}
+	return max(pause, minSweep)
 }
 
 func (w *watcher) forget(dir *watchedDir) {

@@ -4,3 +4,6 @@ package footprint
 
 // ReleaseMappedFiles does nothing on this system.
 func ReleaseMappedFiles() {}
+
+// StopServerSampler does nothing on this system.
+func StopServerSampler() {}
