@@ -5,12 +5,14 @@ const (
 	// home is the repository that owns a copy. Other copies are in every
 	// repository's library, and belong to none.
 	home = "if(scope IN ('project', 'nested'), toString(repo), '')"
-	// homeHash is home as a number, and ownerHash adds the skill and the scope.
-	homeHash  = "cityHash64(repo) * (scope IN ('project', 'nested'))"
-	ownerHash = "cityHash64(cityHash64(skill), cityHash64(scope), " + homeHash + ")"
+	// homeHash is home as a number, and 0 where there is none.
+	homeHash = "cityHash64(repo) * (scope IN ('project', 'nested'))"
 	// listed holds for an install that has an entry in the model's listing.
 	listed = "standing IN ('offered', 'name-only')"
 )
+
+// ownerHash identifies a skill's copies that are meant to be the same.
+var ownerHash = mixed("cityHash64(skill)", "cityHash64(scope)", homeHash)
 
 func library() Dashboard {
 	totals := libraryTotals()

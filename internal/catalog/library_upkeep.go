@@ -1,10 +1,9 @@
 package catalog
 
-const (
-	noWrites = "No agent created, edited or deleted a skill here."
-	// copyHash identifies one folder on one machine.
-	copyHash = "cityHash64(cityHash64(collector), cityHash64(dir), " + homeHash + ")"
-)
+const noWrites = "No agent created, edited or deleted a skill here."
+
+// copyHash identifies one folder on one machine.
+var copyHash = mixed("cityHash64(collector)", "cityHash64(dir)", homeHash)
 
 func upkeep() Dashboard {
 	totals := upkeepTotals()
@@ -47,7 +46,7 @@ func upkeep() Dashboard {
 
 // sessionWrites has a row for each session and copy that it wrote to. Edits in
 // the session that created a skill are part of creating it.
-const sessionWrites = `(
+var sessionWrites = `(
   SELECT started_at, model, ` + copyHash + ` AS folder,
     max(change = 'created') AS made, max(change = 'edited') AND NOT made AS mended, max(change = 'deleted') AS removed,
     minIf(at, change != 'deleted') AS written_at

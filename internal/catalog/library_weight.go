@@ -1,7 +1,7 @@
 package catalog
 
 // libraryHash identifies what one agent finds in one repository on one machine.
-const libraryHash = "cityHash64(cityHash64(collector), cityHash64(agent), cityHash64(repo))"
+var libraryHash = hashOf("collector, agent, repo")
 
 // heldSkills has a row for each skill that a library holds now. held_since is when
 // it took its present standing, whatever versions it has had since. History is
@@ -21,7 +21,7 @@ var heldSkills = `(
 
 // libraryDays sums up each library's sessions by day, which bounds the size of
 // the join. A day is (sessions, first start, last start).
-const libraryDays = `(
+var libraryDays = `(
   SELECT library, groupArray((n, opened, closed)) AS days,
     sumMap(day_bare) AS bare_in, sumMap(day_unlisted) AS unlisted_in
   FROM (
@@ -47,7 +47,7 @@ func exposures(condition string) string {
 
 func deadWeight() *Query {
 	// A use of an unknown copy may have been of any copy with its name.
-	const unknownCopy = "cityHash64(cityHash64(skill), cityHash64('unknown'), toUInt64(0))"
+	unknownCopy := hashOf("skill, 'unknown'")
 	used := "(SELECT " + ownerHash + " AS owner FROM " + selected("uses") + " AND NOT for_edit GROUP BY owner)"
 	return &Query{
 		Name: "dead-weight", Title: "Dead weight", Limit: 20,

@@ -21,7 +21,23 @@ func eachOf(format, columns string) string {
 // hashOf is one number for a list of columns. Hashed by itself, a LowCardinality
 // column costs one hash for each distinct value, and none for each row.
 func hashOf(columns string) string {
-	return "cityHash64(" + eachOf("cityHash64(%s)", columns) + ")"
+	var hashes []string
+	for column := range strings.SplitSeq(columns, ", ") {
+		hashes = append(hashes, "cityHash64("+column+")")
+	}
+	return mixed(hashes...)
+}
+
+// mixed makes one hash of several, sooner than hashing them again would. Powers
+// of three are odd, so no bit is lost, and no two sets of them have the same sum,
+// so values that change places change the result.
+func mixed(hashes ...string) string {
+	sum, weight := hashes[0], 1
+	for _, hash := range hashes[1:] {
+		weight *= 3
+		sum += fmt.Sprintf(" + %d * %s", weight, hash)
+	}
+	return "(" + sum + ")"
 }
 
 // groupedBy is a FROM and a GROUP BY clause, for rows such as "uses WHERE …".

@@ -12,9 +12,12 @@ CREATE OR REPLACE VIEW sessions AS
 SELECT * EXCEPT (revision, retracted) FROM raw_sessions FINAL WHERE NOT retracted
 SETTINGS do_not_merge_across_partitions_select_final = 1;
 
+-- Uses are grouped by columns of thousands of values, each of which is hashed
+-- once for each block, so large blocks pay.
+
 CREATE OR REPLACE VIEW uses AS
 SELECT * EXCEPT (revision, retracted) FROM raw_uses FINAL WHERE NOT retracted
-SETTINGS do_not_merge_across_partitions_select_final = 1;
+SETTINGS do_not_merge_across_partitions_select_final = 1, max_block_size = 262144, preferred_block_size_bytes = 0;
 
 CREATE OR REPLACE VIEW failures AS
 SELECT * EXCEPT (revision, retracted) FROM raw_failures FINAL WHERE NOT retracted
