@@ -16,7 +16,10 @@ import (
 	"github.com/skilltail/skilltail/internal/testenv"
 )
 
-var idleFor = flag.Duration("idle", 15*time.Minute, "how long to watch the idle collector; less than 15 minutes misses its sweep")
+var (
+	idleFor   = flag.Duration("idle", 15*time.Minute, "how long to watch the idle collector; less than 15 minutes misses its sweep")
+	idlePolls = flag.Bool("poll", false, "the idle collector uses no notifications, as on macOS and Windows")
+)
 
 // procNumber returns the number after a label in one of a process's files.
 func procNumber(cmd *exec.Cmd, file, label string) (n float64) {
@@ -44,7 +47,7 @@ func BenchmarkIdleCollector(b *testing.B) {
 	}
 	defer queue.Close()
 	caughtUp := func() *exec.Cmd {
-		cmd := m.skilltail(b, "collect", "--nats", url, "--data", data)
+		cmd := m.skilltail(b, "collect", "--nats", url, "--data", data, fmt.Sprint("--poll=", *idlePolls))
 		if err := cmd.Start(); err != nil {
 			b.Fatal(err)
 		}
