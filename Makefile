@@ -77,7 +77,7 @@ plugin-frontend-test:
 faults:
 	go test ./e2e/faults -v -timeout 40m -faults 240
 
-# The figures of docs/performance.md: about half an hour, and 20 GB of disk.
+# The figures of docs/performance.md: about 40 minutes, and 20 GB of disk.
 .PHONY: bench
 bench:
 	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h $(BENCHFLAGS)
