@@ -27,8 +27,8 @@ import (
 
 const (
 	pollInterval = time.Second
-	// Where notifications work, polls only back them up, and slow down once there
-	// has been nothing to read for lullAfter.
+	// Polls slow down once there has been nothing to read for lullAfter, unless
+	// they alone keep a local page live.
 	lullInterval = 5 * time.Second
 	lullAfter    = 10 * time.Second
 	// settleDelay lets a burst of appends become one transaction.
@@ -244,7 +244,8 @@ func (c *Collector) tail(ctx context.Context) error {
 			lastRead = time.Now()
 		}
 		wanted := pollInterval
-		if events != nil && c.watcher.degraded == "" && time.Since(lastRead) > lullAfter {
+		notified := events != nil && c.watcher.degraded == ""
+		if (notified || c.config.Fleet) && time.Since(lastRead) > lullAfter {
 			wanted = lullInterval
 		}
 		if wanted != interval {
