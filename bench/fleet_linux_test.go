@@ -111,5 +111,15 @@ func BenchmarkFleet(b *testing.B) {
 	b.ReportMetric(float64(retries.Load()), "retries")
 	b.ReportMetric(procNumber(server, "status", "VmHWM:")/1024, "nats-peak-MiB")
 	b.ReportMetric(procNumber(ingester, "status", "VmHWM:")/1024, "ingester-peak-MiB")
-	wantSessionsOnce(b, db, messages)
+
+	// A saturated server redelivers messages whose acks it has yet to reach, so
+	// the promise is about the views. Merges may already have removed some copies.
+	rows := messages * rowsPerSession
+	const inViews = "SELECT (SELECT count() FROM sessions) + (SELECT count() FROM uses) + (SELECT count() FROM verdicts) + (SELECT count() FROM shadows)"
+	var seen, stored int
+	_, err = fmt.Sscanf(testenv.Answer(b, db, "SELECT assumeNotNull(("+inViews+")), count() FROM "+rawTables), "[[%d %d]]", &seen, &stored)
+	if err != nil || seen != rows {
+		b.Fatalf("the views have %d rows, want %d (%v)", seen, rows, err)
+	}
+	b.ReportMetric(float64(stored-rows), "raw-duplicates")
 }

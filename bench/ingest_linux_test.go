@@ -32,6 +32,9 @@ var ingestSessions = flag.Int("ingest-sessions", 40_000, "sessions in the full s
 // rowsPerSession is how many rows judgedSession has.
 const rowsPerSession = 8
 
+// rawTables is SQL for the tables that those rows go to.
+const rawTables = "merge('^raw_(sessions|uses|verdicts|shadows)$')"
+
 // judgedSession returns a finished session, which began on one of two days.
 func judgedSession(n int) schema.Update {
 	digest := func(kind string, i int) string {
@@ -85,7 +88,7 @@ func mustSucceed(b *testing.B, err error) {
 func wantSessionsOnce(b *testing.B, db *store.Store, sessions int) {
 	b.Helper()
 	rows := sessions * rowsPerSession
-	got := testenv.Answer(b, db, "SELECT count(), uniqExact(_table, session, id) FROM merge('^raw_(sessions|uses|verdicts|shadows)$')")
+	got := testenv.Answer(b, db, "SELECT count(), uniqExact(_table, session, id) FROM "+rawTables)
 	if want := fmt.Sprintf("[[%d %d]]", rows, rows); got != want {
 		b.Fatalf("the rows and the distinct rows are %s, want %s", got, want)
 	}
