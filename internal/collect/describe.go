@@ -31,7 +31,8 @@ func (s *Status) Problems() []Problem {
 	add(!s.Running, true, "The collector is not running.",
 		`Run "skilltail collect" or "skilltail service install", or for this machine alone "skilltail up". It goes on from where it stopped.`)
 	add(s.Undelivered != "", true, "Events could not be sent: "+s.Undelivered,
-		"Check the network, and the nats, creds and nats_ca settings. Events wait on disk and are retried.")
+		"Check the network, the nats, creds and nats_ca settings, and the server's log: after a full disk, NATS needs a restart. "+
+			"Events wait on disk and are retried.")
 	full := s.Paused == errOutboxFull.Error()
 	add(full, true, "Reading is paused: "+s.Paused+".",
 		"It resumes once the centre takes them. If that may take longer than your agents keep transcripts, raise outbox_bytes.")

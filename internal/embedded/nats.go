@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/nats-io/nats-server/v2/server"
 
@@ -84,7 +86,12 @@ func (l *natsLog) Warnf(format string, v ...any) {
 }
 
 func (l *natsLog) Errorf(format string, v ...any) {
-	l.logger.Error("NATS reports an error", "error", fmt.Sprintf(format, v...))
+	message, cause := "NATS reports an error", fmt.Sprintf(format, v...)
+	// After a failed write, a stream refuses all others until it is opened again.
+	if strings.Contains(cause, syscall.ENOSPC.Error()) {
+		message = "the disk is full; free some space, then restart skilltail. No event is lost"
+	}
+	l.logger.Error(message, "error", cause)
 }
 
 func (l *natsLog) Fatalf(format string, v ...any) {
