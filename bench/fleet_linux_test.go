@@ -19,8 +19,11 @@ import (
 	"github.com/skilltail/skilltail/internal/testenv"
 )
 
+// unsaturatedFleet is a size that one server must carry without a redelivery.
+const unsaturatedFleet = 2000
+
 var (
-	fleetSize     = flag.Int("collectors", 2000, "connected collectors; each takes an open file")
+	fleetSize     = flag.Int("collectors", unsaturatedFleet, "connected collectors; each takes an open file")
 	fleetMessages = flag.Int("collector-messages", 5, "envelopes that each collector sends")
 	fleetNATSDir  = flag.String("serve-nats", "", "only serve NATS from this folder; BenchmarkFleet starts itself so")
 )
@@ -111,9 +114,12 @@ func BenchmarkFleet(b *testing.B) {
 	b.ReportMetric(float64(retries.Load()), "retries")
 	b.ReportMetric(procNumber(server, "status", "VmHWM:")/1024, "nats-peak-MiB")
 	b.ReportMetric(procNumber(ingester, "status", "VmHWM:")/1024, "ingester-peak-MiB")
+	if *fleetSize <= unsaturatedFleet {
+		wantSessionsOnce(b, db, messages)
+	}
 
-	// A saturated server redelivers messages whose acks it has yet to reach, so
-	// the promise is about the views. Merges may already have removed some copies.
+	// A saturated server redelivers messages whose acks it has yet to reach, which
+	// the views must hide. Merges may already have removed some copies.
 	rows := messages * rowsPerSession
 	const inViews = "SELECT (SELECT count() FROM sessions) + (SELECT count() FROM uses) + (SELECT count() FROM verdicts) + (SELECT count() FROM shadows)"
 	var seen, stored int

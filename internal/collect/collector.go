@@ -244,8 +244,7 @@ func (c *Collector) tail(ctx context.Context) error {
 			lastRead = time.Now()
 		}
 		wanted := pollInterval
-		notified := events != nil && c.watcher.degraded == ""
-		if (notified || c.config.Fleet) && time.Since(lastRead) > lullAfter {
+		if (c.watcher.notified() || c.config.Fleet) && time.Since(lastRead) > lullAfter {
 			wanted = lullInterval
 		}
 		if wanted != interval {

@@ -93,6 +93,9 @@ func (w *watcher) degrade(err error) {
 	}
 }
 
+// notified reports whether notifications are on, and none has been refused.
+func (w *watcher) notified() bool { return w.notify != nil && w.degraded == "" }
+
 func (w *watcher) close() {
 	if w.notify != nil {
 		w.notify.Close()
@@ -190,7 +193,7 @@ func (w *watcher) sweep() {
 
 func (w *watcher) pauseAfterSweep(took time.Duration) time.Duration {
 	pause := min(took*sweepShare, maxSweep)
-	if w.notify != nil && w.degraded == "" && w.watches == len(w.dirs) {
+	if w.notified() && w.watches == len(w.dirs) {
 		pause *= watchedSlowdown
 	}
 	return max(pause, minSweep)
