@@ -43,6 +43,16 @@ export function cell(column, value) {
   return value > 0 && value < 0.0005 ? '<0.1%' : `${(value * 100).toFixed(1)}%`;
 }
 
+/**
+ * A cell that must fit a tile, as a fleet's token counts would not in full.
+ * @param {Column} column
+ * @param {Cell} value
+ */
+export function headline(column, value) {
+  const long = column.type !== 'time' && typeof value === 'number' && value >= 1e7;
+  return long ? value.toLocaleString(undefined, { notation: 'compact', maximumSignificantDigits: 4 }) : cell(column, value);
+}
+
 /** @param {number} seconds */
 export function step(seconds) {
   if (seconds >= DAY) return `${seconds === DAY ? 'day' : plural(seconds / DAY, 'day')} (UTC)`;

@@ -22,8 +22,9 @@ function stat(panel, row) {
     const part = of.part ? `${format.number(row[of.part])} ` : '';
     beside = row[of.whole] ? `${part}of ${format.number(row[of.whole])} ${of.noun}` : panel.empty;
   }
+  const figure = html('strong', { 'data-color': value ? column.color : undefined, title: format.cell(column, value) }, format.headline(column, value));
   return html('div', {},
-    html('p', { class: 'figure' }, html('strong', { 'data-color': value ? column.color : undefined }, format.cell(column, value)), html('span', {}, beside)),
+    html('p', { class: 'figure' }, figure, html('span', {}, beside)),
     ...(panel.links ?? []).map((link) => html('a', { class: 'more', href: address.ofLink(link, row), 'data-key': link.title }, `${link.title} →`)));
 }
 
