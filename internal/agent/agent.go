@@ -86,3 +86,13 @@ type FilePattern struct {
 	// Subagent files are read after the others.
 	Subagent bool
 }
+
+// Named returns the one of agents that has the name, or nil.
+func Named(agents []*Agent, name string) *Agent {
+	for _, a := range agents {
+		if a.Name == name {
+			return a
+		}
+	}
+	return nil
+}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents/claudecode"
+	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/fault"
 	"github.com/skilltail/skilltail/internal/guardlog"
 	"github.com/skilltail/skilltail/internal/pipetest"
@@ -17,8 +17,9 @@ import (
 // hookRecords returns what a hook that denies rivals logs at a session's start,
 // and when it stops a call to the personal deploy.
 func hookRecords(l *pipetest.Laptop, c *testhome.Claude) (snapshot, denial guardlog.Record) {
-	inv := skills.NewFinder(l.Host(), []*agent.Agent{claudecode.Agent}, func(fault.Fault) {}).Inventory(claudecode.Agent, c.Cwd, nil)
-	snapshot = guardlog.Record{Time: c.Now, Agent: claudecode.Agent.Name, Session: c.ID, Cwd: c.Cwd}
+	claude := agent.Named(agents.All(), "claude-code")
+	inv := skills.NewFinder(l.Host(), []*agent.Agent{claude}, func(fault.Fault) {}).Inventory(claude, c.Cwd, nil)
+	snapshot = guardlog.Record{Time: c.Now, Agent: claude.Name, Session: c.ID, Cwd: c.Cwd}
 	denial = snapshot
 	snapshot.Time, snapshot.Snapshot, snapshot.Enforced = c.Now.Add(-time.Hour), inv, map[string]string{"deploy": guardlog.Deny}
 	denial.Decision = &guardlog.Decision{CallID: "t1", Action: guardlog.Deny, Via: schema.ViaTool, Contest: "deploy", Rival: *inv.At(ownDeploy)}

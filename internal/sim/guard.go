@@ -7,12 +7,15 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents/claudecode"
+	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/fault"
 	"github.com/skilltail/skilltail/internal/guardlog"
 	"github.com/skilltail/skilltail/internal/skills"
 	"github.com/skilltail/skilltail/schema"
 )
+
+// guardedAgent is the agent whose simulated sessions run the hook.
+var guardedAgent = agent.Named(agents.All(), "claude-code")
 
 // guards is dealt to the machines in turn. Those that run Claude Code install
 // the hook at guardedFrom, a fraction of the history.
@@ -71,14 +74,14 @@ func (s *scene) snapshot() *skills.Inventory {
 		return nil
 	}
 	host.Getenv = func(string) string { return "" }
-	inv := skills.NewFinder(host, []*agent.Agent{claudecode.Agent}, func(fault.Fault) {}).Inventory(claudecode.Agent, s.repoDir(), nil)
+	inv := skills.NewFinder(host, []*agent.Agent{guardedAgent}, func(fault.Fault) {}).Inventory(guardedAgent, s.repoDir(), nil)
 	s.log(guardlog.Record{Snapshot: inv, Enforced: map[string]string{s.job.skill: s.guard}})
 	return inv
 }
 
 func (s *scene) log(record guardlog.Record) {
 	t := s.transcript.(claudeTranscript)
-	record.Time, record.Agent, record.Session, record.Cwd = t.now, claudecode.Agent.Name, t.id, t.cwd
+	record.Time, record.Agent, record.Session, record.Cwd = t.now, guardedAgent.Name, t.id, t.cwd
 	data := filepath.Join(s.dir, "data")
 	s.note(guardlog.Append(data, record))
 	// The file is dated by the machine's clock, or its collector would warn of that.
