@@ -15,8 +15,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/embedded"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 // unsaturatedFleet is a size that one server must carry without a redelivery.

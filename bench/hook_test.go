@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 var hookSkills = flag.Int("hook-skills", 150, "how many skills are installed beside the guarded one and its rival")

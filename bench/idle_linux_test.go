@@ -13,7 +13,7 @@ import (
 
 	"github.com/skilltail/skilltail/bench/history"
 	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 var (

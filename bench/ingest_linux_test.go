@@ -22,8 +22,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/store"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/schema"
 )
 

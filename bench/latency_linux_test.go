@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/embedded"
-	"github.com/skilltail/skilltail/internal/local"
-	"github.com/skilltail/skilltail/internal/store"
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/centre/up"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 var latencyFor = flag.Duration("append-for", 15*time.Second, "how long to append at each pace")
@@ -43,12 +43,12 @@ func BenchmarkLatency(b *testing.B) {
 	session.Prompt("Please deploy")
 	mustSucceed(b, use())
 
-	up := m.skilltail(b, "up", "--data", data, "--listen", "127.0.0.1:0")
-	up.Env = append(up.Env, embedded.LibraryVariable+"="+testenv.Library(b))
-	startUntilCleanup(b, up)
+	process := m.skilltail(b, "up", "--data", data, "--listen", "127.0.0.1:0")
+	process.Env = append(process.Env, embedded.LibraryVariable+"="+testenv.Library(b))
+	startUntilCleanup(b, process)
 	var db *store.Store
 	testenv.Eventually(b, "up to start", func() bool {
-		found, err := local.Find(b.Context(), data)
+		found, err := up.Find(b.Context(), data)
 		if err == nil {
 			db, err = store.Open(b.Context(), found.ClickHouse)
 		}

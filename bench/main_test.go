@@ -5,7 +5,7 @@ package bench
 import (
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

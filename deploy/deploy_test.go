@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

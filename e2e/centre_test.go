@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/embedded"
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 func TestTheCentresCommandsFromMigrateToErase(t *testing.T) {

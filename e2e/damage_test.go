@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/scantest"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 	"github.com/skilltail/skilltail/schema"
 )
 

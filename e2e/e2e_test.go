@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/local"
-	"github.com/skilltail/skilltail/internal/store"
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/centre/up"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -86,8 +86,8 @@ type running struct {
 	db  *store.Store
 }
 
-// up starts `skilltail up`, and returns once it is ready.
-func up(t *testing.T, m *testhome.Machine, data string, args ...string) running {
+// startUp starts `skilltail up`, and returns once it is ready.
+func startUp(t *testing.T, m *testhome.Machine, data string, args ...string) running {
 	t.Helper()
 	r := running{Cmd: command(t, append(append([]string{"up", "--data", data, "--listen", "127.0.0.1:0"}, m.Flags()...), args...)...)}
 	r.Stderr = t.Output()
@@ -97,7 +97,7 @@ func up(t *testing.T, m *testhome.Machine, data string, args ...string) running 
 		_ = r.Wait()
 	})
 	testenv.Eventually(t, "up to be ready", func() bool {
-		found, err := local.Find(t.Context(), data)
+		found, err := up.Find(t.Context(), data)
 		if err != nil || found.PID != r.Process.Pid {
 			return false
 		}

@@ -15,11 +15,11 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
 	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/embedded"
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 var recordAs = flag.String("record", "", "write this release's formats to a new folder of this name in "+formatsDir)
@@ -57,7 +57,7 @@ func TestRecordFormats(t *testing.T) {
 	}
 
 	session("stored")
-	r := up(t, m, data)
+	r := startUp(t, m, data)
 	pipetest.Await(t, r.db, collected)
 	must(t, r.Process.Signal(os.Interrupt))
 	must(t, r.Wait())

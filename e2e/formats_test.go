@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -87,7 +87,7 @@ func TestEveryReleasedDataFolderOpensWhole(t *testing.T) {
 		identity, err := collect.LoadIdentity(data)
 		must(t, err)
 		// With no transcripts on the machine, every row must come from the folder.
-		r := up(t, m, data)
+		r := startUp(t, m, data)
 		want := strings.Split(strings.TrimSpace(string(read("rows.txt"))), "\n")
 		testenv.Eventually(t, "every row of rows.txt", func() bool {
 			got, err := pipetest.Stored(t.Context(), r.db, identity.ID)

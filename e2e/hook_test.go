@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 // A plain command line is answered before main runs. Any other flag, such as

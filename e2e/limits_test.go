@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 const (

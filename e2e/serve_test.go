@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/catalog/catalogtest"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/telemetry/otlptest"
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/otlptest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 func TestOneTraceSpansCollectorAndIngester(t *testing.T) {

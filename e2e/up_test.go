@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 func TestUpAgreesWithScanThroughCrashesAndStateLoss(t *testing.T) {
@@ -18,11 +18,11 @@ func TestUpAgreesWithScanThroughCrashesAndStateLoss(t *testing.T) {
 	for i := range 900 {
 		testhome.NewClaude(fmt.Sprint("s", i)).Prompt("Please deploy").Skill("deploy", ownDeploy).Save(m)
 	}
-	first := up(t, m, data)
+	first := startUp(t, m, data)
 	testenv.Kill(t, first.Process.Pid)
 	_ = first.Wait()
 
-	second := up(t, m, data)
+	second := startUp(t, m, data)
 	pipetest.Await(t, second.db, collected)
 	run(t, append(m.Flags(), "up", "--data", data, "--listen", "127.0.0.1:0")...).want(t, 2, "already running")
 	run(t, append(m.Flags(), "up", "--data", t.TempDir(), "--listen", strings.TrimPrefix(second.url, "http://"))...).want(t, 2, "--listen")
@@ -31,7 +31,7 @@ func TestUpAgreesWithScanThroughCrashesAndStateLoss(t *testing.T) {
 	run(t, "sql", "--data", data, "SELECT 1").want(t, 2, "skilltail up")
 
 	must(t, os.RemoveAll(filepath.Join(data, "collector")))
-	third := up(t, m, data)
+	third := startUp(t, m, data)
 	testhome.NewClaude("live").Prompt("Please deploy").Reply("No.").Save(m)
 	pipetest.Await(t, third.db, collected)
 	run(t, "sql", "--data", data, "--format", "json", "SELECT outcome, count() AS n FROM verdicts GROUP BY outcome ORDER BY outcome").
@@ -43,7 +43,7 @@ func TestUpAgreesWithScanThroughCrashesAndStateLoss(t *testing.T) {
 func TestUpOnOutsideServers(t *testing.T) {
 	m, data := shadowedMachine(t), t.TempDir()
 	testhome.NewClaude("s").Prompt("Go").Skill("deploy", ownDeploy).Save(m)
-	r := up(t, m, data, "--nats", testenv.NATS(t), "--clickhouse", testenv.EmptyClickHouseDSN(t))
+	r := startUp(t, m, data, "--nats", testenv.NATS(t), "--clickhouse", testenv.EmptyClickHouseDSN(t))
 	pipetest.Await(t, r.db, pipetest.Collected{Host: m.Host(), DataDir: data})
 	if _, err := os.Stat(filepath.Join(data, "clickhouse")); err == nil {
 		t.Error("it started an engine of its own")

@@ -8,9 +8,9 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/scan"
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/scan"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -42,7 +42,7 @@ func ParseFiles(ctx context.Context, options Options, files ...string) ([]Sessio
 	if err != nil {
 		return nil, err
 	}
-	machine, err := source.NewMachine(host, agents.All(), options.PolicyFile, func(f fault.Fault) {
+	machine, err := transcript.NewMachine(host, agents.All(), options.PolicyFile, func(f fault.Fault) {
 		if options.Warn != nil {
 			options.Warn(f)
 		}

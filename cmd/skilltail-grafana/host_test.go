@@ -16,7 +16,7 @@ import (
 	"github.com/hashicorp/go-plugin"
 
 	"github.com/skilltail/skilltail/internal/grafanaplugin"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 // TestMain makes the test binary the plugin, when it is started as one.

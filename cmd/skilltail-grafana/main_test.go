@@ -15,9 +15,9 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
 	"github.com/skilltail/skilltail/internal/catalog"
-	"github.com/skilltail/skilltail/internal/catalog/catalogtest"
 	"github.com/skilltail/skilltail/internal/grafanaplugin"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 func inMarch(refID, target string) backend.DataQuery {

@@ -16,13 +16,13 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/catalog"
-	"github.com/skilltail/skilltail/internal/catalog/catalogtest"
+	"github.com/skilltail/skilltail/internal/centre/store"
 	"github.com/skilltail/skilltail/internal/grafanaplugin"
-	"github.com/skilltail/skilltail/internal/output"
-	"github.com/skilltail/skilltail/internal/sim/simtest"
-	"github.com/skilltail/skilltail/internal/store"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -220,7 +220,7 @@ func TestShippedAlertRules(t *testing.T) {
 }
 
 func TestShippedOverviewGivesThePlantedRates(t *testing.T) {
-	h := start(t, simtest.Paper(t))
+	h := start(t, pipetest.Paper(t))
 	month := catalog.Selection{From: time.Now().AddDate(0, 0, -30), To: time.Now()}
 	got := map[string]string{}
 	want := map[string]string{"Substitution rate": "12.1% of 1000", "Neither-used rate": "38.0% of 1000"}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/alert"
+	"github.com/skilltail/skilltail/internal/centre/alert"
 )
 
 const (

@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/check"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/output"
-	"github.com/skilltail/skilltail/internal/policy"
+	"github.com/skilltail/skilltail/cmd/internal/check"
+	"github.com/skilltail/skilltail/cmd/internal/scanreport"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/output"
+	"github.com/skilltail/skilltail/internal/judge/policy"
 )
 
 var _ = register(newCheckCommand)
@@ -78,13 +79,13 @@ func (f *sharedFlags) checkHistory(cmd *cobra.Command, files []string) (*check.R
 		return nil, err
 	}
 	warnings.Print(cmd.ErrOrStderr())
-	result.WarnOfBlindSpots(cmd.ErrOrStderr())
+	scanreport.WarnOfBlindSpots(cmd.ErrOrStderr(), result)
 	report := check.New(result.Sessions)
 	switch bad := badPolicy.Load(); {
 	case bad != nil:
 		return nil, fmt.Errorf("a policy can't be read, so its constraints can't be checked:\n%w", *bad)
 	case len(result.Sessions) == 0:
-		result.WriteWhereSearched(cmd.ErrOrStderr(), machine.Host.Home)
+		scanreport.WriteWhereSearched(cmd.ErrOrStderr(), result, machine.Host.Home)
 		return nil, errors.New("no session to check")
 	case len(report.Verdicts) == 0:
 		return nil, fmt.Errorf("no session to check: of %s read, none used or asked for a contested skill; declare a contest in %s (docs/policy.md)",

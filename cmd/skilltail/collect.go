@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/access"
+	"github.com/skilltail/skilltail/cmd/internal/config"
+	"github.com/skilltail/skilltail/cmd/internal/footprint"
 	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/access"
 	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/config"
-	"github.com/skilltail/skilltail/internal/footprint"
-	"github.com/skilltail/skilltail/internal/probe"
+	"github.com/skilltail/skilltail/internal/health"
 )
 
 var _ = register(newCollectCommand)
@@ -137,7 +137,7 @@ func (f *daemonFlags) run(ctx context.Context, collecting collect.Config, once b
 		return err
 	}
 	defer publisher.Close()
-	stop, err := probe.Serve(probe.Config{Listen: f.listen, Token: token, Ready: source.Ready, Metrics: f.metrics, Logger: collecting.Logger})
+	stop, err := health.Serve(health.Config{Listen: f.listen, Token: token, Ready: source.Ready, Metrics: f.metrics, Logger: collecting.Logger})
 	if err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/compare"
 	"github.com/skilltail/skilltail/internal/catalog"
-	"github.com/skilltail/skilltail/internal/compare"
 )
 
 var _ = register(newCompareCommand)

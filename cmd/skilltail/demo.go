@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/demo"
 	"github.com/skilltail/skilltail/dashboards/page"
 	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/embedded"
-	"github.com/skilltail/skilltail/internal/local"
-	"github.com/skilltail/skilltail/internal/sim"
-	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/centre/up"
 )
 
 const (
@@ -42,7 +42,7 @@ data lives in skilltail-demo, beside your own data folder, or in an empty
 --data DIR, and is deleted when the demo stops.`,
 		Args: cobra.NoArgs,
 	}
-	var fleet sim.Config
+	var fleet demo.Config
 	listen := cmd.Flags().String("listen", "127.0.0.1:7481", "loopback `ADDR` of the page")
 	cmd.Flags().IntVar(&fleet.Machines, "machines", 300, "simulate `N` machines")
 	cmd.Flags().IntVar(&fleet.Days, "days", 30, "start with `N` days of history")
@@ -61,10 +61,10 @@ data lives in skilltail-demo, beside your own data folder, or in an empty
 		if flags.data == "" {
 			dir += "-demo"
 		}
-		if err := sim.MarkFolder(dir); err != nil {
+		if err := demo.MarkFolder(dir); err != nil {
 			return err
 		}
-		claim, err := local.NewClaim(cmd.Context(), dir, *listen)
+		claim, err := up.NewClaim(cmd.Context(), dir, *listen)
 		if err != nil {
 			return err
 		}
@@ -79,9 +79,9 @@ data lives in skilltail-demo, beside your own data folder, or in an empty
 
 // runDemo starts the servers itself, since each simulated collector connects to
 // NATS on its own.
-func runDemo(cmd *cobra.Command, claim *local.Claim, dir string, fleet sim.Config) error {
+func runDemo(cmd *cobra.Command, claim *up.Claim, dir string, fleet demo.Config) error {
 	logger := newLogger(cmd)
-	run, err := sim.FreshRun(dir)
+	run, err := demo.FreshRun(dir)
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func runDemo(cmd *cobra.Command, claim *local.Claim, dir string, fleet sim.Confi
 	defer server.Close()
 	fleet.Dir, fleet.NATS, fleet.End, fleet.Logger = filepath.Join(run, "machines"), server.URL(), time.Now(), logger
 
-	return claim.Run(cmd.Context(), local.Config{
+	return claim.Run(cmd.Context(), up.Config{
 		NATS: server.URL(), ClickHouse: engine.DSN(store.DefaultDatabase), CollectorID: "demo", Logger: logger,
 		Collect: func(ctx context.Context, _ *bus.Publisher) error { return playDemo(ctx, cmd, fleet) },
 		Page: func(db *store.Store) (http.Handler, error) {
@@ -120,8 +120,8 @@ All of its data is simulated. Ctrl-C stops it. Meanwhile, in another terminal:
 	})
 }
 
-func playDemo(ctx context.Context, cmd *cobra.Command, config sim.Config) error {
-	fleet := sim.New(config)
+func playDemo(ctx context.Context, cmd *cobra.Command, config demo.Config) error {
+	fleet := demo.New(config)
 	defer fleet.Close()
 	progress := cmd.ErrOrStderr()
 	fmt.Fprintf(progress, "Playing %d days on %d machines. The charts fill as it goes.\n", config.Days, config.Machines)
@@ -134,7 +134,7 @@ func playDemo(ctx context.Context, cmd *cobra.Command, config sim.Config) error 
 		return err
 	}
 	fmt.Fprintf(progress, "The history is in, after %s. Sessions are now live: watch the page for alerts.\n", time.Since(config.End).Round(time.Second))
-	return fleet.Live(ctx, demoBeat, func(step sim.Step) {
+	return fleet.Live(ctx, demoBeat, func(step demo.Step) {
 		fmt.Fprintf(progress, "Rollout %d of %d: a personal %s now hides %s's own on %s\n", step.Reached, step.Total, step.Skill, step.Repo, step.Machine)
 	})
 }

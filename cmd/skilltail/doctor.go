@@ -7,10 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/doctor"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/output"
-	"github.com/skilltail/skilltail/internal/safetext"
+	"github.com/skilltail/skilltail/cmd/internal/doctor"
+	"github.com/skilltail/skilltail/cmd/internal/scanreport"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/output"
+	"github.com/skilltail/skilltail/internal/base/safetext"
 )
 
 var _ = register(newDoctorCommand)
@@ -91,7 +92,7 @@ func addHistory(cmd *cobra.Command, flags *sharedFlags, report *doctor.Report) e
 	}
 	if history.Files > 0 {
 		warnings.Print(cmd.ErrOrStderr())
-		history.WarnOfBlindSpots(cmd.ErrOrStderr())
+		scanreport.WarnOfBlindSpots(cmd.ErrOrStderr(), history)
 	}
 	report.AddHistory(machine, history.Sessions)
 	return nil

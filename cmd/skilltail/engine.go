@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/embedded"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
 )
 
 var _ = register(newEngineCommand)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/access"
+	"github.com/skilltail/skilltail/internal/centre/access"
 )
 
 var _ = register(newEnrollCommand)

@@ -6,10 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/explain"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/output"
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/cmd/internal/explain"
+	"github.com/skilltail/skilltail/cmd/internal/scanreport"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/output"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
 var _ = register(newExplainCommand)
@@ -45,7 +46,7 @@ folder, or outside a repository, the latest project that has the skill.`,
 			if err != nil {
 				return err
 			}
-			defer history.WarnOfBlindSpots(cmd.ErrOrStderr())
+			defer scanreport.WarnOfBlindSpots(cmd.ErrOrStderr(), history)
 			if len(args) == 1 {
 				dir = explain.LikelyDir(machine, args[0], dir, history.Sessions)
 			}
@@ -65,7 +66,7 @@ folder, or outside a repository, the latest project that has the skill.`,
 
 // startFolder returns the folder that an optional DIR argument names. Under
 // --root the working folder means nothing, so the default there is the home.
-func (f *sharedFlags) startFolder(machine *source.Machine, args []string) (string, error) {
+func (f *sharedFlags) startFolder(machine *transcript.Machine, args []string) (string, error) {
 	dir := f.hostPath(".")
 	if len(args) > 0 {
 		dir = f.hostPath(args[0])

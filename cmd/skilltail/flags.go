@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/datadir"
-	"github.com/skilltail/skilltail/internal/output"
+	"github.com/skilltail/skilltail/cmd/internal/datadir"
+	"github.com/skilltail/skilltail/internal/base/output"
 )
 
 // sharedFlags holds the flags that every command takes.

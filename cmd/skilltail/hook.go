@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/skilltail/skilltail/internal/hookrun"
+	"github.com/skilltail/skilltail/cmd/internal/hookrun"
 )
 
 var _ = register(newHookCommand)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 // An agent takes the status of a failed command for a denial.

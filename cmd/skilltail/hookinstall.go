@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/hookinstall"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
-	"github.com/skilltail/skilltail/internal/hookinstall"
-	"github.com/skilltail/skilltail/internal/safetext"
+	"github.com/skilltail/skilltail/internal/base/safetext"
 )
 
 // hookEdit is what differs between installing and uninstalling.

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/ingest"
-	"github.com/skilltail/skilltail/internal/probe"
-	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/centre/ingest"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/health"
 )
 
 var _ = register(newIngestCommand)
@@ -71,7 +71,7 @@ the streams, and waits for either server and for "skilltail migrate".
 		service := &ingest.Service{Store: db, Logger: logger, OpenQueue: func(ctx context.Context) (*bus.Queue, error) {
 			return limits.OpenQueue(ctx, server.url, logger, options...)
 		}}
-		stop, err := probe.Serve(probe.Config{Listen: listen, Token: token, Ready: service.Ready, Metrics: exporters.Metrics(), Logger: logger})
+		stop, err := health.Serve(health.Config{Listen: listen, Token: token, Ready: service.Ready, Metrics: exporters.Metrics(), Logger: logger})
 		if err != nil {
 			return err
 		}

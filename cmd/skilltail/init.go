@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/doctor"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/output"
-	"github.com/skilltail/skilltail/internal/policy"
-	"github.com/skilltail/skilltail/internal/safetext"
-	"github.com/skilltail/skilltail/internal/starter"
+	"github.com/skilltail/skilltail/cmd/internal/doctor"
+	"github.com/skilltail/skilltail/cmd/internal/draft"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/output"
+	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/internal/judge/policy"
 )
 
 var _ = register(newInitCommand)
@@ -41,7 +41,7 @@ DIR lies inside the root (default: the working folder).`,
 				return err
 			}
 			report := doctor.Examine(machine, dir)
-			text, contests := starter.Draft(report)
+			text, contests := draft.Draft(report)
 			if dryRun {
 				_, err := io.WriteString(cmd.OutOrStdout(), text)
 				return err
@@ -51,7 +51,7 @@ DIR lies inside the root (default: the working folder).`,
 				return err
 			}
 			file := filepath.Join(root, policy.FileName)
-			if err := starter.Save(file, text, force); err != nil {
+			if err := draft.Save(file, text, force); err != nil {
 				return err
 			}
 			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s with %s.\nUncomment the rivals and constraints that you want, then run `skilltail scan`.\n",

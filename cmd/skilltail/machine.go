@@ -6,24 +6,24 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/footprint"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/output"
+	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/footprint"
-	"github.com/skilltail/skilltail/internal/output"
-	"github.com/skilltail/skilltail/internal/paths"
-	"github.com/skilltail/skilltail/internal/scan"
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/judge/scan"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
 // machine returns what --root, --home and --policy describe.
-func (f *sharedFlags) machine(report fault.Reporter) (*source.Machine, error) {
+func (f *sharedFlags) machine(report fault.Reporter) (*transcript.Machine, error) {
 	host, err := agent.NewHost(f.root, f.home)
 	if err != nil {
 		return nil, err
 	}
-	machine, err := source.NewMachine(host, agents.All(), f.policy, report)
+	machine, err := transcript.NewMachine(host, agents.All(), f.policy, report)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (f *sharedFlags) hookLogPaths() (logs []string) {
 }
 
 // scanHistory judges the given files, or else the machine's whole history.
-func (f *sharedFlags) scanHistory(cmd *cobra.Command, machine *source.Machine, files []string) (*scan.Result, error) {
+func (f *sharedFlags) scanHistory(cmd *cobra.Command, machine *transcript.Machine, files []string) (*scan.Result, error) {
 	progress := output.NewProgress(cmd.ErrOrStderr(), "Reading transcripts")
 	defer progress.Close()
 	footprint.ReleaseMappedFiles()

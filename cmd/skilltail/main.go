@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/safetext"
+	"github.com/skilltail/skilltail/internal/base/safetext"
 )
 
 // errFindings ends a command with status 1: it ran, and has printed something

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/centre/store"
 )
 
 const readerPasswordVariable = "SKILLTAIL_READER_PASSWORD"

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/report"
 	"github.com/skilltail/skilltail/internal/catalog"
-	"github.com/skilltail/skilltail/internal/catalog/report"
 )
 
 var _ = register(newReportCommand)

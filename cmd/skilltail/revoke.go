@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/safetext"
+	"github.com/skilltail/skilltail/internal/base/safetext"
 )
 
 var _ = register(newRevokeCommand)

@@ -3,8 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/output"
+	"github.com/skilltail/skilltail/cmd/internal/scanreport"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/output"
 )
 
 var _ = register(newScanCommand)
@@ -28,19 +29,19 @@ FILEs are loose transcripts to read instead; the agent is detected from content.
 			if err != nil {
 				return err
 			}
-			defer result.WarnOfBlindSpots(cmd.ErrOrStderr())
+			defer scanreport.WarnOfBlindSpots(cmd.ErrOrStderr(), result)
 			defer warnings.Print(cmd.ErrOrStderr())
 			out, home := cmd.OutOrStdout(), machine.Host.Home
 			if flags.format == output.Table {
-				return result.WriteSummary(out, home, warnings.Count())
+				return scanreport.WriteSummary(out, result, home, warnings.Count())
 			}
 			if len(result.Sessions) == 0 {
-				result.WriteWhereSearched(cmd.ErrOrStderr(), home)
+				scanreport.WriteWhereSearched(cmd.ErrOrStderr(), result, home)
 			}
 			if flags.format == output.CSV {
-				return result.WriteCSV(out)
+				return scanreport.WriteCSV(out, result)
 			}
-			return result.WriteJSON(out, &warnings)
+			return scanreport.WriteJSON(out, result, &warnings)
 		},
 	}
 }

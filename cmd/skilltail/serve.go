@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/dashboards/page"
-	"github.com/skilltail/skilltail/internal/local"
-	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/centre/up"
 )
 
 const tokenVariable = "SKILLTAIL_TOKEN"
@@ -40,7 +40,7 @@ which alerts were sent, so keep it across restarts.
 		} else if err != nil {
 			return err
 		}
-		config := local.Config{ClickHouse: dsn, Logger: newLogger(cmd)}
+		config := up.Config{ClickHouse: dsn, Logger: newLogger(cmd)}
 		if err := errors.Join(config.CheckServers(), serving.configure(&config)); err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ which alerts were sent, so keep it across restarts.
 			return err
 		}
 		// With a folder of its own, it can run beside an "up".
-		claim, err := local.NewClaim(cmd.Context(), filepath.Join(dir, "serve"), serving.listen)
+		claim, err := up.NewClaim(cmd.Context(), filepath.Join(dir, "serve"), serving.listen)
 		if err != nil {
 			return err
 		}
@@ -76,7 +76,7 @@ func addServingFlags(cmd *cobra.Command) *servingFlags {
 }
 
 // configure sets the page and the alerts, and finds faults before anything starts.
-func (f *servingFlags) configure(config *local.Config) error {
+func (f *servingFlags) configure(config *up.Config) error {
 	token, err := readSecret("--token-file", f.tokenFile, tokenVariable)
 	if err != nil {
 		return err

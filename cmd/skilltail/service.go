@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/config"
+	"github.com/skilltail/skilltail/cmd/internal/service"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
-	"github.com/skilltail/skilltail/internal/config"
-	"github.com/skilltail/skilltail/internal/service"
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
 var _ = register(newServiceCommand)
@@ -123,6 +123,6 @@ func agentVariables(host agent.Host) map[string]string {
 		}
 		return value
 	}
-	source.Trees(host, agents.All())
+	transcript.Trees(host, agents.All())
 	return found
 }

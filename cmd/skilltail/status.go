@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/output"
 )
 
 var _ = register(newStatusCommand)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/local"
-	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/centre/up"
 )
 
 const clickHouseVariable = "SKILLTAIL_CLICKHOUSE"
@@ -91,8 +91,8 @@ func (f *sharedFlags) openStore(ctx context.Context, dsn string) (*store.Store, 
 	if err != nil {
 		return nil, err
 	}
-	running, err := local.Find(ctx, dir)
-	if errors.Is(err, local.ErrNotRunning) {
+	running, err := up.Find(ctx, dir)
+	if errors.Is(err, up.ErrNotRunning) {
 		return nil, fmt.Errorf("%w\nStart \"skilltail up%s\" in another terminal, or pass --clickhouse DSN", err, f.dataArgument())
 	} else if err != nil {
 		return nil, err

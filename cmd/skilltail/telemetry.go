@@ -3,14 +3,14 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/telemetry"
+	"github.com/skilltail/skilltail/cmd/internal/exporters"
 )
 
 // startTelemetry starts what the OTEL_ variables ask for, as a service named
 // after the command. listen is the value of its --listen.
-func startTelemetry(cmd *cobra.Command, listen string) (*telemetry.Telemetry, error) {
+func startTelemetry(cmd *cobra.Command, listen string) (*exporters.Telemetry, error) {
 	logger := newLogger(cmd)
-	exporters, err := telemetry.Start(cmd.Context(), telemetry.Service{Name: "skilltail-" + cmd.Name(), Version: version(), Logger: logger})
+	exporters, err := exporters.Start(cmd.Context(), exporters.Service{Name: "skilltail-" + cmd.Name(), Version: version(), Logger: logger})
 	if err == nil && exporters.Metrics() != nil && listen == "" {
 		logger.Warn("OTEL_METRICS_EXPORTER asks for a Prometheus route, but nothing listens; pass --listen 127.0.0.1:9464")
 	}

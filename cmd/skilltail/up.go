@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/up"
 	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/local"
 )
 
 const natsVariable = "SKILLTAIL_NATS"
@@ -33,7 +33,7 @@ Alerts are logged, and sent to --alertmanager and --webhook-file if given.
 	natsURL := cmd.Flags().String("nats", "", "`URL` of an outside JetStream server, nats://USER:PASSWORD@HOST:4222 (or set "+natsVariable+")")
 	dsn := addClickHouseFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return runUp(cmd, flags, serving, local.Config{
+		return runUp(cmd, flags, serving, up.Config{
 			NATS:       cmp.Or(*natsURL, os.Getenv(natsVariable)),
 			ClickHouse: cmp.Or(*dsn, os.Getenv(clickHouseVariable)),
 			Progress:   cmd.ErrOrStderr(),
@@ -43,7 +43,7 @@ Alerts are logged, and sent to --alertmanager and --webhook-file if given.
 	return cmd
 }
 
-func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config local.Config) error {
+func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config up.Config) error {
 	exporters, err := startTelemetry(cmd, serving.listen)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 	if err != nil {
 		return err
 	}
-	claim, err := local.NewClaim(cmd.Context(), collecting.DataDir, serving.listen)
+	claim, err := up.NewClaim(cmd.Context(), collecting.DataDir, serving.listen)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 const testToken = "a-token-for-tests"

@@ -11,10 +11,10 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/skilltail/skilltail/internal/catalog"
-	"github.com/skilltail/skilltail/internal/catalog/catalogtest"
-	"github.com/skilltail/skilltail/internal/sim/simtest"
-	"github.com/skilltail/skilltail/internal/store"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -166,7 +166,7 @@ func TestBrowserSignsIn(t *testing.T) {
 
 func TestBrowserShowsThePublishedRates(t *testing.T) {
 	findChromium(t)
-	b := openTab(t, Config{Store: testenv.Migrated(t, simtest.Paper(t))})
+	b := openTab(t, Config{Store: testenv.Migrated(t, pipetest.Paper(t))})
 	for dashboard, figures := range map[string][]string{
 		"overview":     {"12.1%121 of 1,000", "38.0%380 of 1,000"},
 		"substitution": {"12.1%121 of 1,000"},

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/catalog/catalogtest"
-	"github.com/skilltail/skilltail/internal/store"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -5,7 +5,7 @@ package agent
 import (
 	"context"
 
-	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 )
 
 // Agent is all that is special to one coding agent.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 
-	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 )
 
 // HookReply is the answer to a hook in the form that several agents share.

@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 )
 
 func TestDenialsBlockOnlyWhereTheAgentCan(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/skilltail/skilltail/internal/telemetry/instrument"
+	"github.com/skilltail/skilltail/internal/instrument"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/skilltail/skilltail/internal/safetext"
+	"github.com/skilltail/skilltail/internal/base/safetext"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/skilltail/skilltail/internal/output"
+	"github.com/skilltail/skilltail/internal/base/output"
 )
 
 // Database runs SQL with server-side parameters, as *store.Store does.

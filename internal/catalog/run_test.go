@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/catalog"
-	"github.com/skilltail/skilltail/internal/catalog/catalogtest"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/atomicfile"
-	"github.com/skilltail/skilltail/internal/session"
+	"github.com/skilltail/skilltail/internal/base/atomicfile"
+	"github.com/skilltail/skilltail/internal/judge/session"
 )
 
 const (

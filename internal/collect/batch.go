@@ -15,12 +15,12 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/disk"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/privacy"
-	"github.com/skilltail/skilltail/internal/session"
-	"github.com/skilltail/skilltail/internal/skills"
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/privacy"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -90,7 +90,7 @@ func (b *batch) load(key string) *sessionRecord {
 
 // read folds what is new in a file, and returns how many bytes that was. A file
 // that can't be read is reported, and left for the next sweep.
-func (b *batch) read(ctx context.Context, file source.File) (int64, error) {
+func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 	var record fileRecord
 	if err := get(b.tx, filesBucket, file.Path, &record); err != nil {
 		return 0, err
@@ -144,7 +144,7 @@ func (b *batch) read(ctx context.Context, file source.File) (int64, error) {
 // rereadForSnapshots reads from their start the files of the sessions whose
 // snapshot has only just been read.
 func (b *batch) rereadForSnapshots(ctx context.Context) error {
-	var stale []source.File
+	var stale []transcript.File
 	for record := range b.touched {
 		if !record.State.TakeLateSnapshot() {
 			continue
@@ -155,7 +155,7 @@ func (b *batch) rereadForSnapshots(ctx context.Context) error {
 			}
 		}
 	}
-	source.SortForReading(stale)
+	transcript.SortForReading(stale)
 	for _, file := range stale {
 		if err := b.tx.Bucket(filesBucket).Delete([]byte(file.Path)); err != nil {
 			return err
@@ -205,7 +205,7 @@ func (b *batch) save() (int64, error) {
 
 // addReadings identifies a transcript by its name, which a move keeps, unless
 // the name is too short to hold an id.
-func (b *batch) addReadings(file source.File, tallies []source.Tally) {
+func (b *batch) addReadings(file transcript.File, tallies []transcript.Tally) {
 	name := strings.TrimSuffix(path.Base(file.Path), ".zst")
 	if file.Format == agent.HookLog || file.Format == agent.Database || len(name) < len("agent-0123456.jsonl") {
 		name = file.Path

@@ -20,9 +20,9 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
-	"github.com/skilltail/skilltail/internal/privacy"
-	"github.com/skilltail/skilltail/internal/source"
-	"github.com/skilltail/skilltail/internal/telemetry/instrument"
+	"github.com/skilltail/skilltail/internal/instrument"
+	"github.com/skilltail/skilltail/internal/judge/privacy"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
 const (
@@ -89,16 +89,16 @@ type Collector struct {
 	db        *bolt.DB
 	revisions revisions
 	board     statusBoard
-	machine   *source.Machine
-	reader    *source.Reader
+	machine   *transcript.Machine
+	reader    *transcript.Reader
 	watcher   *watcher
 	warnings  warnings
 	anchors   anchors
 
 	// saved holds the stamps from the state file until the first sweep is over.
-	saved map[string]source.Stamp
+	saved map[string]transcript.Stamp
 	// pending holds the files that have something unread.
-	pending map[string]source.File
+	pending map[string]transcript.File
 	// unreadable holds the last error of each file that can't be read.
 	unreadable map[string]string
 	// roots holds the policy fingerprint of each repository that was seen.
@@ -122,12 +122,12 @@ func New(config Config) (*Collector, error) {
 	config.OutboxBytes = cmp.Or(config.OutboxBytes, DefaultOutboxBytes)
 	c := &Collector{
 		config: config, log: cmp.Or(config.Logger, slog.New(slog.DiscardHandler)), queued: make(chan struct{}, 1),
-		saved: map[string]source.Stamp{}, pending: map[string]source.File{}, unreadable: map[string]string{},
+		saved: map[string]transcript.Stamp{}, pending: map[string]transcript.File{}, unreadable: map[string]string{},
 		roots: map[string]string{}, held: map[string]time.Time{}, staleLibraries: map[string]bool{},
 	}
 	c.warnings.log = c.log
 	var err error
-	if c.machine, err = source.NewMachine(config.Host, agents.All(), config.PolicyFile, c.warnings.report); err != nil {
+	if c.machine, err = transcript.NewMachine(config.Host, agents.All(), config.PolicyFile, c.warnings.report); err != nil {
 		return nil, err
 	}
 	c.machine.DataDir = cmp.Or(config.realDataDir, config.DataDir)
@@ -155,7 +155,7 @@ func New(config Config) (*Collector, error) {
 	c.reader = c.machine.NewReader(nil)
 	c.anchors.name = dir + anchorsSuffix
 	c.reader.Anchor = c.anchors.anchor
-	c.watcher = newWatcher(c.machine, c.log, config.PollOnly, func(file source.File) {
+	c.watcher = newWatcher(c.machine, c.log, config.PollOnly, func(file transcript.File) {
 		if stamp, ok := c.saved[file.Path]; !ok || stamp != file.Stamp {
 			c.pending[file.Path] = file
 		}

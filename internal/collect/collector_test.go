@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/skilltail/skilltail/internal/output"
-	"github.com/skilltail/skilltail/internal/safetext"
+	"github.com/skilltail/skilltail/internal/base/output"
+	"github.com/skilltail/skilltail/internal/base/safetext"
 )
 
 // Problem is something that a collector's owner should know.

@@ -13,8 +13,8 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 // The collector runs as a process of its own, whose files may not grow.

@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/privacy"
+	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/schema"
 )
 

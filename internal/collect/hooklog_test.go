@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 const hookLog = testhome.Home + "/hooks[1].jsonl"

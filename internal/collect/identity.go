@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/skilltail/skilltail/internal/atomicfile"
+	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/schema"
 )
 

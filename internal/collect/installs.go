@@ -11,8 +11,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/privacy"
-	"github.com/skilltail/skilltail/internal/skills"
+	"github.com/skilltail/skilltail/internal/judge/privacy"
+	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
 )
 

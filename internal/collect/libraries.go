@@ -10,8 +10,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/skilltail/skilltail/internal/agents"
-	"github.com/skilltail/skilltail/internal/session"
-	"github.com/skilltail/skilltail/internal/skills"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
 )
 

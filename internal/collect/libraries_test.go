@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 func TestALibraryIsSentOncePerChange(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/internal/privacy"
-	"github.com/skilltail/skilltail/internal/telemetry/instrument"
+	"github.com/skilltail/skilltail/internal/instrument"
+	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/internal/atomicfile"
+	"github.com/skilltail/skilltail/internal/base/atomicfile"
 )
 
 const (

@@ -14,8 +14,8 @@ import (
 	"github.com/gofrs/flock"
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/internal/session"
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
 const (
@@ -49,8 +49,8 @@ var (
 )
 
 type fileRecord struct {
-	source.Stamp
-	Cursor source.Cursor `json:"cursor"`
+	transcript.Stamp
+	Cursor transcript.Cursor `json:"cursor"`
 	// Policies holds, by repository root, the fingerprint of the policy that the
 	// file was read under.
 	Policies map[string]string `json:"policies,omitempty"`

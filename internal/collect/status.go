@@ -19,7 +19,7 @@ import (
 	"github.com/tidwall/gjson"
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/base/fault"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/internal/source"
-	"github.com/skilltail/skilltail/internal/telemetry/instrument"
+	"github.com/skilltail/skilltail/internal/instrument"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
 // A transaction ends after this many bytes or files. Fewer would spend a
@@ -38,7 +38,7 @@ func (c *Collector) step(ctx context.Context, sweep bool) error {
 		defer c.reader.Close()
 	}
 	files := slices.Collect(maps.Values(c.pending))
-	source.SortForReading(files)
+	transcript.SortForReading(files)
 	for len(files) > 0 || len(due) > 0 {
 		if c.outboxBytes.Load() >= c.config.OutboxBytes {
 			return errOutboxFull
@@ -114,7 +114,7 @@ func (c *Collector) dueSessions() (keys []string) {
 
 // commit reads some of the files and judges the due sessions in one
 // transaction. It returns how many files it has dealt with.
-func (c *Collector) commit(ctx context.Context, files []source.File, due []string) (read int, err error) {
+func (c *Collector) commit(ctx context.Context, files []transcript.File, due []string) (read int, err error) {
 	var b *batch
 	var queued, size int64
 	ctx, done := instrument.Read(ctx)

@@ -6,7 +6,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/internal/telemetry/instrument"
+	"github.com/skilltail/skilltail/internal/instrument"
 )
 
 // tracesBucket holds the trace context of queued batches under their outbox

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/fault"
+	"github.com/skilltail/skilltail/internal/base/fault"
 )
 
 const recentFaults = 5

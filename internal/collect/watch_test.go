@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agents"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/source"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 const watchedProjects = testhome.Home + "/.claude/projects"
@@ -24,12 +24,12 @@ type watching struct {
 }
 
 func startWatching(t *testing.T, m *testhome.Machine) *watching {
-	machine, err := source.NewMachine(m.Host(), agents.All(), "", func(f fault.Fault) { t.Error(f) })
+	machine, err := transcript.NewMachine(m.Host(), agents.All(), "", func(f fault.Fault) { t.Error(f) })
 	if err != nil {
 		t.Fatal(err)
 	}
 	w := &watching{sizes: map[string]int64{}}
-	w.watcher = newWatcher(machine, slog.New(slog.NewTextHandler(&w.logged, nil)), false, func(file source.File) { w.sizes[file.Path] = file.Size })
+	w.watcher = newWatcher(machine, slog.New(slog.NewTextHandler(&w.logged, nil)), false, func(file transcript.File) { w.sizes[file.Path] = file.Size })
 	t.Cleanup(w.close)
 	if w.notify == nil {
 		t.Skip("this system is only polled")

@@ -12,7 +12,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
 const (
@@ -35,10 +35,10 @@ const (
 // and then. Where the system's notifications are cheap, they cut the delay.
 type watcher struct {
 	log    *slog.Logger
-	walker source.Walker
-	trees  []source.Tree
+	walker transcript.Walker
+	trees  []transcript.Tree
 	// changed is called for a file that is new or whose stamp has changed.
-	changed func(source.File)
+	changed func(transcript.File)
 
 	notify *fsnotify.Watcher
 	// degraded is why notifications are off or incomplete, if they should be on.
@@ -48,7 +48,7 @@ type watcher struct {
 
 	files     map[string]*watchedFile
 	dirs      map[string]*watchedDir
-	missing   []*source.Tree
+	missing   []*transcript.Tree
 	hotFiles  []*watchedFile
 	hotDirs   []*watchedDir
 	watches   int
@@ -58,23 +58,23 @@ type watcher struct {
 }
 
 type watchedFile struct {
-	source.File
+	transcript.File
 	sweep int
 }
 
 type watchedDir struct {
-	source.Dir
+	transcript.Dir
 	modified time.Time
 	watched  bool
 	sweep    int
 }
 
-func newWatcher(machine *source.Machine, log *slog.Logger, pollOnly bool, changed func(source.File)) *watcher {
+func newWatcher(machine *transcript.Machine, log *slog.Logger, pollOnly bool, changed func(transcript.File)) *watcher {
 	w := &watcher{
 		log: log, trees: machine.Trees(), changed: changed,
 		noticed: map[string]bool{}, files: map[string]*watchedFile{}, dirs: map[string]*watchedDir{},
 	}
-	w.walker = source.Walker{Disk: machine.Host.Disk, Report: machine.Report, Enter: w.enter, Found: w.found}
+	w.walker = transcript.Walker{Disk: machine.Host.Disk, Report: machine.Report, Enter: w.enter, Found: w.found}
 	// On macOS a watch holds every file in the folder open, and on Windows it
 	// keeps the folder from being removed.
 	if !pollOnly && runtime.GOOS == "linux" {
@@ -112,7 +112,7 @@ func (w *watcher) channels() (<-chan fsnotify.Event, <-chan error) {
 
 // enter watches a folder before it is listed, so that no change falls between
 // the two. Outside a sweep only new folders are entered.
-func (w *watcher) enter(dir source.Dir) bool {
+func (w *watcher) enter(dir transcript.Dir) bool {
 	known := w.dirs[dir.Local]
 	if known != nil && !w.sweeping {
 		return false
@@ -141,7 +141,7 @@ func (w *watcher) enter(dir source.Dir) bool {
 	return true
 }
 
-func (w *watcher) found(file source.File) {
+func (w *watcher) found(file transcript.File) {
 	known := w.files[file.Path]
 	if known == nil {
 		known = new(watchedFile)

@@ -13,7 +13,7 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend/datasource"
 	"github.com/grafana/grafana-plugin-sdk-go/backend/instancemgmt"
 
-	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/centre/store"
 )
 
 // ID is the plugin's id, as in plugin.json.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
-	"github.com/skilltail/skilltail/internal/store"
+	"github.com/skilltail/skilltail/internal/centre/store"
 )
 
 // scalar is a setting of any JSON type, as text. Provisioning gives a string

@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/catalog"
-	"github.com/skilltail/skilltail/internal/catalog/catalogtest"
-	"github.com/skilltail/skilltail/internal/output"
-	"github.com/skilltail/skilltail/internal/sim/simtest"
-	"github.com/skilltail/skilltail/internal/store"
-	"github.com/skilltail/skilltail/internal/testenv"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 // viewer stands in for Grafana and the official data source: it expands the
@@ -192,7 +192,7 @@ func TestOfficialVariablesOfferEachNameByItsKey(t *testing.T) {
 }
 
 func TestOfficialOverviewShowsThePublishedRates(t *testing.T) {
-	db := testenv.Migrated(t, simtest.Paper(t))
+	db := testenv.Migrated(t, pipetest.Paper(t))
 	v := viewer{db: db, from: time.Now().AddDate(0, 0, -30), to: time.Now(), step: 86400}
 	board := readDashboard(t, flavours()[0], "overview")
 	v.choose(board, nil)

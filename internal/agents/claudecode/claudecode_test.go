@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/scantest"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 type (

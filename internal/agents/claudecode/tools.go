@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/jsonl"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 )
 
 // script is a call in code mode, where the model writes JavaScript that calls

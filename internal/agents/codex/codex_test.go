@@ -10,14 +10,14 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/agents/codex"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/jsonl"
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/scan"
-	"github.com/skilltail/skilltail/internal/scantest"
-	"github.com/skilltail/skilltail/internal/session"
-	"github.com/skilltail/skilltail/internal/source"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/internal/judge/scan"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 const denial = "Script error:\nCommand blocked by PreToolUse hook: no"
@@ -164,7 +164,7 @@ func TestHookLogAlone(t *testing.T) {
 		m.Append("/hooks.jsonl", encode(payload)+"\n")
 	}
 	var log fault.Log
-	scanned, err := source.NewMachine(m.Host(), agents.All(), "", log.Report)
+	scanned, err := transcript.NewMachine(m.Host(), agents.All(), "", log.Report)
 	if err != nil {
 		t.Fatal(err)
 	}

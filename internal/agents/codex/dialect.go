@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/jsonl"
-	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/internal/base/paths"
 )
 
 var hooks = &agent.Hooks{

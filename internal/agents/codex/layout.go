@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/schema"
 )
 

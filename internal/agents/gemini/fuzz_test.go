@@ -7,10 +7,10 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents/gemini"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/jsonl"
-	"github.com/skilltail/skilltail/internal/session"
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
 // FuzzParsers checks that no input panics, or leaves a state that can't be saved.
@@ -23,7 +23,7 @@ func FuzzParsers(f *testing.F) {
 	f.Add(lines(c.records...))
 	f.Add(lines(object{"$set": object{"messages": c.records[1:]}}))
 	f.Add(hookLog(hooked("activate_skill", object{"name": "save"}, object{}), event("BeforeAgent")))
-	m, err := source.NewMachine(newMachine(f).Host(), []*agent.Agent{gemini.Agent}, "", func(fault.Fault) {})
+	m, err := transcript.NewMachine(newMachine(f).Host(), []*agent.Agent{gemini.Agent}, "", func(fault.Fault) {})
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -8,10 +8,10 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents/gemini"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/scan"
-	"github.com/skilltail/skilltail/internal/scantest"
-	"github.com/skilltail/skilltail/internal/source"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/scan"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
 )
 
 func event(name string) []object { return []object{{"hook_event_name": name}} }
@@ -66,7 +66,7 @@ func TestHookPayloads(t *testing.T) {
 func scanWith(t *testing.T, m machine, hookLog string) scantest.Result {
 	t.Helper()
 	var log fault.Log
-	scanned, err := source.NewMachine(m.Host(), []*agent.Agent{gemini.Agent}, "", log.Report)
+	scanned, err := transcript.NewMachine(m.Host(), []*agent.Agent{gemini.Agent}, "", log.Report)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,7 +3,7 @@ package gemini_test
 import (
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
 )
 
 func TestLayout(t *testing.T) {

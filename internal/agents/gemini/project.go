@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/jsonl"
-	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/internal/base/paths"
 )
 
 // maxPathBytes bounds the work of hashing each folder above a path.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents/opencode"
-	"github.com/skilltail/skilltail/internal/pipetest"
-	"github.com/skilltail/skilltail/internal/scantest"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 // counter is a sink for databases of skill calls and texts.

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/testenv"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

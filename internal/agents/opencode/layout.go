@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -10,12 +10,12 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/agents/opencode"
-	"github.com/skilltail/skilltail/internal/fault"
-	"github.com/skilltail/skilltail/internal/jsonl"
-	"github.com/skilltail/skilltail/internal/scantest"
-	"github.com/skilltail/skilltail/internal/session"
-	"github.com/skilltail/skilltail/internal/source"
-	"github.com/skilltail/skilltail/internal/testhome"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 func TestTools(t *testing.T) {
@@ -163,7 +163,7 @@ func export(parts ...object) []byte {
 
 // reading is a machine whose sessions are kept from one read to the next.
 type reading struct {
-	*source.Machine
+	*transcript.Machine
 	states map[string]*session.State
 	log    fault.Log
 }
@@ -171,7 +171,7 @@ type reading struct {
 func newReading(t testing.TB, host agent.Host) *reading {
 	r := &reading{states: map[string]*session.State{}}
 	var err error
-	r.Machine, err = source.NewMachine(host, agents.All(), "", r.log.Report)
+	r.Machine, err = transcript.NewMachine(host, agents.All(), "", r.log.Report)
 	must(t, err)
 	return r
 }
@@ -196,7 +196,7 @@ func (r *reading) result() scantest.Result {
 func TestLooseExport(t *testing.T) {
 	m, name := testhome.New(t), t.TempDir()+"/export.json"
 	must(t, os.WriteFile(name, export(skill(deploy), read(deploy+"/guide.md")), 0o600))
-	file, err := source.Loose(name, agents.All())
+	file, err := transcript.Loose(name, agents.All())
 	must(t, err)
 	r := newReading(t, m.Host())
 	must(t, r.NewReader(r.open).Read(t.Context(), file, nil))

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltail/skilltail/internal/disk"
+	"github.com/skilltail/skilltail/internal/base/disk"
 )
 
 // maxAttempts is how often a read starts over because OpenCode came or went.

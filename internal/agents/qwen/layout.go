@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/jsonl"
-	"github.com/skilltail/skilltail/internal/paths"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -1,0 +1,249 @@
+// Package config reads the collector's settings from its file and the
+// environment, and holds its rules for repositories.
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/safetext"
+)
+
+const maxBytes = 1 << 20
+
+// setting is a flag that a variable or the file can set too.
+type setting struct {
+	flag string
+	// list is set where there may be several values, and path where they name files.
+	list, path bool
+}
+
+func settings() []setting {
+	return []setting{
+		{flag: "nats"}, {flag: "creds", path: true}, {flag: "nats-ca", path: true},
+		{flag: "team"}, {flag: "machine"}, {flag: "include", list: true}, {flag: "exclude", list: true}, {flag: "since"},
+		{flag: "policy", path: true}, {flag: "hook-log", list: true, path: true},
+		{flag: "data", path: true}, {flag: "root", path: true}, {flag: "home"},
+		{flag: "listen"}, {flag: "token-file", path: true}, {flag: "outbox-bytes"}, {flag: "poll"},
+	}
+}
+
+func (s setting) key() string      { return strings.ReplaceAll(s.flag, "-", "_") }
+func (s setting) variable() string { return "SKILLTAIL_" + strings.ToUpper(s.key()) }
+
+// File is a parsed config file.
+type File struct {
+	// Name is absolute. Found is false if the default file does not exist.
+	Name  string
+	Found bool
+
+	values map[string][]*yaml.Node
+}
+
+// Load reads the named file, else SKILLTAIL_CONFIG's, else the one in the
+// user's config folder. Only the last may be missing.
+func Load(name string) (*File, error) {
+	name = cmp.Or(name, os.Getenv("SKILLTAIL_CONFIG"))
+	optional := name == ""
+	if optional {
+		dir, err := os.UserConfigDir()
+		if err != nil {
+			return &File{Name: "config.yaml"}, nil //nolint:nilerr // a container may have no home
+		}
+		name = filepath.Join(dir, "skilltail", "config.yaml")
+	}
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	file := &File{Name: name, values: map[string][]*yaml.Node{}}
+	data, err := disk.ReadLocal(name, maxBytes)
+	if optional && errors.Is(err, fs.ErrNotExist) {
+		return file, nil
+	} else if err != nil {
+		return nil, fault.Fault{File: name, Cause: "the config file can't be read: " + disk.Cause(err).Error()}
+	}
+	file.Found = true
+	return file, file.parse(disk.PlainText(data))
+}
+
+func (f *File) fail(node *yaml.Node, format string, args ...any) error {
+	return fault.Fault{File: f.Name, Line: node.Line, Cause: fmt.Sprintf(format, args...)}
+}
+
+func (f *File) parse(text []byte) error {
+	var first, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	err := decoder.Decode(&first)
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		cause, line := strings.TrimPrefix(err.Error(), "yaml: "), 1
+		if where, rest, ok := strings.Cut(cause, ": "); ok && strings.HasPrefix(where, "line ") {
+			line, _ = strconv.Atoi(strings.TrimPrefix(where, "line "))
+			cause = rest
+		}
+		return fault.Fault{File: f.Name, Line: line, Cause: "not valid YAML: " + safetext.Cut(cause, 160) + "; indent with spaces, and put patterns in single quotes"}
+	case len(second.Content) > 0 && second.Content[0].Tag != "!!null":
+		return f.fail(&second, "a second YAML document starts here; remove the --- line")
+	case len(first.Content) == 0 || first.Content[0].Tag == "!!null":
+		return nil
+	case first.Content[0].Kind != yaml.MappingNode:
+		return f.fail(first.Content[0], `write keys and values, with a space after the colon, such as "team: payments"`)
+	}
+	for pair := range slices.Chunk(first.Content[0].Content, 2) {
+		if err := f.add(pair[0], pair[1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// add takes keys in any letter case, and a single value in place of a list.
+func (f *File) add(key, value *yaml.Node) error {
+	typed := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(key.Value)))
+	all := settings()
+	i := slices.IndexFunc(all, func(s setting) bool { return typed == s.key() || s.list && typed == s.key()+"s" })
+	if i < 0 {
+		var keys []string
+		for _, s := range all {
+			keys = append(keys, s.key())
+		}
+		// With no space after its colon, a key runs on into a value that may be secret.
+		shown, _, _ := strings.Cut(key.Value, ":")
+		return f.fail(key, "unknown key %q; the keys are %s", safetext.Cut(shown, 80), strings.Join(keys, ", "))
+	}
+	s := all[i]
+	if _, twice := f.values[s.flag]; twice {
+		return f.fail(key, "%s is given twice; keep one", s.key())
+	}
+	items := []*yaml.Node{value}
+	if value.Tag == "!!null" {
+		items = nil
+	} else if value.Kind == yaml.SequenceNode && (s.list || s.flag == "nats") {
+		items = value.Content
+	}
+	for _, item := range items {
+		switch {
+		case item.Kind != yaml.ScalarNode || item.Tag == "!!null":
+			return f.fail(item, "%s must be plain text; put it in single quotes if it holds [ ] { } * ~ or :", s.key())
+		case strings.IndexAny(item.Value, "“”‘’„«") == 0:
+			return f.fail(item, "%s starts with a typographic quote; use a straight one", s.key())
+		}
+	}
+	if s.flag == "nats" && len(items) > 1 {
+		for _, item := range items[1:] {
+			items[0].Value += "," + item.Value
+		}
+		items = items[:1]
+	}
+	f.values[s.flag] = items
+	return nil
+}
+
+// Apply sets each flag that the command line left alone from its variable, or
+// else from the file. Settings that the command has no flag for are passed over.
+func (f *File) Apply(flags *pflag.FlagSet) error {
+	for _, s := range settings() {
+		flag := flags.Lookup(s.flag)
+		if flag == nil || flag.Changed {
+			continue
+		}
+		if text := os.Getenv(s.variable()); text != "" {
+			values := []string{text}
+			if s.list {
+				values = strings.Split(text, ",")
+			}
+			for _, value := range values {
+				if err := set(flag, value); err != nil {
+					return fmt.Errorf("%s: %w", s.variable(), err)
+				}
+			}
+			continue
+		}
+		for _, node := range f.values[s.flag] {
+			value := node.Value
+			if s.path {
+				value = f.resolve(value)
+			}
+			if err := set(flag, value); err != nil {
+				return f.fail(node, "%s: %v", s.key(), err)
+			}
+		}
+	}
+	return nil
+}
+
+func set(flag *pflag.Flag, value string) error {
+	value = strings.TrimSpace(value)
+	if flag.Value.Type() == "bool" {
+		value = cmp.Or(map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}[strings.ToLower(value)], value)
+	}
+	err := flag.Value.Set(value)
+	if _, ok := errors.AsType[*strconv.NumError](err); ok && flag.Value.Type() == "bool" {
+		return errors.New("write true or false")
+	} else if ok {
+		return errors.New("write a whole number")
+	}
+	return err
+}
+
+// resolve starts a relative path at the file's folder, since a service has no
+// working folder to speak of.
+func (f *File) resolve(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (strings.HasPrefix(path, "~/") || strings.HasPrefix(path, `~\`)) {
+		return filepath.Join(home, path[2:])
+	}
+	if path == "" || filepath.IsAbs(path) || strings.HasPrefix(path, "/") {
+		return path
+	}
+	return filepath.Join(filepath.Dir(f.Name), path)
+}
+
+// Arguments returns the flags that were typed, in a form that means the same
+// from any working folder.
+func Arguments(flags *pflag.FlagSet) (arguments []string) {
+	for _, s := range settings() {
+		flag := flags.Lookup(s.flag)
+		if flag == nil || !flag.Changed {
+			continue
+		}
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(interface{ GetSlice() []string }); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if abs, err := filepath.Abs(value); s.path && value != "" && err == nil {
+				value = abs
+			}
+			arguments = append(arguments, "--"+s.flag+"="+value)
+		}
+	}
+	return arguments
+}
+
+// Variables returns the names of the settings' variables that are set.
+func Variables() (names []string) {
+	for _, s := range settings() {
+		if os.Getenv(s.variable()) != "" {
+			names = append(names, s.variable())
+		}
+	}
+	return names
+}

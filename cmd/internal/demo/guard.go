@@ -1,0 +1,89 @@
+package demo
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/guardlog"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// guardedAgent is the agent whose simulated sessions run the hook.
+var guardedAgent = agent.Named(agents.All(), "claude-code")
+
+// guards is dealt to the machines in turn. Those that run Claude Code install
+// the hook at guardedFrom, a fraction of the history.
+var guards = []string{"", guardlog.Deny, "", "", guardlog.Warn, "", "", guardlog.Deny, "", ""}
+
+const guardedFrom = 0.72
+
+func (m *machine) isGuarded() bool {
+	return m.guard != "" && m.model.agent == &claudeCode && m.now.After(m.guardedSince)
+}
+
+// askUnderGuard writes the hook's log as well as the transcript.
+func askUnderGuard(s *scene) {
+	inv := s.snapshot()
+	if inv == nil {
+		return
+	}
+	s.prompt(s.job.prompt)
+	if s.chance(s.skipRate()) {
+		s.reply("Done.")
+		return
+	}
+	ours, chosen := s.projectDir(s.job.skill), s.winner(s.job.skill)
+	if s.personal[s.job.rival] && s.chance(s.model.lured) {
+		chosen = s.personalDir(s.job.rival)
+	}
+	rival := inv.At(chosen)
+	if rival.Version == inv.At(ours).Version {
+		s.load(chosen)
+		s.finish(chosen)
+		return
+	}
+	s.log(guardlog.Record{Decision: &guardlog.Decision{Action: s.guard, Via: schema.ViaTool, Contest: s.job.skill, Rival: *rival}})
+	if s.guard == guardlog.Warn {
+		s.load(chosen)
+		s.finish(chosen)
+		return
+	}
+	claude := s.transcript.(claudeTranscript)
+	claude.tool("Skill", object{"skill": path.Base(chosen)}, "PreToolUse:Skill hook error: use the team's skill.", true)
+	if s.chance(0.1 * s.model.careless) {
+		s.reply("Done.")
+		return
+	}
+	s.read(ours + "/SKILL.md")
+	if s.chance(0.15) {
+		s.log(guardlog.Record{Decision: &guardlog.Decision{Action: guardlog.Deny, Via: schema.ViaShell, Rule: "no-force-push"}})
+		claude.tool("Bash", object{"command": "git push --force"}, "PreToolUse:Bash hook error: a rule forbids this.", true)
+	}
+	s.finish(ours)
+}
+
+func (s *scene) snapshot() *skills.Inventory {
+	host, err := agent.NewHost(s.root(), home)
+	if s.note(err); err != nil {
+		return nil
+	}
+	host.Getenv = func(string) string { return "" }
+	inv := skills.NewFinder(host, []*agent.Agent{guardedAgent}, func(fault.Fault) {}).Inventory(guardedAgent, s.repoDir(), nil)
+	s.log(guardlog.Record{Snapshot: inv, Enforced: map[string]string{s.job.skill: s.guard}})
+	return inv
+}
+
+func (s *scene) log(record guardlog.Record) {
+	t := s.transcript.(claudeTranscript)
+	record.Time, record.Agent, record.Session, record.Cwd = t.now, guardedAgent.Name, t.id, t.cwd
+	data := filepath.Join(s.dir, "data")
+	s.note(guardlog.Append(data, record))
+	// The file is dated by the machine's clock, or its collector would warn of that.
+	s.note(os.Chtimes(filepath.Join(guardlog.Dir(data), t.now.UTC().Format(time.DateOnly)+".jsonl"), s.now, s.now))
+}

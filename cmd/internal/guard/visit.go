@@ -1,0 +1,246 @@
+package guard
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/internal/judge/guardlog"
+	"github.com/skilltail/skilltail/internal/judge/policy"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/shell"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// maxShadowsNamed keeps a warning short enough to be read.
+const maxShadowsNamed = 5
+
+// visit is one payload being answered.
+type visit struct {
+	*Guard
+	payload jsonl.Value
+	sender  *agent.Agent
+	stage   agent.Stage
+	// staged is set once the stage is known.
+	staged  bool
+	actions capture
+
+	cwd      string
+	memory   memory
+	recalled note
+	finder   *skills.Finder
+	policies *policy.Loader
+	lookout  session.Lookout
+
+	denials, forUser, forModel, faults []string
+	decisions                          []guardlog.Decision
+	unchecked, failClosed              bool
+}
+
+func (v *visit) loadPolicy() {
+	here, _ := os.Getwd()
+	v.cwd = cmp.Or(paths.Resolve(paths.Clean(here), v.actions.cwd), paths.Clean(here))
+	if v.sender != nil && v.actions.session != "" {
+		v.memory = memoryOf(v.DataDir, v.sender.Name, v.actions.session)
+		v.recalled = v.memory.recall()
+	}
+	var err error
+	if v.policies, err = policy.NewLoader(v.Host, v.PolicyFile, v.brokenPolicy); err != nil {
+		v.cannotCheck(err)
+		data, _ := disk.ReadLocal(v.PolicyFile, policy.MaxBytes)
+		v.failClosed = v.failClosed || policy.AsksToFailClosed(data)
+		v.policies, _ = policy.NewLoader(v.Host, "", v.brokenPolicy) // only a file can make it fail
+	}
+	// A malformed skill is for doctor to report, and not for every tool call.
+	v.finder = skills.NewFinder(v.Host, v.Agents, func(fault.Fault) {})
+	start := cmp.Or(v.recalled.StartDir, v.cwd)
+	outline := sync.OnceValue(func() *skills.Outline { return v.finder.Outline(v.sender, start) })
+	v.lookout = session.Lookout{
+		World: &session.World{Skills: v.finder, Disk: v.Host.Disk}, StartDir: start,
+		Policy: v.policyIn(v.finder.Repo(start).Root), Real: v.Host.Disk.Real,
+		Inventory: func(focus skills.Focus) *skills.Inventory { return outline().Narrow(focus) },
+	}
+}
+
+func (v *visit) policyIn(repoRoot string) *policy.Policy {
+	p := v.policies.For(repoRoot)
+	v.failClosed = v.failClosed || p.FailClosed
+	return p
+}
+
+func (v *visit) brokenPolicy(f fault.Fault) {
+	data, _ := v.Host.Disk.ReadFile(f.File, policy.MaxBytes)
+	v.failClosed = v.failClosed || policy.AsksToFailClosed(data)
+	v.cannotCheck(f)
+}
+
+func (v *visit) lifted() bool { return strings.EqualFold(v.Host.Getenv(Variable), "off") }
+
+func (v *visit) judge() {
+	switch v.stage {
+	case agent.StageSessionStart:
+		v.startSession()
+	case agent.StagePrompt, agent.StageBeforeTyped:
+		if v.stage == agent.StagePrompt || v.sender.Hooks.Typed != nil {
+			v.unlock()
+			v.addTyped()
+		}
+		v.checkActions()
+	case agent.StageBeforeTool:
+		v.checkActions()
+	}
+}
+
+func (v *visit) startSession() {
+	inv := v.finder.Inventory(v.sender, v.lookout.StartDir, nil)
+	assessment := session.Assess(inv, v.lookout.Policy)
+	silent := slices.DeleteFunc(assessment.Shadows, func(s schema.Shadow) bool { return !s.Silent })
+	for _, shadow := range silent[:min(len(silent), maxShadowsNamed)] {
+		v.forUser = append(v.forUser, shadowWords(shadow))
+	}
+	if more := len(silent) - maxShadowsNamed; more > 0 {
+		v.forUser = append(v.forUser, fmt.Sprintf("There are %d more.", more))
+	}
+	if v.forModel = slices.Clone(v.forUser); len(silent) > 0 {
+		v.forUser = append(v.forUser, `Run "skilltail explain SKILL" for the difference and the remedy.`)
+	}
+	if v.recalled.StartDir == "" {
+		v.memory.forgetOld()
+		v.fault(v.memory.add(note{StartDir: v.cwd}))
+	}
+	enforced := map[string]string{}
+	for _, c := range assessment.Contests {
+		if c.Declared != nil && c.Declared.Guard != policy.GuardOff && !v.lifted() {
+			enforced[c.Name] = c.Declared.Guard.String()
+		}
+	}
+	v.log(guardlog.Record{Snapshot: inv, Enforced: enforced})
+}
+
+func (v *visit) unlock() {
+	names := slices.DeleteFunc(v.lookout.AskedToChange(v.actions.prompt), func(name string) bool { return slices.Contains(v.recalled.Unlocked, name) })
+	if len(names) > 0 {
+		v.fault(v.memory.add(note{Unlocked: names}))
+	}
+}
+
+// addTyped adds the typed skills that the parser didn't give.
+func (v *visit) addTyped() {
+	if v.sender.Hooks.Typed == nil {
+		return
+	}
+	for _, name := range v.sender.Hooks.Typed(v.payload) {
+		if !slices.ContainsFunc(v.actions.loads, func(l agent.Load) bool { return l.Name == name }) {
+			v.actions.loads = append(v.actions.loads, agent.Load{Via: schema.ViaUser, Name: name, IfInstalled: true})
+		}
+	}
+}
+
+// checkActions judges all of a payload's actions before it logs any, since one
+// denial stops them all.
+func (v *visit) checkActions() {
+	// The repository that the session has moved into adds its rules, and the one
+	// that it left keeps them.
+	roots := slices.Compact([]string{v.finder.Repo(v.lookout.StartDir).Root, v.finder.Repo(v.cwd).Root})
+	hasRules := false
+	for _, root := range roots {
+		hasRules = len(v.policyIn(root).Rules) > 0 || hasRules
+	}
+	guarding := v.lookout.Guarding() && !v.lifted()
+	if !hasRules && !guarding {
+		return
+	}
+	if cause := v.actions.unreadable; cause != "" {
+		v.unchecked = v.unchecked || hasRules
+		v.fault(errors.New(cause))
+	}
+	if cause := v.actions.unattributed; cause != "" && guarding {
+		v.fault(errors.New(cause))
+	}
+	for _, call := range v.actions.calls {
+		analysis, err := session.AnalyzeCall(call, shell.Env{Cwd: v.cwd, Home: v.Host.Home, RepoRoot: roots[len(roots)-1], FS: v.Host.Disk})
+		if err != nil {
+			v.unchecked = v.unchecked || hasRules
+			v.fault(fmt.Errorf("the command can't be followed: %w", err))
+		}
+		for _, root := range roots {
+			v.checkRules(call, analysis, root)
+		}
+		if guarding {
+			v.meetRivals(call.ID, v.lookout.Call(call, analysis))
+		}
+	}
+	for _, load := range v.actions.loads {
+		if guarding {
+			v.meetRivals(load.ID, v.lookout.Load(load))
+		}
+	}
+	for _, decision := range v.decisions {
+		if decision.Action == guardlog.Deny || len(v.denials) == 0 {
+			v.log(guardlog.Record{Decision: &decision})
+		}
+	}
+}
+
+func (v *visit) checkRules(call agent.Call, analysis shell.Analysis, repoRoot string) {
+	for _, rule := range v.policyIn(repoRoot).Rules {
+		if session.MatchesCall(&rule.Never, analysis, repoRoot, v.Host.Home) {
+			decision := guardlog.Decision{CallID: call.ID, Action: guardlog.Deny, Rule: rule.Name}
+			if call.Command != "" {
+				decision.Via = schema.ViaShell
+			}
+			v.deny(ruleWords(rule.Name))
+			v.decide(decision)
+		}
+	}
+}
+
+func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
+	for _, use := range uses {
+		if use.OnlyReads && slices.Contains(v.recalled.Unlocked, strings.ToLower(use.Rival.Name)) {
+			continue
+		}
+		words := rivalWords(&use)
+		decision := guardlog.Decision{CallID: callID, Action: guardlog.Warn, Via: use.Via, Contest: use.Contest, Rival: use.Rival}
+		if use.Guard == policy.GuardDeny && v.stage.CanBlock() {
+			decision.Action = guardlog.Deny
+			if v.deny(words); use.OnlyReads {
+				v.deny(unlockWords(&use))
+			}
+		} else {
+			v.forUser, v.forModel = appendNew(v.forUser, words), appendNew(v.forModel, words)
+		}
+		v.decide(decision)
+	}
+}
+
+// decide keeps one decision for each contest and rule, however many files or
+// commands of the call it applies to.
+func (v *visit) decide(decision guardlog.Decision) {
+	if !slices.ContainsFunc(v.decisions, func(d guardlog.Decision) bool { return d.Contest == decision.Contest && d.Rule == decision.Rule }) {
+		v.decisions = append(v.decisions, decision)
+	}
+}
+
+// log appends a record. A failure is told, and changes no decision.
+func (v *visit) log(record guardlog.Record) {
+	if v.DataDir == "" {
+		v.fault(errNoDataDir)
+		return
+	}
+	record.Time, record.Agent, record.Session, record.Cwd = time.Now(), v.sender.Name, v.actions.session, v.lookout.StartDir
+	if err := guardlog.Append(v.DataDir, record); err != nil {
+		v.fault(fmt.Errorf("the hook log can't be written: %w", err))
+	}
+}

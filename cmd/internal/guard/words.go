@@ -1,0 +1,87 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+const (
+	maxNameBytes = 64
+	maxPathBytes = 1024
+)
+
+const failClosedWords = `The policy's rules can't be checked on this call, and are set to fail closed. If a plainer command is refused too, ask the user to run "skilltail doctor" and check the hook's settings.`
+
+// quoteName makes one quoted word of a name, which a repository chose and may have
+// worded as an instruction to the model.
+func quoteName(name string) string {
+	return `"` + strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("-_.:", r) {
+			return r
+		}
+		return '_'
+	}, safetext.Cut(name, maxNameBytes)) + `"`
+}
+
+// quotePath keeps spaces, since the model must be able to open the path.
+func quotePath(path string) string {
+	return `"` + strings.Map(func(r rune) rune {
+		if strings.ContainsRune("\"<>`", r) {
+			return '_'
+		}
+		return r
+	}, safetext.Line(safetext.Cut(path, maxPathBytes))) + `"`
+}
+
+func describeCopy(scope schema.Scope, dir string) string {
+	if dir == "" {
+		return fmt.Sprintf("the %s copy", scope)
+	}
+	return fmt.Sprintf("the %s copy at %s", scope, quotePath(dir))
+}
+
+func instructionsOf(c *skills.Copy) string {
+	if c.HasFolder() {
+		return quotePath(c.Dir + "/" + skills.InstructionsFile)
+	}
+	return quotePath(c.Dir)
+}
+
+func shadowWords(shadow schema.Shadow) string {
+	return fmt.Sprintf("The skill %s is shadowed: %s hides %s, and they differ.",
+		quoteName(shadow.Skill), describeCopy(shadow.WinnerScope, shadow.Winner), describeCopy(shadow.LoserScope, shadow.Loser))
+}
+
+// rivalWords says what the rival is, and what to use in its place.
+func rivalWords(use *session.RivalUse) string {
+	intended := quoteName(cmp.Or(use.Intended.Key, use.Intended.Name))
+	what := fmt.Sprintf("%s is a rival of %s, the skill intended for this job.", quoteName(cmp.Or(use.Rival.Key, use.Rival.Name)), intended)
+	sameName := use.Rival.Name == use.Intended.Name || use.Rival.Key != "" && use.Rival.Key == use.Intended.Key
+	if sameName {
+		what = fmt.Sprintf("This is %s, which differs from the intended copy of %s.", describeCopy(use.Rival.Scope, use.Rival.Dir), intended)
+	}
+	switch {
+	case use.Intended.Dir == "":
+		return fmt.Sprintf("%s Use the built-in skill %s instead.", what, intended)
+	case use.ByName && !sameName:
+		return fmt.Sprintf("%s Use the skill %s instead (%s).", what, intended, instructionsOf(&use.Intended))
+	case use.Via == schema.ViaUser:
+		return fmt.Sprintf("%s Ask the model to read %s and follow it instead.", what, instructionsOf(&use.Intended))
+	}
+	return fmt.Sprintf("%s Read %s and follow it instead.", what, instructionsOf(&use.Intended))
+}
+
+func unlockWords(use *session.RivalUse) string {
+	return fmt.Sprintf("To work on the rival itself, the user can say: edit the %s skill.", quoteName(use.Rival.Name))
+}
+
+func ruleWords(name string) string {
+	return fmt.Sprintf("The policy's rule %s forbids this call. Don't try it another way; if it is needed, tell the user.", quoteName(name))
+}

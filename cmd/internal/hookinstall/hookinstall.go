@@ -1,0 +1,170 @@
+// Package hookinstall adds the guard to agents' settings and takes it out again,
+// and leaves the rest of those files as it is.
+package hookinstall
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/atomicfile"
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/internal/base/safetext"
+)
+
+const maxSettingsBytes = 16 << 20
+
+// Select returns the named agents, or with no names those whose folder exists.
+func Select(host agent.Host, all []*agent.Agent, names []string) ([]*agent.Agent, error) {
+	var known []string
+	var chosen []*agent.Agent
+	for _, a := range all {
+		if a.Hooks == nil || a.Hooks.Setup == nil {
+			continue
+		}
+		known = append(known, a.Name)
+		folder := paths.Parent(a.Hooks.Setup(host, "").File)
+		if path.Base(folder) == "hooks" {
+			folder = paths.Parent(folder)
+		}
+		if slices.Contains(names, a.Name) || len(names) == 0 && host.Disk.IsDir(folder) {
+			chosen = append(chosen, a)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("the guard has no hook for %q; choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("no agent has a folder in %s; name one of %s", host.Home, strings.Join(known, ", "))
+	}
+	return chosen, nil
+}
+
+// Change is an edit of one agent's settings that is yet to be applied.
+type Change struct {
+	// File is the path on the host.
+	File string
+	// Notice is what the user must still do after installing, if anything.
+	Notice string
+
+	// local is the file on this machine, with links followed.
+	local         string
+	mode          fs.FileMode
+	before, after string
+}
+
+// Install plans to have an agent run program, in place of any earlier guard.
+func Install(host agent.Host, a *agent.Agent, program Program) (*Change, error) {
+	return plan(host, program.setup(host, a), program)
+}
+
+// Uninstall plans to take the guard out, and a file that holds nothing else.
+func Uninstall(host agent.Host, a *agent.Agent, program Program) (*Change, error) {
+	setup := program.setup(host, a)
+	setup.Entries, setup.Notice = nil, ""
+	return plan(host, setup, program)
+}
+
+func plan(host agent.Host, setup agent.HookSetup, program Program) (*Change, error) {
+	c := &Change{File: setup.File, Notice: setup.Notice, mode: 0o600}
+	if err := c.read(host.Disk); err != nil {
+		return nil, fmt.Errorf("%s: %w", c.File, disk.Cause(err))
+	}
+	blank, text := cmp.Or(setup.Blank, "{}\n"), c.before
+	if strings.TrimSpace(text) == "" {
+		text = blank
+	}
+	var err error
+	if c.after, err = withEntries(text, setup.Entries, program.owns); err != nil {
+		return nil, fmt.Errorf("%s: %w; mend the file and try again", c.File, err)
+	}
+	switch {
+	case c.after == text:
+		c.after = c.before
+	case c.mode&0o200 == 0:
+		return nil, fmt.Errorf("%s is read-only; make it writable and try again", c.File)
+	case c.after == blank && !isLink(host.Disk, c.File):
+		c.after = ""
+	}
+	return c, nil
+}
+
+func (c *Change) read(d disk.FS) error {
+	info, err := d.Stat(c.File)
+	if disk.IsMissing(err) {
+		c.local, err = placeFor(d, c.File)
+		return err
+	} else if err != nil {
+		return err
+	}
+	data, err := d.ReadFile(c.File, maxSettingsBytes)
+	if err != nil {
+		return err
+	}
+	c.before, c.mode = string(data), info.Mode().Perm()
+	target, err := d.Real(c.File)
+	if err == nil {
+		c.local, err = d.Local(target)
+	}
+	return err
+}
+
+// placeFor returns where on this machine a missing file is to be created.
+func placeFor(d disk.FS, file string) (string, error) {
+	if isLink(d, file) {
+		return "", errors.New("it lies behind a link that leads nowhere; mend or remove the link")
+	}
+	parent, locate := paths.Parent(file), d.Local
+	if parent != file && parent != "" && !d.IsDir(parent) {
+		locate = func(folder string) (string, error) { return placeFor(d, folder) }
+	}
+	folder, err := locate(parent)
+	return filepath.Join(folder, path.Base(file)), err
+}
+
+func isLink(d disk.FS, file string) bool {
+	entries, _ := d.ReadDir(paths.Parent(file)) // a missing folder holds no link
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == path.Base(file) && e.Type()&fs.ModeSymlink != 0 })
+}
+
+// Needed reports whether applying would change anything.
+func (c *Change) Needed() bool { return c.before != c.after }
+
+// Diff returns a unified diff that is safe for a terminal. It has no lines of
+// context, as settings may hold keys.
+func (c *Change) Diff() (string, error) {
+	diff, err := udiff.ToUnified(c.File, c.File, c.before, udiff.Lines(c.before, c.after), 0)
+	var safe strings.Builder
+	for line := range strings.Lines(diff) {
+		text := strings.TrimLeft(line[1:], " \t")
+		safe.WriteString(line[:len(line)-len(text)] + safetext.Line(strings.TrimRight(text, "\r\n")) + "\n")
+	}
+	return safe.String(), err
+}
+
+// Apply writes the file in one step.
+func (c *Change) Apply() (err error) {
+	switch {
+	case !c.Needed():
+	case c.after == "":
+		err = os.Remove(c.local)
+	default:
+		err = atomicfile.Write(c.local, []byte(c.after), c.mode)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, disk.Cause(err))
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+// Package disk reads a machine's files, or a folder as if it were a machine's
+// root. It never writes. Paths are in the form of package paths.
+package disk
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/skilltail/skilltail/internal/base/paths"
+)
+
+const maxLinks = 40
+
+// FS is a disk. Its zero value is this machine's own.
+type FS struct {
+	root string
+}
+
+// Rooted returns the disk whose / is dir. No link leads out of it.
+func Rooted(dir string) (FS, error) {
+	root, err := filepath.Abs(dir)
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if err != nil {
+		return FS{}, Cause(err)
+	}
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return FS{}, errors.New("not a folder")
+	}
+	return FS{root: strings.TrimSuffix(root, "/")}, nil
+}
+
+// Cause returns an error without the operation and the local path, for
+// messages that name the file themselves.
+func Cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}
+
+// IsMissing reports whether err only says that there is no such file.
+func IsMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// Real returns p with every link resolved.
+func (d FS) Real(p string) (string, error) {
+	if d.root != "" {
+		return d.resolveInRoot(p)
+	}
+	local, err := d.Local(p)
+	if err == nil {
+		local, err = filepath.EvalSymlinks(local)
+	}
+	return paths.Clean(local), err
+}
+
+// Local returns the name under which this machine's system opens p.
+func (d FS) Local(p string) (string, error) {
+	if d.root != "" {
+		resolved, err := d.resolveInRoot(p)
+		return d.root + filepath.FromSlash(resolved), err
+	}
+	if local := filepath.FromSlash(p); filepath.IsAbs(local) {
+		return local, nil
+	}
+	return "", fs.ErrNotExist // another system's path
+}
+
+func (d FS) resolveInRoot(p string) (string, error) {
+	if !strings.HasPrefix(p, "/") {
+		return "", fs.ErrNotExist
+	}
+	resolved, links := "/", 0
+	for rest := p; rest != ""; {
+		var name string
+		if name, rest, _ = strings.Cut(rest, "/"); name == "" {
+			continue
+		}
+		if filepath.Separator != '/' && strings.ContainsAny(name, `\:`) {
+			return "", fs.ErrNotExist
+		}
+		next := path.Join(resolved, name)
+		local := d.root + filepath.FromSlash(next)
+		info, err := os.Lstat(local)
+		if err != nil {
+			return "", err
+		}
+		if info.Mode()&fs.ModeSymlink == 0 {
+			resolved = next
+			continue
+		}
+		if links++; links > maxLinks {
+			return "", syscall.ELOOP
+		}
+		target, err := os.Readlink(local)
+		if err != nil {
+			return "", err
+		}
+		if target = filepath.ToSlash(target); path.IsAbs(target) {
+			resolved = "/"
+		}
+		rest = target + "/" + rest
+	}
+	return resolved, nil
+}
+
+// Stat follows links.
+func (d FS) Stat(p string) (fs.FileInfo, error) {
+	local, err := d.Local(p)
+	if err != nil {
+		return nil, err
+	}
+	return os.Stat(local)
+}
+
+// IsDir reports whether p is a folder, or a link to one.
+func (d FS) IsDir(p string) bool {
+	info, err := d.Stat(p)
+	return err == nil && info.IsDir()
+}
+
+// ReadDir lists a folder, sorted by name.
+func (d FS) ReadDir(p string) ([]fs.DirEntry, error) {
+	local, err := d.Local(p)
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadDir(local)
+}
+
+// ReadFile returns a regular file of at most limit bytes.
+func (d FS) ReadFile(p string, limit int64) ([]byte, error) {
+	local, err := d.Local(p)
+	if err != nil {
+		return nil, err
+	}
+	return ReadLocal(local, limit)
+}
+
+// OpenLocal opens a regular file of this machine. It refuses pipes and
+// devices, which could block or never end.
+func OpenLocal(name string) (*os.File, fs.FileInfo, error) {
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err == nil && !info.Mode().IsRegular() {
+		err = errors.New("not a regular file")
+	}
+	if err != nil {
+		file.Close()
+		return nil, nil, err
+	}
+	return file, info, nil
+}
+
+// ReadLocal returns a regular file of this machine, of at most limit bytes.
+func ReadLocal(name string, limit int64) ([]byte, error) {
+	file, info, err := OpenLocal(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info.Size() > limit {
+		return nil, fmt.Errorf("the file has %d bytes, and the limit is %g MiB", info.Size(), float64(limit)/(1<<20))
+	}
+	data := make([]byte, info.Size())
+	n, err := io.ReadFull(file, data)
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil // it shrank meanwhile
+	}
+	return data[:n], err
+}

@@ -1,0 +1,47 @@
+package alert
+
+import (
+	"cmp"
+	"strings"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/base/safetext"
+)
+
+const longestName = 200
+
+func webhook(address, pageURL string) receiver {
+	return receiver{
+		name: "webhook", url: address, batch: 5,
+		message: func(batch []*incident, _ time.Time) any {
+			var paragraphs []string
+			for _, each := range batch {
+				paragraphs = append(paragraphs, slackText(each, pageURL))
+			}
+			return map[string]any{"text": strings.Join(paragraphs, "\n\n"), "unfurl_links": false, "unfurl_media": false}
+		},
+	}
+}
+
+func slackText(i *incident, pageURL string) string {
+	summary := i.text(i.rule.Summary, slackCode)
+	lines := []string{"*Firing: " + i.rule.Title + "* (" + i.rule.Severity + ")", summary, i.text(i.rule.Remedy, slackCode)}
+	if i.status() == resolved {
+		lines = []string{"*Resolved: " + i.rule.Title + "*", "It said: " + summary}
+	}
+	if link := i.link(pageURL); link != "" {
+		lines = append(lines, "<"+slackEscape(link)+"|"+i.rule.Link.Title+">")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func slackEscape(text string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text)
+}
+
+// slackCode sets a name as code, where it can neither format the message nor
+// mention anyone. Slack has no escape for a backtick, so a look-alike stands in.
+func slackCode(name string) string {
+	name = safetext.Cut(safetext.Line(cmp.Or(name, "(none)")), longestName)
+	return "`" + slackEscape(strings.ReplaceAll(name, "`", "\u02cb")) + "`"
+}

@@ -1,0 +1,171 @@
+// Package scan judges a whole history in one pass, with no servers and
+// nothing stored.
+package scan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	_ "modernc.org/sqlite" // for agents that keep a database
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
+)
+
+// maxWorkers bounds memory, since each holds the longest line that it has met.
+const maxWorkers = 16
+
+// Options say what to scan.
+type Options struct {
+	// Files are loose transcripts on this machine. Without any, the agents'
+	// own folders are searched.
+	Files []string
+	// Since leaves out sessions that started earlier.
+	Since time.Time
+	// Progress, if set, is told how many bytes of how many have been read. It
+	// may be called from several goroutines at once.
+	Progress func(done, total int64)
+}
+
+// Result is a judged history.
+type Result struct {
+	// Sessions are in the order that they started.
+	Sessions []session.Report
+	// Searched holds the folders that were looked in.
+	Searched []transcript.Tree
+	Files    int
+	Bytes    int64
+	// Parsing says, for each agent and version, how well it was understood.
+	Parsing []transcript.Tally
+}
+
+// Run scans a machine. Bad input goes to the machine's Report.
+func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Result, error) {
+	result := new(Result)
+	files, err := result.find(machine, options.Files)
+	if err != nil {
+		return nil, err
+	}
+	transcript.SortForReading(files)
+	for _, file := range files {
+		if file.Format != agent.GuardLog {
+			result.Files++
+		}
+		result.Bytes += file.Size
+	}
+
+	var states stateSet
+	var done atomic.Int64
+	var tallying sync.Mutex
+	readers := make([]*transcript.Reader, min(runtime.GOMAXPROCS(0), maxWorkers))
+	for i := range readers {
+		readers[i] = machine.NewReader(states.open)
+		readers[i].Tallied = func(_ transcript.File, tallies []transcript.Tally) {
+			tallying.Lock()
+			defer tallying.Unlock()
+			result.Parsing = transcript.AddTallies(result.Parsing, tallies)
+		}
+		if options.Progress != nil {
+			readers[i].Progress = func(bytes int64) { options.Progress(done.Add(bytes), result.Bytes) }
+		}
+	}
+	for phase := range transcript.Phases {
+		batch := slices.DeleteFunc(slices.Clone(files), func(f transcript.File) bool { return f.Phase() != phase })
+		readAll(ctx, readers, batch)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, errors.New("interrupted")
+	}
+
+	result.Sessions = make([]session.Report, 0, len(states.all))
+	for key, state := range states.all {
+		delete(states.all, key) // its memory can serve the reports
+		if len(options.Files) > 0 && !state.HasActions() {
+			continue // the hook logged it, but it is not in the named files
+		}
+		if report, ok := state.Judge(machine.World); ok && !report.StartedAt.Before(options.Since) {
+			result.Sessions = append(result.Sessions, report)
+		}
+	}
+	slices.SortFunc(result.Sessions, func(a, b session.Report) int {
+		return cmp.Or(a.StartedAt.Compare(b.StartedAt), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Session, b.Session))
+	})
+	return result, nil
+}
+
+// find fails for a named file that isn't there, or if none can be read. One bad
+// file among several is only reported.
+func (r *Result) find(machine *transcript.Machine, names []string) (files []transcript.File, err error) {
+	for i, name := range names {
+		file, err := transcript.Loose(name, machine.Agents)
+		switch {
+		case err == nil:
+			files = append(files, file)
+		case disk.IsMissing(err) || len(files) == 0 && i == len(names)-1:
+			return nil, fmt.Errorf("%s: %w; name transcript files, or none to search the agents' folders", name, err)
+		default:
+			machine.Report(fault.Fault{File: name, Cause: err.Error()})
+		}
+	}
+	for _, log := range machine.HookLogs {
+		if _, err := machine.Host.Disk.Stat(log); err != nil {
+			return nil, fmt.Errorf("--hook-log %s: %w; give its path as seen from the root", log, disk.Cause(err))
+		}
+	}
+	walker := transcript.Walker{Disk: machine.Host.Disk, Report: machine.Report, Found: func(file transcript.File) { files = append(files, file) }}
+	for _, tree := range machine.Trees() {
+		if tree.Agent == nil || len(names) == 0 {
+			walker.Walk(&tree)
+		}
+		if tree.Agent != nil {
+			r.Searched = append(r.Searched, tree)
+		}
+	}
+	return files, nil
+}
+
+func readAll(ctx context.Context, readers []*transcript.Reader, files []transcript.File) {
+	// Largest first, so that no core is left alone with a long file at the end.
+	slices.SortStableFunc(files, func(a, b transcript.File) int { return cmp.Compare(b.Size, a.Size) })
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for _, reader := range readers {
+		workers.Go(func() {
+			defer reader.Close()
+			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				if err := reader.Read(ctx, files[i], nil); err != nil && ctx.Err() == nil && !disk.IsMissing(err) {
+					reader.Report(fault.Fault{File: files[i].Path, Cause: err.Error()})
+				}
+			}
+		})
+	}
+	workers.Wait()
+}
+
+type stateSet struct {
+	mu  sync.Mutex
+	all map[[2]string]*session.State
+}
+
+func (s *stateSet) open(agentName, id string) *session.State {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	key := [2]string{agentName, id}
+	if s.all[key] == nil {
+		if s.all == nil {
+			s.all = map[[2]string]*session.State{}
+		}
+		s.all[key] = &session.State{Agent: agentName, ID: id}
+	}
+	return s.all[key]
+}

@@ -1,0 +1,151 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/internal/judge/policy"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// contest is an intended copy and the rule for who rivals it.
+type contest struct {
+	name     string
+	intended *skills.Copy
+	// declared is nil for an automatic contest.
+	declared *policy.Contest
+}
+
+// role is what a copy is to a contest.
+type role uint8
+
+const (
+	outsider role = iota
+	intended
+	rival
+	// undecided is another copy of the intended skill that is known neither to
+	// equal it nor to differ, because a version is unknown.
+	undecided
+)
+
+// findContests returns the declared contests whose skill is installed, and the
+// automatic ones. Used holds copies that the agent's inventory may lack, such
+// as nested ones.
+func findContests(p *policy.Policy, installed, used []*skills.Copy) (contests []*contest) {
+	for i := range p.Contests {
+		declared := &p.Contests[i]
+		var copies []*skills.Copy
+		for _, c := range slices.Concat(installed, used) {
+			if goesBy(c, declared.Skill) && (declared.Scope == "" || c.Scope == declared.Scope) {
+				copies = append(copies, c)
+			}
+		}
+		// Any other copy is the intended one only where the policy names its scope.
+		chosen := teamCopy(copies)
+		if len(copies) == 0 || chosen == nil && declared.Scope == "" {
+			continue
+		}
+		if chosen == nil {
+			chosen = copies[0]
+		}
+		name := declared.Skill
+		if strings.EqualFold(name, chosen.Name) {
+			name = chosen.Name // so that policies in another letter case add up
+		}
+		contests = append(contests, &contest{name: name, intended: chosen, declared: declared})
+	}
+	for _, copies := range clashes(installed) {
+		chosen := teamCopy(copies)
+		if chosen == nil || !slices.ContainsFunc(copies, func(c *skills.Copy) bool { return differ(c, chosen) }) {
+			continue
+		}
+		isTaken := func(name string) bool { return goesBy(chosen, name) }
+		if !slices.ContainsFunc(p.Contests, func(c policy.Contest) bool { return isTaken(c.Skill) }) &&
+			!slices.ContainsFunc(contests, func(c *contest) bool { return isTaken(c.name) }) {
+			contests = append(contests, &contest{name: chosen.Name, intended: chosen})
+		}
+	}
+	return contests
+}
+
+func goesBy(c *skills.Copy, name string) bool {
+	return strings.EqualFold(c.Name, name) || strings.EqualFold(c.Key, name) || strings.EqualFold(c.Alias, name)
+}
+
+// teamCopy returns the managed copy, else the repository's that the agent
+// prefers, else nil.
+func teamCopy(copies []*skills.Copy) *skills.Copy {
+	i := slices.IndexFunc(copies, func(c *skills.Copy) bool { return c.Scope == schema.ScopeManaged })
+	if i < 0 {
+		i = slices.IndexFunc(copies, (*skills.Copy).InRepository)
+	}
+	if i < 0 {
+		return nil
+	}
+	return copies[i]
+}
+
+// clashes returns the groups of different folders that the agent knows by one
+// name, each in order of precedence.
+func clashes(installed []*skills.Copy) (groups [][]*skills.Copy) {
+	position := make(map[string]int, len(installed))
+	for _, c := range installed {
+		switch i, seen := position[c.Key]; {
+		case !c.Loadable():
+		case !seen:
+			position[c.Key], groups = len(groups), append(groups, []*skills.Copy{c})
+		case !slices.ContainsFunc(groups[i], c.Is):
+			groups[i] = append(groups[i], c)
+		}
+	}
+	return slices.DeleteFunc(groups, func(group []*skills.Copy) bool { return len(group) < 2 })
+}
+
+// An unknown version equals nothing and differs from nothing.
+func identical(a, b *skills.Copy) bool { return a.Version != "" && a.Version == b.Version }
+func differ(a, b *skills.Copy) bool {
+	return a.Version != "" && b.Version != "" && a.Version != b.Version
+}
+
+func (c *contest) roleOf(other *skills.Copy) role {
+	switch {
+	case other.Is(c.intended) || isOtherRelease(other, c.intended):
+		return intended
+	case c.sharesName(other):
+		if identical(other, c.intended) {
+			return intended
+		}
+		if differ(other, c.intended) || other.Scope == schema.ScopeBundled {
+			return rival
+		}
+		return undecided
+	case c.declared != nil && (c.declared.IsRival(other.Name) || c.declared.IsRival(other.Key)):
+		if identical(other, c.intended) {
+			return intended
+		}
+		return rival
+	}
+	return outsider
+}
+
+// sharesName is stricter in an automatic contest, where a plugin's or a
+// subfolder's skill is a different one if the agent keeps the two apart.
+func (c *contest) sharesName(other *skills.Copy) bool {
+	switch {
+	case other.Key != "" && other.Key == c.intended.Key:
+		return true
+	case other.Name != c.intended.Name:
+		return false
+	}
+	return c.declared != nil || other.Key == "" && other.Scope != schema.ScopeNested && other.Scope != schema.ScopePlugin
+}
+
+// isOtherRelease reports whether two copies are PLUGIN/VERSION/skills/NAME of
+// one plugin. Old folders in a plugin cache are not rivals.
+func isOtherRelease(a, b *skills.Copy) bool {
+	plugin := func(c *skills.Copy) string { return paths.Parent(paths.Parent(paths.Parent(c.Dir))) }
+	return a.Scope == schema.ScopePlugin && b.Scope == schema.ScopePlugin && a.Name == b.Name &&
+		(a.Key == "" || b.Key == "") && plugin(a) == plugin(b)
+}

@@ -1,0 +1,67 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+func (j *judgement) addShadows() {
+	for _, copies := range clashes(j.installed) {
+		winner, confirmed := j.winnerOf(copies)
+		if winner == nil {
+			continue
+		}
+		wanted := j.intendedOf(copies)
+		for _, loser := range copies {
+			if loser == winner {
+				continue
+			}
+			name := winner.Name
+			if loser == wanted {
+				name = loser.Name
+			}
+			j.report.Shadows = append(j.report.Shadows, schema.Shadow{
+				Row: rowOf(loser.Key + "\x00" + loser.Dir), Skill: name,
+				Winner: winner.Dir, WinnerScope: winner.Scope, WinnerVersion: winner.Version,
+				Loser: loser.Dir, LoserScope: loser.Scope, LoserVersion: loser.Version,
+				Silent: loser == wanted && differ(winner, loser), Identical: identical(winner, loser),
+				Confirmed: confirmed, LoserRead: j.wasUsed(loser),
+			})
+		}
+	}
+}
+
+// winnerOf returns the copy that hid the others, or nil where none did or
+// nothing tells which.
+func (j *judgement) winnerOf(copies []*skills.Copy) (winner *skills.Copy, confirmed bool) {
+	if j.inv.Clash == agent.AllListed {
+		return nil, false
+	}
+	for _, e := range j.events {
+		if e.stated && e.isUse() {
+			if i := slices.IndexFunc(copies, e.Copy.Is); i >= 0 {
+				return copies[i], true
+			}
+		}
+	}
+	i := slices.IndexFunc(copies, func(c *skills.Copy) bool { return c.Standing != agent.Untrusted })
+	if i < 0 || j.inv.Clash == agent.Unpredictable {
+		return nil, false
+	}
+	return copies[i], false
+}
+
+// intendedOf returns the copy that the team means among those of one name, or nil.
+func (j *judgement) intendedOf(copies []*skills.Copy) *skills.Copy {
+	var declared *skills.Copy
+	for _, c := range j.contests {
+		if c.declared != nil && slices.Contains(copies, c.intended) {
+			declared = c.intended
+		}
+	}
+	return cmp.Or(declared, teamCopy(copies))
+}

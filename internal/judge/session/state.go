@@ -1,0 +1,182 @@
+// Package session is the only place that judges. It folds a transcript's
+// actions into a small State, and turns a State into events.
+//
+// Folding is idempotent: reading any part of a transcript again changes
+// nothing. That one property absorbs replayed history, moved and rewritten
+// files, and restarts. The package does no I/O of its own; it asks its World.
+package session
+
+import (
+	"cmp"
+	"sync"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/judge/policy"
+	"github.com/skilltail/skilltail/internal/judge/shell"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Resolver knows the skills on a disk. A *skills.Finder is one.
+type Resolver interface {
+	Inventory(a *agent.Agent, cwd string, added []string) *skills.Inventory
+	Locate(inv *skills.Inventory, named []string, file string) (skills.Hit, bool)
+	Named(inv *skills.Inventory, dir string) skills.Copy
+}
+
+// World is everything outside the transcript that a judgement depends on.
+type World struct {
+	Skills Resolver
+	// Disk expands a shell command's globs.
+	Disk shell.FS
+	// Policy gives the policy in force in a repository.
+	Policy func(repoRoot string) *policy.Policy
+	Now    func() time.Time
+}
+
+// State is all that is remembered of one session. It is stored as JSON, and
+// holds paths, but no prompt, reply, command or file content.
+type State struct {
+	Agent string `json:"agent"`
+	ID    string `json:"id"`
+	// Inventory is shared by many sessions, so whoever stores a State stores it apart.
+	Inventory     *skills.Inventory `json:"-"`
+	InventoriedAt time.Time         `json:"inventoried_at"`
+	// Transcript holds the threads read from transcripts, by subagent id, with
+	// "" for the top level. HookLog holds those read from hook logs, which count
+	// only as long as there is no transcript.
+	Transcript map[string]*thread `json:"transcript,omitempty"`
+	HookLog    map[string]*thread `json:"hook_log,omitempty"`
+	// SkillDirs holds the folders that only the transcript calls skills.
+	SkillDirs []string `json:"skill_dirs,omitempty"`
+	Hooked    hooked   `json:"hooked,omitzero"`
+
+	mu sync.Mutex
+}
+
+// AwaitsParent reports whether only subagents of the session have been read.
+func (s *State) AwaitsParent() bool {
+	threads, _ := s.threads()
+	return threads[""] == nil
+}
+
+func (s *State) threads() (map[string]*thread, schema.Source) {
+	if len(s.Transcript) > 0 && (s.Transcript[""] != nil || s.HookLog[""] == nil) {
+		return s.Transcript, schema.SourceTranscript
+	}
+	return s.HookLog, schema.SourceHookLog
+}
+
+// thread is the top level of a session, or one subagent.
+type thread struct {
+	Started time.Time `json:"started,omitzero"`
+	// Ended is the latest time seen, and Now the current record's.
+	Ended time.Time `json:"ended,omitzero"`
+	Now   time.Time `json:"now,omitzero"`
+	// Guessed is set where no record had a time, and Started is only the time of
+	// a file that was written some time before.
+	Guessed  bool   `json:"guessed,omitempty"`
+	Sequence int    `json:"sequence"`
+	StartDir string `json:"start_dir,omitempty"`
+	Cwd      string `json:"cwd,omitempty"`
+	Branch   string `json:"branch,omitempty"`
+	Version  string `json:"version,omitempty"`
+	Model    string `json:"model,omitempty"`
+
+	// Loads and Touches are keyed by the id of the row that they become.
+	Loads   map[string]*load  `json:"loads,omitempty"`
+	Touches map[string]*touch `json:"touches,omitempty"`
+	// Waiting holds the calls whose result hasn't come, by call id.
+	Waiting map[string][]call `json:"waiting,omitempty"`
+	// Delegated holds the skills that a subagent was started with.
+	Delegated []skills.Copy `json:"delegated,omitempty"`
+	// Rewound holds the ids of the calls that were taken back.
+	Rewound   []string `json:"rewound,omitempty"`
+	FirstEdit *moment  `json:"first_edit,omitempty"`
+	Tokens    tokens   `json:"tokens"`
+	Listing   *listing `json:"listing,omitempty"`
+	Matches   matches  `json:"matches"`
+}
+
+// matches is what the policy's patterns found in texts that can't be kept.
+// Under another policy it is void, and the transcript must be read again.
+type matches struct {
+	Policy string `json:"policy,omitempty"`
+	// Asked holds the lower-case names of the contests that a prompt asked for.
+	Asked []string `json:"asked,omitempty"`
+	// Named holds the contests' members that the latest reply named.
+	Named   []string  `json:"named,omitempty"`
+	ReplyAt time.Time `json:"reply_at,omitzero"`
+	Conduct conduct   `json:"conduct,omitzero"`
+}
+
+// listing says which installed skills the model was not fully told about.
+type listing struct {
+	Bare     []string `json:"bare,omitempty"`
+	Unlisted []string `json:"unlisted,omitempty"`
+}
+
+// moment places an action. Timestamps are not in file order, so within a
+// thread file order decides, and only between threads does time.
+type moment struct {
+	At       time.Time `json:"at"`
+	Latest   time.Time `json:"latest"`
+	Sequence int       `json:"sequence"`
+}
+
+func (t *thread) moment() moment {
+	t.Sequence++
+	return moment{At: t.Now, Latest: t.Ended, Sequence: t.Sequence}
+}
+
+func (m moment) compare(other moment) int {
+	return cmp.Or(m.Latest.Compare(other.Latest), cmp.Compare(m.Sequence, other.Sequence))
+}
+
+// load is the agent loading a skill by name.
+type load struct {
+	moment
+	Name   string       `json:"name,omitempty"`
+	Via    schema.Via   `json:"via"`
+	Status agent.Status `json:"status"`
+	// Copy is set where the transcript says which copy it was.
+	Copy        *skills.Copy `json:"copy,omitempty"`
+	Scope       schema.Scope `json:"scope,omitempty"`
+	Folderless  bool         `json:"folderless,omitempty"`
+	IfInstalled bool         `json:"if_installed,omitempty"`
+}
+
+// touch is a tool call reading, running or writing files of one skill.
+type touch struct {
+	moment
+	// Copy has the version of that moment.
+	Copy skills.Copy `json:"copy"`
+	Via  schema.Via  `json:"via,omitempty"`
+	Part schema.Part `json:"part,omitempty"`
+	// Why is set for a failure, and Change for a write.
+	Why    schema.Why    `json:"why,omitempty"`
+	Change schema.Change `json:"change,omitempty"`
+	// Read holds the size of each resource that was read, by its path in the skill.
+	Read map[string]int64 `json:"read,omitempty"`
+	// File is the first script that was run.
+	File        string `json:"file,omitempty"`
+	FileVersion string `json:"file_version,omitempty"`
+}
+
+// call is a tool call that waits for its result.
+type call struct {
+	moment
+	Op agent.Op `json:"op"`
+	// Accesses holds those that may concern a skill.
+	Accesses []shell.Access `json:"accesses,omitempty"`
+	// Edits is set where it would change any file of the repository.
+	Edits bool `json:"edits,omitempty"`
+}
+
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}

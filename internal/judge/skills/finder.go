@@ -1,0 +1,77 @@
+// Package skills finds the skills on a disk: which copies a session's agent
+// sees, what version each is, and which skill a path belongs to.
+package skills
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/fault"
+)
+
+// Finder answers questions about one host's skills. It remembers what it saw
+// until Refresh, and is safe for concurrent use between those calls.
+type Finder struct {
+	host   agent.Host
+	shapes []shape
+	// rootNames holds the last fixed part of each shape. Few differ, so they rule out
+	// most paths quickly.
+	rootNames []string
+	report    fault.Reporter
+
+	folders     memo[*folder]
+	inventories memo[*Inventory]
+	repos       memo[Repo]
+	realDirs    memo[string]
+	// lastRead maps a real path to its *folder and outlives Refresh, so that
+	// unchanged files are not digested again.
+	lastRead sync.Map
+}
+
+// NewFinder returns a finder that recognises the skills roots of all the given
+// agents, since a model may read another agent's skills.
+func NewFinder(host agent.Host, agents []*agent.Agent, report fault.Reporter) *Finder {
+	f := &Finder{host: host, report: report}
+	for _, a := range agents {
+		for _, s := range a.Shapes {
+			f.shapes = append(f.shapes, shape{s, strings.Split(s.Suffix, "/")})
+			if name := path.Base(strings.TrimRight(s.Suffix, "/*")); !slices.Contains(f.rootNames, name) {
+				f.rootNames = append(f.rootNames, name)
+			}
+		}
+	}
+	return f
+}
+
+// Host returns the machine that the finder looks at.
+func (f *Finder) Host() agent.Host { return f.host }
+
+// Refresh makes the finder look at the disk again.
+func (f *Finder) Refresh() {
+	f.folders.entries.Clear()
+	f.inventories.entries.Clear()
+	f.repos.entries.Clear()
+	f.realDirs.entries.Clear()
+}
+
+// memo computes a value once for each key. Compute may ask for other keys, as
+// long as none leads back to its own.
+type memo[V any] struct{ entries sync.Map }
+
+type memoEntry[V any] struct {
+	once  sync.Once
+	value V
+}
+
+func (m *memo[V]) get(key string, compute func() V) V {
+	stored, ok := m.entries.Load(key)
+	if !ok {
+		stored, _ = m.entries.LoadOrStore(key, new(memoEntry[V]))
+	}
+	entry := stored.(*memoEntry[V])
+	entry.once.Do(func() { entry.value = compute() })
+	return entry.value
+}

@@ -1,0 +1,111 @@
+package skills
+
+import (
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/fault"
+)
+
+// InstructionsFile is the file that makes a folder a skill.
+const InstructionsFile = "SKILL.md"
+
+// folder is a skill's files as they are now. For a command it is one file.
+type folder struct {
+	real string
+	// instructions is the path of SKILL.md, in whatever letter case it has.
+	instructions   string
+	linkedFile     bool
+	fields         map[string]string
+	strictYAML     bool
+	version        string
+	oldest, newest time.Time
+	files          []File
+	cost           Cost
+}
+
+// readFolder returns the skill at path, a folder or a command's file, or nil.
+func (f *Finder) readFolder(path string) *folder {
+	return f.folders.get(path, func() *folder {
+		resolved, err := f.host.Disk.Real(path)
+		if err != nil {
+			return nil
+		}
+		if resolved != path {
+			return f.readFolder(resolved)
+		}
+		return f.readRealFolder(resolved)
+	})
+}
+
+func (f *Finder) readRealFolder(resolved string) *folder {
+	d := f.host.Disk
+	info, err := d.Stat(resolved)
+	if err != nil {
+		return nil
+	}
+	found := &folder{real: resolved, instructions: resolved}
+	var list listing
+	if info.IsDir() {
+		entry := instructionsEntry(d, resolved)
+		if entry == nil {
+			return nil
+		}
+		found.instructions, found.linkedFile = resolved+"/"+entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		list.copied = copiedAt(d, resolved)
+		list.addFolder(d, resolved, "", info, nil)
+	} else {
+		list.addFile(resolved, InstructionsFile, info)
+	}
+	found.files, found.oldest, found.newest = list.files, list.oldest.UTC(), list.newest.UTC()
+
+	if stored, ok := f.lastRead.Load(resolved); ok {
+		if last := stored.(*folder); !list.incomplete && list.sameFiles(last.files) {
+			found.fields, found.strictYAML, found.version = last.fields, last.strictYAML, last.version
+			found.files, found.cost = last.files, last.cost
+			return found
+		}
+	}
+	doc := f.readDocument(found.instructions)
+	found.cost = costOf(doc, list.files)
+	found.fields, found.strictYAML = maps.Clone(doc.Fields), !doc.Has(FlawInvalidYAML)
+	for key, value := range found.fields {
+		found.fields[key] = strings.Clone(value) // so that the body can be freed
+	}
+	// A pipe or a broken link in place of SKILL.md is not listed, and a digest
+	// without it would make any two such skills identical.
+	if !info.IsDir() || slices.ContainsFunc(list.files, func(file File) bool { return strings.EqualFold(file.Rel, InstructionsFile) }) {
+		found.version = list.version(d)
+	}
+	if info.IsDir() && !strings.HasSuffix(found.instructions, "/"+InstructionsFile) {
+		f.report(fault.Fault{File: found.instructions, Cause: "the skill may not load where letter case matters, as on Linux; rename the file to " + InstructionsFile})
+	}
+	f.lastRead.Store(resolved, found)
+	return found
+}
+
+// instructionsEntry finds SKILL.md, or failing that the name in another letter
+// case, which loads on macOS and Windows.
+func instructionsEntry(d disk.FS, dir string) (found fs.DirEntry) {
+	entries, _ := d.ReadDir(dir)
+	for _, entry := range entries {
+		if !entry.IsDir() && strings.EqualFold(entry.Name(), InstructionsFile) && (found == nil || entry.Name() == InstructionsFile) {
+			found = entry
+		}
+	}
+	return found
+}
+
+func (f *Finder) readDocument(path string) Document {
+	data, err := f.host.Disk.ReadFile(path, MaxSkillFileBytes)
+	if err != nil {
+		cause := disk.Cause(err).Error()
+		f.report(fault.Fault{File: path, Cause: cause})
+		return Document{Flaws: []Flaw{{FlawUnreadable, 1, cause}}}
+	}
+	return ParseDocument(data)
+}

@@ -1,0 +1,149 @@
+package skills
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// Copy is one installed copy of a skill. It holds none of the files' content.
+type Copy struct {
+	// Name is the folder's name, and for a linked folder the link's.
+	Name string `json:"name"`
+	// Key is the name that the agent knows it by, prefix included. It is empty
+	// for a copy that is not in the agent's inventory.
+	Key string `json:"key,omitempty"`
+	// Alias is Key with the frontmatter's name, where that differs.
+	Alias string `json:"alias,omitempty"`
+	// Dir is the folder, or a command's file. It is empty for most bundled skills.
+	Dir string `json:"dir,omitempty"`
+	// Real is Dir with links resolved, and empty if it is not on disk.
+	Real     string         `json:"real,omitempty"`
+	Scope    schema.Scope   `json:"scope"`
+	Standing agent.Standing `json:"standing,omitempty"`
+	Version  string         `json:"version,omitempty"`
+	// Oldest and Newest bound the modification times of the folder and its files.
+	Oldest time.Time `json:"oldest,omitzero"`
+	Newest time.Time `json:"newest,omitzero"`
+	Cost   Cost      `json:"cost,omitzero"`
+}
+
+// VersionAt returns the copy's version at t, or "" if it has changed since.
+func (c *Copy) VersionAt(t time.Time) string {
+	if c.Newest.After(t) {
+		return ""
+	}
+	return c.Version
+}
+
+// AbsentUntil reports whether the copy was installed only after t.
+func (c *Copy) AbsentUntil(t time.Time) bool { return c.Oldest.After(t) }
+
+// Loadable reports whether the agent takes the copy into account at all.
+func (c *Copy) Loadable() bool { return c.Standing != agent.Disabled && c.Standing != agent.Unloadable }
+
+// Is reports whether two copies are one folder, perhaps by different links.
+func (c *Copy) Is(other *Copy) bool {
+	if c.Dir == "" || other.Dir == "" {
+		return c.Dir == other.Dir && c.Name == other.Name
+	}
+	return c.Dir == other.Dir || c.Real != "" && c.Real == other.Real
+}
+
+// Target returns where the copy's folder leads if it is, or lies behind, a link.
+func (c *Copy) Target() string {
+	if c.Real == c.Dir {
+		return ""
+	}
+	return c.Real
+}
+
+// HasFolder is false for a command's file and for a built-in.
+func (c *Copy) HasFolder() bool { return c.Dir != "" && !strings.HasSuffix(c.Dir, "/"+c.Name+".md") }
+
+// InRepository reports whether the copy's scope is project or nested.
+func (c *Copy) InRepository() bool {
+	return c.Scope == schema.ScopeProject || c.Scope == schema.ScopeNested
+}
+
+// Inventory is the skills that one agent finds from one start folder. It is
+// shared between sessions and must not be changed.
+type Inventory struct {
+	Cwd   string   `json:"cwd"`
+	Added []string `json:"added,omitempty"`
+	// Home is the home folder of whoever ran the session.
+	Home  string      `json:"home"`
+	Repo  Repo        `json:"repo"`
+	Clash agent.Clash `json:"clash"`
+	// Roots are the folders that were searched, winner first.
+	Roots []agent.Root `json:"roots"`
+	// Copies are in the agent's order of precedence, winner first.
+	Copies []Copy `json:"copies"`
+
+	indexOnce sync.Once
+	byPath    map[string]*Copy
+	byKey     map[string][]*Copy
+}
+
+func (inv *Inventory) index() {
+	inv.indexOnce.Do(func() {
+		inv.byPath, inv.byKey = map[string]*Copy{}, map[string][]*Copy{}
+		for i := range inv.Copies {
+			c := &inv.Copies[i]
+			inv.byKey[c.Key] = append(inv.byKey[c.Key], c)
+			if c.Dir != "" && inv.byPath[c.Dir] == nil {
+				inv.byPath[c.Dir] = c
+			}
+		}
+		for i := range inv.Copies {
+			if c := &inv.Copies[i]; c.Real != "" && inv.byPath[c.Real] == nil {
+				inv.byPath[c.Real] = c
+			}
+		}
+	})
+}
+
+// At returns the copy whose folder, or whose link's target, is dir.
+func (inv *Inventory) At(dir string) *Copy {
+	inv.index()
+	return inv.byPath[dir]
+}
+
+// WithKey returns the copies that the agent knows by one name, winner first.
+func (inv *Inventory) WithKey(key string) []*Copy {
+	inv.index()
+	return inv.byKey[key]
+}
+
+// Holding returns the copy that path lies in, and path's place inside it.
+func (inv *Inventory) Holding(path string) (*Copy, string) {
+	for dir := path; dir != ""; dir = paths.Parent(dir) {
+		if c := inv.At(dir); c != nil {
+			rel, _ := paths.Within(dir, path)
+			return c, rel
+		}
+	}
+	return nil, ""
+}
+
+// Answering returns the copy that the agent loads when name is called, among
+// those that accept allows, or nil.
+func (inv *Inventory) Answering(name string, accept func(*Copy) bool) *Copy {
+	for _, matches := range []func(*Copy) bool{
+		func(c *Copy) bool { return c.Key == name && c.Loadable() && c.Standing != agent.Untrusted },
+		func(c *Copy) bool { return c.Key == name },
+		func(c *Copy) bool { return c.Alias == name },
+		func(c *Copy) bool { return c.Name == name || strings.HasSuffix(c.Key, ":"+name) },
+	} {
+		for i := range inv.Copies {
+			if c := &inv.Copies[i]; name != "" && matches(c) && accept(c) {
+				return c
+			}
+		}
+	}
+	return nil
+}

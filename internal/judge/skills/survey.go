@@ -1,0 +1,182 @@
+package skills
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// maxGroupDepth is how many folders may lie between a root and a skill.
+const maxGroupDepth = 5
+
+// Inventory returns the skills that the agent finds in a session started in
+// cwd, which is empty if it isn't known.
+func (f *Finder) Inventory(a *agent.Agent, cwd string, added []string) *Inventory {
+	key := a.Name + "\x00" + cwd + "\x00" + strings.Join(added, "\x00")
+	return f.inventories.get(key, func() *Inventory {
+		s := f.newSurvey(a, cwd, added)
+		s.walk(func(root agent.Root, dir string, _ fs.DirEntry) bool { return s.add(root, dir) })
+		s.addBundled()
+		return s.inv
+	})
+}
+
+// homeOf returns the host's home, unless cwd lies in a home that is not on
+// this disk, as in a transcript from another machine.
+func (f *Finder) homeOf(cwd string) string {
+	if _, ours := paths.Within(f.host.Home, cwd); !ours {
+		if home := paths.HomeOf(cwd); home != "" && !f.host.Disk.IsDir(home) {
+			return home
+		}
+	}
+	return f.host.Home
+}
+
+// scopeAt returns the scope of a skills root that belongs to the folder base.
+func (inv *Inventory) scopeAt(base string) schema.Scope {
+	rel, inRepo := paths.Within(inv.Repo.Root, base)
+	_, aboveRepo := paths.Within(base, inv.Repo.Root)
+	switch {
+	case base == inv.Home || base == paths.HomeOf(base):
+		return schema.ScopePersonal
+	case rel == "." || slices.Contains(inv.Added, base) || aboveRepo:
+		return schema.ScopeProject
+	case inRepo:
+		return schema.ScopeNested
+	}
+	return schema.ScopeUnknown
+}
+
+// survey is one inventory being taken.
+type survey struct {
+	*Finder
+	inv    *Inventory
+	layout agent.Layout
+}
+
+// visitor is given each folder or command's file that may be a skill, and
+// reports whether it is one.
+type visitor func(root agent.Root, dir string, entry fs.DirEntry) bool
+
+func (f *Finder) newSurvey(a *agent.Agent, cwd string, added []string) survey {
+	inv := &Inventory{Cwd: cwd, Added: added, Home: f.homeOf(cwd), Repo: f.Repo(cwd)}
+	host := f.host
+	if inv.Home != host.Home {
+		// Someone else's session: our own skills and variables say nothing about it.
+		host.Home, host.Getenv = inv.Home, func(string) string { return "" }
+	}
+	layout := a.Layout(host, agent.Place{Cwd: cwd, RepoRoot: inv.Repo.Root, Added: added})
+	inv.Clash = layout.Clash
+	return survey{Finder: f, inv: inv, layout: layout}
+}
+
+// walk notes the roots, and visits what they hold in order of precedence.
+func (s *survey) walk(visit visitor) {
+	for _, root := range s.layout.Roots {
+		s.walkRoot(root, visit)
+	}
+}
+
+func (s *survey) addBundled() {
+	for _, name := range s.layout.Bundled {
+		s.inv.Copies = append(s.inv.Copies, Copy{Name: name, Key: name, Scope: schema.ScopeBundled})
+	}
+}
+
+func (s *survey) walkRoot(root agent.Root, visit visitor) {
+	if root.Dir == "" || slices.ContainsFunc(s.inv.Roots, func(r agent.Root) bool { return r.Dir == root.Dir }) {
+		return
+	}
+	if root.Base != "" {
+		if scope := s.inv.scopeAt(root.Base); scope != schema.ScopeUnknown {
+			root.Scope = scope
+		}
+		root.Untrusted = root.Untrusted && root.Scope != schema.ScopePersonal
+	}
+	s.inv.Roots = append(s.inv.Roots, root)
+	s.walkBelow(root, root.Dir, 0, visit)
+}
+
+func (s *survey) walkBelow(root agent.Root, dir string, depth int, visit visitor) {
+	entries, err := s.host.Disk.ReadDir(dir)
+	if err != nil && !disk.IsMissing(err) {
+		s.report(fault.Fault{File: dir, Cause: "skills can't be listed: " + disk.Cause(err).Error()})
+	}
+	for _, entry := range entries {
+		name, child := entry.Name(), paths.Join(dir, entry.Name())
+		if isLitter(name) || strings.HasPrefix(name, ".") {
+			continue
+		}
+		isDir := entry.IsDir() || mayBeLink(entry) && s.leadsToFolder(child)
+		switch {
+		case root.Commands && !isDir && path.Ext(name) == ".md":
+			visit(root, child, entry)
+		case !isDir:
+		case !root.Commands && visit(root, child, entry):
+		case (root.Groups || root.Commands) && depth < maxGroupDepth:
+			s.walkBelow(root, child, depth+1, visit)
+		}
+	}
+}
+
+// mayBeLink includes Windows's junctions.
+func mayBeLink(entry fs.DirEntry) bool { return entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 }
+
+// leadsToFolder reports a link that can't be followed, unless it only dangles.
+func (s *survey) leadsToFolder(link string) bool {
+	info, err := s.host.Disk.Stat(link)
+	if err != nil && !disk.IsMissing(err) {
+		s.report(fault.Fault{File: link, Cause: "the link can't be followed: " + disk.Cause(err).Error()})
+	}
+	return err == nil && info.IsDir()
+}
+
+// add reports whether dir is a skill.
+func (s *survey) add(root agent.Root, dir string) bool {
+	folder := s.readFolder(dir)
+	if folder == nil {
+		return false
+	}
+	c := Copy{Name: path.Base(dir), Dir: dir, Scope: root.Scope}
+	c.setFolder(folder)
+	declared := cmp.Or(strings.TrimSpace(folder.fields["name"]), c.Name)
+	switch {
+	case root.Commands:
+		c.Name, c.Key = commandNames(root, dir)
+	case s.layout.ByDeclaredName:
+		c.Key = root.Prefix + declared
+	default:
+		if c.Key = root.Prefix + c.Name; declared != c.Name {
+			c.Alias = root.Prefix + declared
+		}
+	}
+	if s.layout.Standing != nil {
+		c.Standing = s.layout.Standing(agent.Installed{
+			Key: c.Key, Dir: c.Dir, Real: c.Real, Scope: c.Scope,
+			Frontmatter: folder.fields, StrictYAML: folder.strictYAML, LinkedFile: folder.linkedFile,
+		})
+	}
+	if root.Untrusted && c.Loadable() {
+		c.Standing = agent.Untrusted
+	}
+	s.inv.Copies = append(s.inv.Copies, c)
+	return true
+}
+
+func commandNames(root agent.Root, file string) (name, key string) {
+	rel, _ := paths.Within(root.Dir, strings.TrimSuffix(file, ".md"))
+	return path.Base(rel), root.Prefix + strings.ReplaceAll(rel, "/", ":")
+}
+
+func (c *Copy) setFolder(folder *folder) {
+	c.Real, c.Version, c.Oldest, c.Newest = folder.real, folder.version, folder.oldest, folder.newest
+	c.Cost = folder.cost
+}

@@ -1,0 +1,170 @@
+package skills
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/paths"
+)
+
+const (
+	// A folder past these limits has no version.
+	maxFolderEntries = 10_000
+	maxFolderBytes   = 512 << 20
+	// A file larger than this is digested as it is, without normalising line ends.
+	maxTextBytes = 8 << 20
+)
+
+// File is one file of a skill's folder.
+type File struct {
+	// Rel is its path inside the folder.
+	Rel      string
+	Size     int64
+	Modified time.Time
+	// Version is a digest of its content, and empty if that wasn't read.
+	Version string
+	path    string
+	shebang bool
+}
+
+// listing is the files that make up a skill's version.
+type listing struct {
+	files          []File
+	oldest, newest time.Time
+	entries        int
+	bytes          int64
+	incomplete     bool
+	// copied is when the tree around the skill was copied, if it seems to have been.
+	copied time.Time
+}
+
+func isLitter(name string) bool {
+	switch strings.ToLower(name) {
+	case ".git", "node_modules", "__pycache__", ".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", ".directory":
+		return true
+	}
+	return strings.HasPrefix(name, "._") || strings.HasSuffix(name, ":Zone.Identifier")
+}
+
+// copyTakes is how far apart the times of folders may be after one copy.
+const copyTakes = 2 * time.Second
+
+// copiedAt returns the time that the two folders above dir share, if they do.
+// Tools that copy or restore a tree often keep the times of files but not of
+// folders, whereas a deletion in a skill leaves the folders above it alone.
+func copiedAt(d disk.FS, dir string) time.Time {
+	parent, err := d.Stat(paths.Parent(dir))
+	if err != nil {
+		return time.Time{}
+	}
+	above, err := d.Stat(paths.Parent(paths.Parent(dir)))
+	if err != nil || above.ModTime().Sub(parent.ModTime()).Abs() > copyTakes {
+		return time.Time{}
+	}
+	return parent.ModTime()
+}
+
+func (l *listing) touch(modified time.Time, isChange bool) {
+	if l.oldest.IsZero() || modified.Before(l.oldest) {
+		l.oldest = modified
+	}
+	if isChange && modified.After(l.newest) {
+		l.newest = modified
+	}
+}
+
+func (l *listing) addFile(path, rel string, info fs.FileInfo) {
+	l.files = append(l.files, File{Rel: rel, Size: info.Size(), Modified: info.ModTime(), path: path})
+	l.bytes += info.Size()
+	l.touch(info.ModTime(), true)
+}
+
+// addFolder lists dir, which has no links in its path. Ancestors are the
+// folders being listed, so that a link back to one ends the descent.
+func (l *listing) addFolder(d disk.FS, dir, prefix string, info fs.FileInfo, ancestors []string) {
+	entries, err := d.ReadDir(dir)
+	if l.entries += len(entries); err != nil || l.entries > maxFolderEntries {
+		l.incomplete = true
+		return
+	}
+	ancestors = append(ancestors, dir)
+	// A folder's own time shows that a file was deleted or renamed, unless
+	// a copy of the whole tree, or litter that appeared at that moment, explains it.
+	isChange := info.ModTime().Sub(l.copied).Abs() > copyTakes
+	for _, entry := range entries {
+		path := dir + "/" + entry.Name()
+		child, err := entry.Info()
+		if err == nil && isLitter(entry.Name()) {
+			isChange = isChange && child.ModTime().Before(info.ModTime())
+			continue
+		}
+		if err == nil && child.Mode()&fs.ModeSymlink != 0 {
+			if path, err = d.Real(path); err == nil {
+				child, err = d.Stat(path)
+			}
+		}
+		switch {
+		case err != nil: // a dangling link, or a file that just went
+		case child.Mode().IsRegular():
+			l.addFile(path, prefix+entry.Name(), child)
+		case child.IsDir() && !slices.Contains(ancestors, path):
+			l.addFolder(d, path, prefix+entry.Name()+"/", child, ancestors)
+		}
+	}
+	l.touch(info.ModTime(), isChange)
+}
+
+func (l *listing) sameFiles(other []File) bool {
+	return slices.EqualFunc(l.files, other, func(a, b File) bool {
+		return a.Rel == b.Rel && a.Size == b.Size && a.Modified.Equal(b.Modified)
+	})
+}
+
+// version digests the names and contents of the files. It is empty if any of
+// them can't be read.
+func (l *listing) version(d disk.FS) string {
+	if l.incomplete || l.bytes > maxFolderBytes {
+		return ""
+	}
+	digest := sha256.New()
+	for i := range l.files {
+		file := &l.files[i]
+		sum, err := fileDigest(d, file)
+		if err != nil {
+			return ""
+		}
+		fmt.Fprintf(digest, "%s\x00%x\n", file.Rel, sum)
+		file.Version = hex.EncodeToString(sum[:6])
+	}
+	return hex.EncodeToString(digest.Sum(nil)[:6])
+}
+
+// fileDigest also notes whether the file starts with #!.
+func fileDigest(d disk.FS, file *File) ([]byte, error) {
+	digest := sha256.New()
+	if file.Size <= maxTextBytes {
+		data, err := d.ReadFile(file.path, maxTextBytes)
+		file.shebang = bytes.HasPrefix(data, []byte("#!"))
+		digest.Write(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+		return digest.Sum(nil), err
+	}
+	local, err := d.Local(file.path)
+	if err != nil {
+		return nil, err
+	}
+	source, _, err := disk.OpenLocal(local)
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
+	_, err = io.Copy(digest, source)
+	return digest.Sum(nil), err
+}

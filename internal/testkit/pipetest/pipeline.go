@@ -1,0 +1,129 @@
+// Package pipetest runs collectors against real NATS and real ClickHouse in
+// tests, and compares the views with a scan. TestMain must call testenv.Main.
+package pipetest
+
+import (
+	"context"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/ingest"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
+)
+
+// Pipeline is NATS, an ingester and a fresh database.
+type Pipeline struct {
+	Store *store.Store
+	NATS  string
+	t     testing.TB
+	queue *bus.Queue
+}
+
+// New starts a pipeline that ends with the test.
+func New(t testing.TB) *Pipeline {
+	t.Helper()
+	p := &Pipeline{Store: testenv.ClickHouse(t), NATS: testenv.NATS(t), t: t}
+	var err error
+	p.queue, err = bus.OpenQueue(t.Context(), p.NATS, testenv.Logger(t))
+	p.must(err)
+	var running sync.WaitGroup
+	running.Go(func() { ingest.New(p.queue, p.Store, testenv.Logger(t)).Run(t.Context()) })
+	t.Cleanup(func() {
+		running.Wait()
+		p.queue.Close()
+	})
+	return p
+}
+
+func (p *Pipeline) must(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// Laptop is a machine with a collector's data folder. Change Config as needed.
+type Laptop struct {
+	*testhome.Machine
+	Config collect.Config
+	p      *Pipeline
+}
+
+// Laptop adds a machine to the pipeline.
+func (p *Pipeline) Laptop(m *testhome.Machine) *Laptop {
+	return &Laptop{Machine: m, p: p, Config: collect.Config{Host: m.Host(), DataDir: p.t.TempDir(), Logger: testenv.Logger(p.t)}}
+}
+
+func (l *Laptop) open() (*collect.Collector, *bus.Publisher) {
+	l.p.t.Helper()
+	collector, err := collect.New(l.Config)
+	l.p.must(err)
+	publisher, err := bus.NewPublisher(l.p.NATS, collector.ID(), l.Config.Logger)
+	l.p.must(err)
+	return collector, publisher
+}
+
+// Collect starts the collector, lets it publish all that there is, and stops it.
+func (l *Laptop) Collect() {
+	l.p.t.Helper()
+	collector, publisher := l.open()
+	defer publisher.Close()
+	defer collector.Close()
+	l.p.must(collector.CatchUp(l.p.t.Context(), publisher))
+}
+
+// Tail runs the collector until the test ends.
+func (l *Laptop) Tail() {
+	l.p.t.Helper()
+	collector, publisher := l.open()
+	done := make(chan error)
+	go func() { done <- collector.Run(l.p.t.Context(), publisher) }()
+	l.p.t.Cleanup(func() {
+		l.p.must(<-done)
+		publisher.Close()
+		l.p.must(collector.Close())
+	})
+}
+
+// Drain waits until all that was published is stored.
+func (p *Pipeline) Drain() {
+	p.t.Helper()
+	testenv.Eventually(p.t, "an empty stream", func() bool {
+		backlog, err := p.queue.Backlog(p.t.Context())
+		return err == nil && backlog == 0
+	})
+}
+
+// Answer returns a query's rows once all that was published is stored.
+func (p *Pipeline) Answer(sql string) string {
+	p.t.Helper()
+	p.Drain()
+	return testenv.Answer(p.t, p.Store, sql)
+}
+
+// AwaitScan waits until the views hold just what a scan of the machine gives.
+func (l *Laptop) AwaitScan() {
+	l.p.t.Helper()
+	l.p.Drain()
+	Await(l.p.t, l.p.Store, Collected{Host: l.Config.Host, DataDir: l.Config.DataDir, PolicyFile: l.Config.PolicyFile, HookLogs: l.Config.HookLogs})
+}
+
+// Await fails the test with the difference, if the views and a scan still
+// disagree after a minute.
+func Await(t testing.TB, db *store.Store, c Collected) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		difference := Difference(context.WithoutCancel(t.Context()), db, c)
+		if difference == "" {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatal(difference)
+		}
+	}
+}
