@@ -7,10 +7,10 @@ import (
 	"errors"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/parser/agents"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend/grpcplugin"
 	"github.com/grafana/grafana-plugin-sdk-go/genproto/pluginv2"
 	"github.com/hashicorp/go-hclog"
-	"github.com/hashicorp/go-plugin"
+	goplugin "github.com/hashicorp/go-plugin"
 
-	"github.com/skilltail/skilltail/internal/grafanaplugin"
+	"github.com/skilltail/skilltail/dashboards/plugin"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
@@ -49,22 +49,22 @@ func must[T any](value T, err error) T {
 
 // host is Grafana's side of the protocol, for one data source.
 type host struct {
-	client   plugin.ClientProtocol
+	client   goplugin.ClientProtocol
 	settings backend.DataSourceInstanceSettings
 }
 
 // start runs the plugin as a child process, and points it at dsn.
 func start(t *testing.T, dsn string) *host {
 	t.Helper()
-	process := plugin.NewClient(&plugin.ClientConfig{
-		HandshakeConfig: plugin.HandshakeConfig{MagicCookieKey: grpcplugin.MagicCookieKey, MagicCookieValue: grpcplugin.MagicCookieValue},
-		VersionedPlugins: map[int]plugin.PluginSet{grpcplugin.ProtocolVersion: {
+	process := goplugin.NewClient(&goplugin.ClientConfig{
+		HandshakeConfig: goplugin.HandshakeConfig{MagicCookieKey: grpcplugin.MagicCookieKey, MagicCookieValue: grpcplugin.MagicCookieValue},
+		VersionedPlugins: map[int]goplugin.PluginSet{grpcplugin.ProtocolVersion: {
 			"data":        &grpcplugin.DataGRPCPlugin{},
 			"diagnostics": &grpcplugin.DiagnosticsGRPCPlugin{},
 			"resource":    &grpcplugin.ResourceGRPCPlugin{},
 		}},
 		Cmd:              exec.Command(must(os.Executable())),
-		AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
+		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
 		Logger:           hclog.NewNullLogger(),
 	})
 	t.Cleanup(process.Kill)
@@ -95,7 +95,7 @@ func (h *host) configure(dsn string, changes map[string]any) {
 }
 
 func (h *host) context() backend.PluginContext {
-	return backend.PluginContext{PluginID: grafanaplugin.ID, DataSourceInstanceSettings: &h.settings}
+	return backend.PluginContext{PluginID: plugin.ID, DataSourceInstanceSettings: &h.settings}
 }
 
 func (h *host) send(t *testing.T, queries ...backend.DataQuery) backend.Responses {

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/skilltail/skilltail/internal/grafanaplugin"
+	"github.com/skilltail/skilltail/dashboards/plugin"
 )
 
 func main() {
-	if err := grafanaplugin.Serve(); err != nil {
+	if err := plugin.Serve(); err != nil {
 		fmt.Fprintln(os.Stderr, "skilltail-grafana:", err)
 		os.Exit(2)
 	}

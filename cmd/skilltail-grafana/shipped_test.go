@@ -16,10 +16,10 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/skilltail/skilltail/dashboards/plugin"
 	"github.com/skilltail/skilltail/internal/base/output"
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/internal/centre/store"
-	"github.com/skilltail/skilltail/internal/grafanaplugin"
 	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
@@ -64,7 +64,7 @@ func targets(t *testing.T, pattern string) []object {
 	t.Helper()
 	distinct := map[string]object{}
 	for _, node := range shipped(t, pattern, "refId") {
-		if source, _ := node["datasource"].(object); source["type"] == grafanaplugin.ID {
+		if source, _ := node["datasource"].(object); source["type"] == plugin.ID {
 			distinct[fmt.Sprint(node)] = node
 		}
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/skilltail/skilltail/cmd/internal/hookinstall"
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 // hookEdit is what differs between installing and uninstalling.

@@ -15,8 +15,8 @@ import (
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/service"
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 var _ = register(newServiceCommand)

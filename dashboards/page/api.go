@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 const (

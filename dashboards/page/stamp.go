@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 // Each insert takes a new block number, and a merge keeps the highest, so this

@@ -19,10 +19,10 @@ import (
 	_ "modernc.org/sqlite" // for agents that keep a database
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/instrument"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/parser/agents"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 const watchedProjects = testhome.Home + "/.claude/projects"

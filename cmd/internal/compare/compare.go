@@ -6,7 +6,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 // What each side needs for an interval.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/skilltail/skilltail/cmd/internal/compare"
 	"github.com/skilltail/skilltail/internal/base/output"
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 // Request says what to compare.

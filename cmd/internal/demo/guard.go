@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
 	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/parser/agents"
 	"github.com/skilltail/skilltail/schema"
 )
 

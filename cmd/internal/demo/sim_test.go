@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/cmd/internal/demo"
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 func withHistory(t *testing.T, m *testhome.Machine, dir string, since time.Time) (usage map[string]Usage, text string) {

@@ -5,11 +5,11 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/cmd/internal/explain"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/internal/testkit/scantest"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 const (

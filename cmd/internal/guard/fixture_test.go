@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/cmd/internal/guard"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 type object = testhome.Object

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 type planner func(agent.Host, *agent.Agent, Program) (*Change, error)

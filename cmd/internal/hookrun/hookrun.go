@@ -13,7 +13,7 @@ import (
 	"github.com/skilltail/skilltail/cmd/internal/datadir"
 	"github.com/skilltail/skilltail/cmd/internal/guard"
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 // gcPercent puts off the first garbage collection until the heap is 32 MiB,

@@ -7,7 +7,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/safetext"
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 const shortDigest = 8

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/base/output"
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 // Report is a choice of queries.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/base/output"
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )

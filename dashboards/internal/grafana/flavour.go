@@ -3,7 +3,7 @@ package grafana
 import (
 	"github.com/grafana/grafana-foundation-sdk/go/common"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 // object is JSON for which the SDK has no type.

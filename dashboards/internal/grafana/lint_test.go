@@ -13,7 +13,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/cog/plugins"
 	"github.com/grafana/grafana-foundation-sdk/go/dashboard"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 var (

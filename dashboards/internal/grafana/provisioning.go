@@ -4,7 +4,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 // dashboardsPath is where Grafana is told to look for a flavour's dashboards.

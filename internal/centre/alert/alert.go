@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 const (

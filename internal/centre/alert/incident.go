@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/base/safetext"
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 type status string

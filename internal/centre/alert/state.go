@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 const (

@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/centre/store"
 	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/parser/agents"
 	"github.com/skilltail/skilltail/schema"
 )
 

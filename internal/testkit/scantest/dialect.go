@@ -5,13 +5,13 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 // RunPayloads is Run with a hook log that holds the given lines.

@@ -6,11 +6,11 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents/gemini"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/parser/internal/gemini"
 )
 
 // FuzzParsers checks that no input panics, or leaves a state that can't be saved.

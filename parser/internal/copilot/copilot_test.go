@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/agents/copilot"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/scantest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/internal/copilot"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,4 +1,4 @@
-package grafanaplugin
+package plugin
 
 import (
 	"cmp"

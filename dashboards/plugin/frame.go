@@ -1,11 +1,11 @@
-package grafanaplugin
+package plugin
 
 import (
 	"fmt"
 
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 // frameOf returns a result as a frame with a field per column, even if it has

@@ -4,12 +4,12 @@ package agents
 
 import (
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents/claudecode"
-	"github.com/skilltail/skilltail/internal/agents/codex"
-	"github.com/skilltail/skilltail/internal/agents/copilot"
-	"github.com/skilltail/skilltail/internal/agents/gemini"
-	"github.com/skilltail/skilltail/internal/agents/opencode"
-	"github.com/skilltail/skilltail/internal/agents/qwen"
+	"github.com/skilltail/skilltail/parser/internal/claudecode"
+	"github.com/skilltail/skilltail/parser/internal/codex"
+	"github.com/skilltail/skilltail/parser/internal/copilot"
+	"github.com/skilltail/skilltail/parser/internal/gemini"
+	"github.com/skilltail/skilltail/parser/internal/opencode"
+	"github.com/skilltail/skilltail/parser/internal/qwen"
 )
 
 // All returns every agent. To add one, add a line here.

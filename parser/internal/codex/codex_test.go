@@ -8,8 +8,6 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents"
-	"github.com/skilltail/skilltail/internal/agents/codex"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/judge/scan"
@@ -18,6 +16,8 @@ import (
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/scantest"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/agents"
+	"github.com/skilltail/skilltail/parser/internal/codex"
 )
 
 const denial = "Script error:\nCommand blocked by PreToolUse hook: no"

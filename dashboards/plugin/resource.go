@@ -1,4 +1,4 @@
-package grafanaplugin
+package plugin
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
 // choice is an entry in one of the query editor's lists.

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/agents/qwen"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/scantest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/internal/qwen"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,9 +1,9 @@
-// Package grafanaplugin is the back end of the Grafana data source. It answers
+// Package plugin is the back end of the Grafana data source. It answers
 // the catalogue's queries by name, and takes no SQL from Grafana.
 //
 // Only cmd/skilltail-grafana may import it: the plugin SDK is large and works
 // at start-up, and the main binary runs as a hook on every tool call.
-package grafanaplugin
+package plugin
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package grafanaplugin
+package plugin
 
 import (
 	"context"
@@ -10,7 +10,7 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 	"github.com/pressly/goose/v3"
 
-	"github.com/skilltail/skilltail/internal/catalog"
+	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/schema"
 )
 

@@ -10,10 +10,10 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/agents/opencode"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/scantest"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/internal/opencode"
 )
 
 // counter is a sink for databases of skill calls and texts.
