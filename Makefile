@@ -2,7 +2,7 @@ GOLANGCI_LINT ?= golangci-lint
 TSC ?= npx --yes --package typescript@7.1.2 tsc
 FUZZTIME ?= 30s
 
-.PHONY: dashboards build install test lint fuzz ci clean
+.PHONY: dashboards build install test short lint fuzz ci clean
 
 build:
 	go build -o bin/ ./cmd/...
@@ -15,6 +15,9 @@ dashboards:
 
 test:
 	go test ./...
+
+short:
+	go test -short ./...
 
 lint:
 	$(GOLANGCI_LINT) run ./...

@@ -7,6 +7,7 @@ package testenv
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log/slog"
 	"os"
@@ -49,7 +50,11 @@ func Main(m *testing.M) {
 	exitOn(err)
 	scratch, err = os.MkdirTemp("", "skilltail-test-")
 	exitOn(err)
-	if library, errLibrary = embedded.Library(context.Background(), os.Stderr); errLibrary == nil {
+	flag.Parse()
+	if !testing.Short() {
+		library, errLibrary = embedded.Library(context.Background(), os.Stderr)
+	}
+	if errLibrary == nil {
 		exitOn(os.Setenv(embedded.LibraryVariable, library))
 	}
 	environ = os.Environ()
@@ -70,9 +75,10 @@ func exitOn(err error) {
 }
 
 // Library returns the path of the engine's library, for a test that gives a
-// process an environment of its own.
+// process an environment of its own. Under -short it skips the test.
 func Library(t testing.TB) string {
 	t.Helper()
+	Slow(t, "starts ClickHouse")
 	if runtime.GOOS == "windows" {
 		t.Skip("the ClickHouse engine has no build for Windows")
 	}
@@ -80,6 +86,14 @@ func Library(t testing.TB) string {
 		t.Fatal(errLibrary)
 	}
 	return library
+}
+
+// Slow skips the test under -short, and says what it does that takes time.
+func Slow(t testing.TB, what string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("not with -short: it " + what)
+	}
 }
 
 // Logger returns a logger that writes to the test's output.
@@ -197,6 +211,7 @@ var buildBinary = sync.OnceValues(func() (string, error) {
 // Binary builds cmd/skilltail, once per test process, and returns its path.
 func Binary(t testing.TB) string {
 	t.Helper()
+	Slow(t, "builds the binary")
 	path, err := buildBinary()
 	if err != nil {
 		t.Fatal(err)
