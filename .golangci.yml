@@ -151,6 +151,7 @@ linters:
             - {pkg: os, desc: "ask the World"}
             - {pkg: net, desc: "ask the World"}
             - {pkg: github.com/skilltail/skilltail/internal/base/disk, desc: "ask the World"}
+            - {pkg: github.com/skilltail/skilltail/internal/judge/guardlog, desc: "it locks and writes files"}
         hook-starts-fast:
           list-mode: lax
           files: ["**/cmd/skilltail-hook/**", "**/cmd/internal/guard/**", "!$test"]

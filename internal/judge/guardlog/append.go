@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/skilltail/skilltail/internal/judge/session"
 )
 
 const (
@@ -27,12 +29,12 @@ const (
 // Append adds a record to the log in dataDir, and dates it now if it has no
 // time. Any number of processes may append at once. Nothing is synced, since an
 // agent waits for this.
-func Append(dataDir string, record Record) error {
+func Append(dataDir string, record session.Record) error {
 	if record.Time.IsZero() {
 		record.Time = time.Now()
 	}
 	record.Time = record.Time.UTC()
-	if err := record.validate(); err != nil {
+	if err := validate(&record); err != nil {
 		return err
 	}
 	dir := Dir(dataDir)

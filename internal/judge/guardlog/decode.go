@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -21,20 +22,20 @@ type Decoder struct {
 }
 
 // Decode reads one line. Its errors quote none of it.
-func (d *Decoder) Decode(data []byte) (Record, error) {
+func (d *Decoder) Decode(data []byte) (session.Record, error) {
 	var stored line
 	err := json.Unmarshal(data, &stored)
 	switch {
 	case stored.Version > version:
-		return Record{}, fmt.Errorf("the record has version %d, and this release reads up to %d; upgrade skilltail", stored.Version, version)
+		return session.Record{}, fmt.Errorf("the record has version %d, and this release reads up to %d; upgrade skilltail", stored.Version, version)
 	case err != nil || stored.Version < 1:
-		return Record{}, errors.New("the line is not a whole record of the hook's log")
+		return session.Record{}, errors.New("the line is not a whole record of the hook's log")
 	case stored.Inventory != "":
 		if stored.Snapshot, err = d.inventory(stored.Inventory); err != nil {
-			return Record{}, err
+			return session.Record{}, err
 		}
 	}
-	return stored.Record, stored.validate()
+	return stored.Record, validate(&stored.Record)
 }
 
 func (d *Decoder) inventory(digest string) (*skills.Inventory, error) {
@@ -57,7 +58,7 @@ func (d *Decoder) inventory(digest string) (*skills.Inventory, error) {
 }
 
 // validate refuses what could not be sent as an event.
-func (r *Record) validate() error {
+func validate(r *session.Record) error {
 	routes := []schema.Via{"", schema.ViaTool, schema.ViaUser, schema.ViaRead, schema.ViaShell, schema.ViaPreload}
 	scopes := []schema.Scope{"", schema.ScopeManaged, schema.ScopePersonal, schema.ScopeProject, schema.ScopeNested, schema.ScopePlugin, schema.ScopeBundled, schema.ScopeUnknown}
 	switch d := r.Decision; {
@@ -67,7 +68,7 @@ func (r *Record) validate() error {
 		return errors.New("the record's time is not between the years 1970 and 2148; check the clock")
 	case (r.Snapshot == nil) == (d == nil):
 		return errors.New("the record must hold either a snapshot or a decision")
-	case d != nil && (d.Action != Deny && d.Action != Warn || !slices.Contains(routes, d.Via) || !slices.Contains(scopes, d.Rival.Scope)):
+	case d != nil && (d.Action != session.Deny && d.Action != session.Warn || !slices.Contains(routes, d.Via) || !slices.Contains(scopes, d.Rival.Scope)):
 		return errors.New("the decision's action, route or scope is not one that this release knows")
 	}
 	return nil

@@ -8,10 +8,8 @@ package guardlog
 
 import (
 	"path/filepath"
-	"time"
 
-	"github.com/skilltail/skilltail/internal/judge/skills"
-	"github.com/skilltail/skilltail/schema"
+	"github.com/skilltail/skilltail/internal/judge/session"
 )
 
 const (
@@ -22,48 +20,25 @@ const (
 	inventoriesDir = "inventories"
 )
 
-// The values of Decision.Action.
-const (
-	Deny = "deny"
-	Warn = "warn"
-)
-
 // Dir returns the log's folder.
 func Dir(dataDir string) string { return filepath.Join(dataDir, "guard") }
 
-// Record is one thing that the hook saw or did. It has either a Snapshot or a
-// Decision.
-type Record struct {
-	Time    time.Time `json:"time"`
-	Agent   string    `json:"agent"`
-	Session string    `json:"session"`
-	Cwd     string    `json:"cwd,omitempty"`
-	// Snapshot is the inventory at the session's start.
-	Snapshot *skills.Inventory `json:"-"`
-	// Enforced goes with a Snapshot. It holds "warn" or "deny" for each contest
-	// that the hook guards in this session, since the policy may change later.
-	Enforced map[string]string `json:"enforced,omitempty"`
-	Decision *Decision         `json:"decision,omitempty"`
-}
+// Shorthands for the types and values that the log holds.
+type (
+	Record   = session.Record
+	Decision = session.Decision
+)
 
-// Decision is a call that the guard denied or warned of.
-type Decision struct {
-	CallID string `json:"call_id,omitempty"`
-	// Action is Deny or Warn.
-	Action string `json:"action"`
-	// Via is the route to the rival. It may be empty for a rule.
-	Via schema.Via `json:"via,omitempty"`
-	// Contest and Rival are set where the call would have used a rival, and Rule
-	// where it would have broken one.
-	Contest string      `json:"contest,omitempty"`
-	Rule    string      `json:"rule,omitempty"`
-	Rival   skills.Copy `json:"rival,omitzero"`
-}
+// Shorthands for the values of Decision.Action.
+const (
+	Deny = session.Deny
+	Warn = session.Warn
+)
 
 // line is a Record as it is stored.
 type line struct {
 	Version int `json:"v"`
-	Record
+	session.Record
 	// Inventory is the digest of the Snapshot.
 	Inventory string `json:"inventory,omitempty"`
 }

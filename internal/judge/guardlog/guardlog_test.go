@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
+	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
@@ -38,8 +39,8 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func snapshot(session string) guardlog.Record {
-	return guardlog.Record{Time: noon, Agent: "codex", Session: session, Snapshot: &skills.Inventory{Copies: []skills.Copy{{Name: "deploy"}}}}
+func snapshot(id string) session.Record {
+	return session.Record{Time: noon, Agent: "codex", Session: id, Snapshot: &skills.Inventory{Copies: []skills.Copy{{Name: "deploy"}}}}
 }
 
 func must(t *testing.T, err error) {
@@ -117,7 +118,7 @@ func TestTheLogIsBounded(t *testing.T) {
 	for _, name := range old {
 		must(t, os.Chtimes(name, longAgo, longAgo))
 	}
-	must(t, guardlog.Append(data, guardlog.Record{Agent: "codex", Session: "new", Snapshot: new(skills.Inventory)}))
+	must(t, guardlog.Append(data, session.Record{Agent: "codex", Session: "new", Snapshot: new(skills.Inventory)}))
 	if _, err := os.Stat(old[0]); err == nil || len(inventories(data)) != 1 || inventories(data)[0] == old[1] {
 		t.Errorf("old files remain: %v, %v", err, inventories(data))
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/judge/guardlog"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -34,7 +33,7 @@ func (h *hooked) enforce(contest string, guard schema.Guard) {
 }
 
 // Hooked folds a record of the hook's own log, which must be of r.Agent.
-func (r *Recorder) Hooked(record guardlog.Record) {
+func (r *Recorder) Hooked(record Record) {
 	r.Close()
 	r.state = r.Open(r.Agent.Name, record.Session)
 	r.state.mu.Lock()
