@@ -14,9 +14,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/embedded"
-	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
@@ -49,11 +49,11 @@ func TestRecordFormats(t *testing.T) {
 		c.Save(m)
 		return c
 	}
-	catchUp := func(publisher collect.Publisher) error {
-		collector, err := collect.New(collect.Config{Host: m.Host(), DataDir: data})
+	catchUp := func(publisher collector.Publisher) error {
+		c, err := collector.New(pipetest.Config(m, data))
 		must(t, err)
-		defer collector.Close()
-		return collector.CatchUp(t.Context(), publisher)
+		defer c.Close()
+		return c.CatchUp(t.Context(), publisher)
 	}
 
 	session("stored")
@@ -63,7 +63,7 @@ func TestRecordFormats(t *testing.T) {
 	must(t, r.Wait())
 
 	session("streamed")
-	identity, err := collect.LoadIdentity(data)
+	identity, err := pipetest.ReadIdentity(data)
 	must(t, err)
 	server, err := embedded.StartNATS(filepath.Join(data, "nats"), testenv.Logger(t))
 	must(t, err)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
@@ -84,7 +83,7 @@ func TestEveryReleasedDataFolderOpensWhole(t *testing.T) {
 	eachFormat(t, func(t *testing.T, read func(string) []byte) {
 		m, data := testhome.New(t), t.TempDir()
 		unpack(t, read("data.tar.gz"), data)
-		identity, err := collect.LoadIdentity(data)
+		identity, err := pipetest.ReadIdentity(data)
 		must(t, err)
 		// With no transcripts on the machine, every row must come from the folder.
 		r := startUp(t, m, data)

@@ -12,9 +12,9 @@ import (
 
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/footprint"
-	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/collector"
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/centre/access"
-	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/health"
 )
 
@@ -42,7 +42,7 @@ starts it at every login.`,
 			return err
 		}
 		if *dryRun {
-			return collect.Rehearse(cmd.Context(), collecting, envelopePrinter{cmd.OutOrStdout()})
+			return collector.Rehearse(cmd.Context(), collecting, envelopePrinter{cmd.OutOrStdout()})
 		}
 		exporters, err := startTelemetry(cmd, daemon.listen)
 		if err != nil {
@@ -61,6 +61,7 @@ type daemonFlags struct {
 	nats              *natsFlags
 	configFile        *string
 	file              *config.File
+	host              agent.Host
 	repos             config.Repos
 	team, machine     string
 	listen, tokenFile string
@@ -91,13 +92,13 @@ func addDaemonFlags(cmd *cobra.Command, shared *sharedFlags) *daemonFlags {
 	set.Var(&f.repos.Exclude, "exclude", "send nothing of repositories that match (repeatable)")
 	set.StringVar(&f.listen, "listen", "", "serve /healthz, /readyz and /metrics at `ADDR` (default: off)")
 	set.StringVar(&f.tokenFile, "token-file", "", "/metrics asks for the token in `FILE` (or set "+tokenVariable+" to the token)")
-	set.Int64Var(&f.outboxBytes, "outbox-bytes", collect.DefaultOutboxBytes, "pause reading while `N` bytes wait to be sent")
+	set.Int64Var(&f.outboxBytes, "outbox-bytes", collector.DefaultOutboxBytes, "pause reading while `N` bytes wait to be sent")
 	set.BoolVar(&f.poll, "poll", false, "don't use file notifications, as on a network disk")
 	return f
 }
 
 // resolve completes the flags, and returns the collector that they describe.
-func (f *daemonFlags) resolve(cmd *cobra.Command) (c collect.Config, err error) {
+func (f *daemonFlags) resolve(cmd *cobra.Command) (c collector.Config, err error) {
 	if f.file, err = applyConfig(cmd, *f.configFile); err != nil {
 		return c, err
 	}
@@ -107,32 +108,39 @@ func (f *daemonFlags) resolve(cmd *cobra.Command) (c collect.Config, err error) 
 	if c, err = f.shared.collectorConfig(newLogger(cmd)); err != nil {
 		return c, err
 	}
-	c.Fleet, c.Team, c.Machine, c.OutboxBytes, c.PollOnly = true, f.team, f.machine, f.outboxBytes, f.poll
-	c.Rest = footprint.Trim
+	f.host, err = agent.NewHost(c.Root, c.Home)
+	if err != nil {
+		return c, err
+	}
+	options := c.Options
+	options.Destination = collector.Fleet
+	options.Team, options.Machine = f.team, f.machine
+	options.OutboxBytes, options.PollOnly = f.outboxBytes, f.poll
+	options.Rest = footprint.Trim
 	footprint.CollectLessOften()
 	footprint.StopServerSampler()
-	c.Allows = f.repos.Allows(c.Host.Home)
+	options.Allows = f.repos.Allows(f.host.Home)
 	if f.nats.creds != "" {
-		c.ID, err = access.CollectorID(f.nats.creds)
+		options.ID, err = access.CollectorID(f.nats.creds)
 	}
 	return c, err
 }
 
-func (f *daemonFlags) run(ctx context.Context, collecting collect.Config, once bool) error {
-	options, err := f.nats.options()
-	if err != nil {
+func (f *daemonFlags) run(ctx context.Context, collecting collector.Config, once bool) error {
+	// Wrong settings are refused before the state is made.
+	if _, err := f.nats.options(); err != nil {
 		return err
 	}
 	token, err := readSecret("--token-file", f.tokenFile, tokenVariable)
 	if err != nil {
 		return err
 	}
-	source, err := collect.New(collecting)
+	source, err := collector.New(collecting)
 	if err != nil {
 		return err
 	}
 	defer source.Close()
-	publisher, err := bus.NewPublisher(f.nats.url, source.ID(), collecting.Logger, options...)
+	publisher, err := source.Connect(collector.NATS{URL: f.nats.url, CredsFile: f.nats.creds, CAFile: f.nats.ca})
 	if err != nil {
 		return err
 	}
@@ -153,7 +161,7 @@ func (f *daemonFlags) run(ctx context.Context, collecting collect.Config, once b
 }
 
 // patientPublisher retries for as long as a cluster takes to elect a leader.
-type patientPublisher struct{ collect.Publisher }
+type patientPublisher struct{ collector.Publisher }
 
 func (p patientPublisher) Publish(ctx context.Context, batchID string, envelope []byte) error {
 	for deadline := time.Now().Add(10 * time.Second); ; {

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/footprint"
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/paths"
-	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/parser/agents"
@@ -36,13 +36,16 @@ func (f *sharedFlags) machine(report fault.Reporter) (*transcript.Machine, error
 }
 
 // collectorConfig returns what the shared flags say about a collector.
-func (f *sharedFlags) collectorConfig(logger *slog.Logger) (collect.Config, error) {
-	host, err := agent.NewHost(f.root, f.home)
-	if err != nil {
-		return collect.Config{}, err
+func (f *sharedFlags) collectorConfig(logger *slog.Logger) (collector.Config, error) {
+	// A wrong --root or --home is refused before anything is started.
+	if _, err := agent.NewHost(f.root, f.home); err != nil {
+		return collector.Config{}, err
 	}
 	dir, err := f.dataDir()
-	return collect.Config{Host: host, DataDir: dir, Version: version(), PolicyFile: f.policy, HookLogs: f.hookLogPaths(), Since: f.since.Time, Logger: logger}, err
+	return collector.Config{
+		Root: f.root, Home: f.home, DataDir: dir, PolicyFile: f.policy, Since: f.since.Time, Logger: logger,
+		Options: &collector.Options{Version: version(), HookLogs: f.hookLogPaths()},
+	}, err
 }
 
 // hostPath returns what a typed path means inside the root.

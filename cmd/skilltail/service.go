@@ -90,7 +90,7 @@ func (f *daemonFlags) unit(cmd *cobra.Command) (unit service.Unit, err error) {
 	if f.shared.data == "" {
 		unit.Command = append(unit.Command, "--data="+collecting.DataDir)
 	}
-	unit.Environment, unit.LogFile = agentVariables(collecting.Host), filepath.Join(collecting.DataDir, "collect.log")
+	unit.Environment, unit.LogFile = agentVariables(f.host), filepath.Join(collecting.DataDir, "collect.log")
 	if account, err := user.Current(); err == nil {
 		unit.User = account.Username
 	}

@@ -8,8 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/status"
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/base/output"
-	"github.com/skilltail/skilltail/internal/collect"
 )
 
 var _ = register(newStatusCommand)
@@ -35,23 +36,23 @@ The exit status is 1 if events are not flowing.`,
 		if err != nil {
 			return err
 		}
-		status, err := collect.ReadStatus(dir, true)
+		current, err := collector.ReadStatus(dir, collector.Fleet)
 		if errors.Is(err, fs.ErrNotExist) {
-			status, err = collect.ReadStatus(dir, false)
+			current, err = collector.ReadStatus(dir, collector.Local)
 		}
 		if errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf(`no collector has run on %s; start one with "skilltail collect", or pass its --data DIR`, dir)
 		} else if err != nil {
 			return err
 		}
-		problems := status.Problems()
+		problems := status.Problems(current)
 		if flags.format == output.JSON {
 			err = output.WriteJSON(cmd.OutOrStdout(), struct {
-				collect.Status
-				Problems []collect.Problem `json:"problems"`
-			}{status, problems})
+				collector.Status
+				Problems []status.Problem `json:"problems"`
+			}{current, problems})
 		} else {
-			status.Describe(cmd.OutOrStdout(), time.Now())
+			status.Describe(cmd.OutOrStdout(), current, time.Now())
 		}
 		if err == nil && len(problems) > 0 && problems[0].Blocking {
 			return errFindings

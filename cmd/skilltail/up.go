@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/up"
-	"github.com/skilltail/skilltail/internal/collect"
 )
 
 const natsVariable = "SKILLTAIL_NATS"
@@ -65,7 +65,7 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 		return err
 	}
 	defer claim.Release()
-	source, err := collect.New(collecting)
+	source, err := collector.New(collecting)
 	if err != nil {
 		return err
 	}

@@ -12,9 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/collector"
 )
 
 const (
@@ -49,8 +47,8 @@ type machine struct {
 	// err is the first failure to write, which collect reports.
 	err error
 
-	collector *collect.Collector
-	publisher *bus.Publisher
+	collector *collector.Collector
+	publisher *collector.Connection
 }
 
 func (m *machine) chance(share float64) bool { return m.random.Float64() < share }
@@ -165,17 +163,17 @@ func (m *machine) collect(ctx context.Context, config Config) error {
 }
 
 func (m *machine) connect(config Config) error {
-	host, err := agent.NewHost(m.root(), home)
-	if err != nil {
-		return err
-	}
-	host.Getenv = func(string) string { return "" }
-	m.collector, err = collect.New(collect.Config{
-		Host: host, DataDir: filepath.Join(m.dir, "data"), Machine: m.name, Team: m.repo.team,
-		PollOnly: true, Logger: config.Logger, Now: func() time.Time { return m.now },
+	var err error
+	m.collector, err = collector.New(collector.Config{
+		Root: m.root(), Home: home, DataDir: filepath.Join(m.dir, "data"), Logger: config.Logger,
+		Options: &collector.Options{
+			Machine: m.name, Team: m.repo.team, PollOnly: true,
+			Getenv: func(string) string { return "" },
+			Now:    func() time.Time { return m.now },
+		},
 	})
 	if err == nil {
-		m.publisher, err = bus.NewPublisher(config.NATS, m.collector.ID(), config.Logger)
+		m.publisher, err = m.collector.Connect(collector.NATS{URL: config.NATS})
 	}
 	return err
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/cmd/internal/exporters"
-	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/instrument"
 	"github.com/skilltail/skilltail/internal/testkit/otlptest"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
@@ -125,11 +125,11 @@ func TestTraceOutlastsARestartAndEventsAreOptional(t *testing.T) {
 	r := otlptest.New(t)
 	exporters := start(t, append(r.Env(), "SKILLTAIL_OTEL_EVENTS=")...)
 	_, laptop := newLaptop(t)
-	collector, err := collect.New(laptop.Config)
+	source, err := collector.New(laptop.Config)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if collector.CatchUp(t.Context(), offline{}) == nil || collector.Close() != nil {
+	if source.CatchUp(t.Context(), offline{}) == nil || source.Close() != nil {
 		t.Fatal("the batch should stay queued")
 	}
 	laptop.Collect()

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,7 +15,6 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/centre/store"
-	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
@@ -28,10 +29,26 @@ type Collected struct {
 	HookLogs            []string
 }
 
+// Identity is what a data folder's identity.json says of its local collector.
+type Identity struct {
+	ID  string `json:"id"`
+	Key []byte `json:"key"`
+}
+
+// ReadIdentity fails until a collector has been opened on the data folder.
+func ReadIdentity(dataDir string) (identity Identity, err error) {
+	data, err := os.ReadFile(filepath.Join(dataDir, "identity.json"))
+	if err != nil {
+		return Identity{}, err
+	}
+	err = json.Unmarshal(data, &identity)
+	return identity, err
+}
+
 // Scanned returns the rows that a scan of the collector's files gives, reduced,
 // each as its view's name and its JSON.
 func Scanned(ctx context.Context, c Collected) ([]string, error) {
-	identity, err := collect.LoadIdentity(c.DataDir)
+	identity, err := ReadIdentity(c.DataDir)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +109,7 @@ func Difference(ctx context.Context, db *store.Store, c Collected) string {
 	if err != nil {
 		return err.Error()
 	}
-	identity, err := collect.LoadIdentity(c.DataDir)
+	identity, err := ReadIdentity(c.DataDir)
 	if err != nil {
 		return err.Error()
 	}

@@ -1,16 +1,10 @@
 package pipetest
 
 import (
-	"context"
 	"fmt"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/centre/ingest"
-	"github.com/skilltail/skilltail/internal/collect"
-	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
@@ -22,38 +16,13 @@ import (
 // to do with them. All are from one machine, in the last 20 days.
 func Paper(t testing.TB) string {
 	t.Helper()
-	machine := testhome.New(t)
-	plant(machine)
-
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	dsn, natsURL, logger := testenv.ClickHouseDSN(t), testenv.NATS(t), testenv.Logger(t)
-	db := testenv.Migrated(t, dsn)
-	queue, err := bus.OpenQueue(t.Context(), natsURL, logger)
-	must(err)
-	defer queue.Close()
-	ctx, stop := context.WithCancel(t.Context())
-	var ingesting sync.WaitGroup
-	defer ingesting.Wait()
-	defer stop()
-	ingesting.Go(func() { ingest.New(queue, db, logger).Run(ctx) })
-
-	collector, err := collect.New(collect.Config{Host: machine.Host(), DataDir: t.TempDir(), Logger: logger, PollOnly: true})
-	must(err)
-	defer collector.Close()
-	publisher, err := bus.NewPublisher(natsURL, collector.ID(), logger)
-	must(err)
-	defer publisher.Close()
-	must(collector.CatchUp(ctx, publisher))
-	testenv.Eventually(t, "an empty stream", func() bool {
-		backlog, err := queue.Backlog(ctx)
-		return err == nil && backlog == 0
-	})
-	return dsn
+	p := New(t)
+	laptop := p.Laptop(testhome.New(t))
+	plant(laptop.Machine)
+	laptop.Options.PollOnly = true
+	laptop.Collect()
+	p.Drain()
+	return p.DSN
 }
 
 func plant(m *testhome.Machine) {

@@ -13,6 +13,7 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestPublishedRatesComeOutOfReportAndSQL(t *testing.T) {
+	testenv.Slow(t, "builds the binary, and collects 3,500 sessions")
 	dsn := pipetest.Paper(t)
 	for _, c := range []struct {
 		args []string

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/ingest"
 	"github.com/skilltail/skilltail/internal/centre/store"
-	"github.com/skilltail/skilltail/internal/collect"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
@@ -19,15 +19,17 @@ import (
 // Pipeline is NATS, an ingester and a fresh database.
 type Pipeline struct {
 	Store *store.Store
-	NATS  string
-	t     testing.TB
-	queue *bus.Queue
+	// DSN and NATS are the addresses of the database and of the server.
+	DSN, NATS string
+	t         testing.TB
+	queue     *bus.Queue
 }
 
 // New starts a pipeline that ends with the test.
 func New(t testing.TB) *Pipeline {
 	t.Helper()
-	p := &Pipeline{Store: testenv.ClickHouse(t), NATS: testenv.NATS(t), t: t}
+	p := &Pipeline{DSN: testenv.EmptyClickHouseDSN(t), NATS: testenv.NATS(t), t: t}
+	p.Store = testenv.Migrated(t, p.DSN)
 	var err error
 	p.queue, err = bus.OpenQueue(t.Context(), p.NATS, testenv.Logger(t))
 	p.must(err)
@@ -47,46 +49,58 @@ func (p *Pipeline) must(err error) {
 	}
 }
 
-// Laptop is a machine with a collector's data folder. Change Config as needed.
+// Laptop is a machine with a collector's data folder. Change Config and Options as needed.
 type Laptop struct {
 	*testhome.Machine
-	Config collect.Config
-	p      *Pipeline
+	Config collector.Config
+	// Options is Config.Options.
+	Options *collector.Options
+	p       *Pipeline
 }
 
 // Laptop adds a machine to the pipeline.
 func (p *Pipeline) Laptop(m *testhome.Machine) *Laptop {
-	return &Laptop{Machine: m, p: p, Config: collect.Config{Host: m.Host(), DataDir: p.t.TempDir(), Logger: testenv.Logger(p.t)}}
+	config := Config(m, p.t.TempDir())
+	config.Logger = testenv.Logger(p.t)
+	return &Laptop{Machine: m, Config: config, Options: config.Options, p: p}
 }
 
-func (l *Laptop) open() (*collect.Collector, *bus.Publisher) {
+// Config describes a collector that sees a test's machine, and nothing of the real one.
+func Config(m *testhome.Machine, dataDir string) collector.Config {
+	return collector.Config{
+		Root: m.Root, Home: testhome.Home, DataDir: dataDir,
+		Options: &collector.Options{Getenv: m.Host().Getenv},
+	}
+}
+
+func (l *Laptop) open() (*collector.Collector, *collector.Connection) {
 	l.p.t.Helper()
-	collector, err := collect.New(l.Config)
+	c, err := collector.New(l.Config)
 	l.p.must(err)
-	publisher, err := bus.NewPublisher(l.p.NATS, collector.ID(), l.Config.Logger)
+	publisher, err := c.Connect(collector.NATS{URL: l.p.NATS})
 	l.p.must(err)
-	return collector, publisher
+	return c, publisher
 }
 
 // Collect starts the collector, lets it publish all that there is, and stops it.
 func (l *Laptop) Collect() {
 	l.p.t.Helper()
-	collector, publisher := l.open()
+	c, publisher := l.open()
 	defer publisher.Close()
-	defer collector.Close()
-	l.p.must(collector.CatchUp(l.p.t.Context(), publisher))
+	defer c.Close()
+	l.p.must(c.CatchUp(l.p.t.Context(), publisher))
 }
 
 // Tail runs the collector until the test ends.
 func (l *Laptop) Tail() {
 	l.p.t.Helper()
-	collector, publisher := l.open()
+	c, publisher := l.open()
 	done := make(chan error)
-	go func() { done <- collector.Run(l.p.t.Context(), publisher) }()
+	go func() { done <- c.Run(l.p.t.Context(), publisher) }()
 	l.p.t.Cleanup(func() {
 		l.p.must(<-done)
 		publisher.Close()
-		l.p.must(collector.Close())
+		l.p.must(c.Close())
 	})
 }
 
@@ -110,7 +124,9 @@ func (p *Pipeline) Answer(sql string) string {
 func (l *Laptop) AwaitScan() {
 	l.p.t.Helper()
 	l.p.Drain()
-	Await(l.p.t, l.p.Store, Collected{Host: l.Config.Host, DataDir: l.Config.DataDir, PolicyFile: l.Config.PolicyFile, HookLogs: l.Config.HookLogs})
+	Await(l.p.t, l.p.Store, Collected{
+		Host: l.Host(), DataDir: l.Config.DataDir, PolicyFile: l.Config.PolicyFile, HookLogs: l.Options.HookLogs,
+	})
 }
 
 // Await fails the test with the difference, if the views and a scan still

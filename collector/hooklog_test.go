@@ -1,4 +1,4 @@
-package collect_test
+package collector_test
 
 import (
 	"maps"
@@ -36,7 +36,7 @@ func TestHookLogAndTranscriptCountOnceWhicheverComesFirst(t *testing.T) {
 		t.Run(first, func(t *testing.T) {
 			p := pipetest.New(t)
 			l := newLaptop(t, p)
-			l.Config.HookLogs = []string{hookLog}
+			l.Options.HookLogs = []string{hookLog}
 			c := testhome.NewClaude("s").Prompt("Please deploy").Skill("deploy", ownDeploy).Bash("cat .claude/skills/checkpoint/SKILL.md", "Text.")
 			arrivals := []func(){func() { l.Write(hookLog, deployPayloads(c)) }, func() { c.Save(l.Machine) }}
 			if first == "transcript" {
@@ -58,7 +58,7 @@ func TestHookLogAndTranscriptCountOnceWhicheverComesFirst(t *testing.T) {
 func TestUndatedSessionKeepsItsKeysWhenTheStateIsLost(t *testing.T) {
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
-	l.Config.HookLogs = []string{hookLog}
+	l.Options.HookLogs = []string{hookLog}
 	l.Write(hookLog, deployPayloads(testhome.NewClaude("s")))
 	l.Collect()
 	must(t, os.RemoveAll(filepath.Join(l.Config.DataDir, "collector")))

@@ -1,4 +1,4 @@
-package collect_test
+package collector_test
 
 import (
 	"os"
@@ -16,7 +16,7 @@ func TestALibraryIsSentOncePerChange(t *testing.T) {
 	hours := time.Duration(0)
 	collect := func() {
 		hours += time.Hour
-		l.Config.Now = later(hours)
+		l.Options.Now = later(hours)
 		l.Collect()
 		p.Drain()
 	}
@@ -52,7 +52,7 @@ func TestAnExcludedRepositoryHasNoLibrary(t *testing.T) {
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
 	testhome.NewClaude("a").Prompt("Hello").Reply("Hello.").Save(l.Machine)
-	l.Config.Allows = func(string, string) bool { return false }
+	l.Options.Allows = func(string, string) bool { return false }
 	l.Collect()
 	p.Drain()
 	expect(t, p, "SELECT (SELECT count() FROM installs) + (SELECT count() FROM scripts) = 0 ? 'none' : 'sent'", "[[none]]")

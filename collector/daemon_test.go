@@ -1,4 +1,4 @@
-package collect_test
+package collector_test
 
 import (
 	"bytes"
@@ -15,8 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
@@ -38,7 +37,7 @@ func deploySession(l *pipetest.Laptop, id string) *testhome.Claude {
 // queue reads all that there is, and sends none of it.
 func queue(t *testing.T, l *pipetest.Laptop) {
 	t.Helper()
-	c, err := collect.New(l.Config)
+	c, err := collector.New(l.Config)
 	must(t, err)
 	if err := c.CatchUp(t.Context(), publishFunc(unplugged)); err == nil {
 		t.Fatal("nothing was queued")
@@ -46,11 +45,11 @@ func queue(t *testing.T, l *pipetest.Laptop) {
 	must(t, c.Close())
 }
 
-func awaitProblem(t *testing.T, dataDir, text string) {
+func awaitStatus(t *testing.T, l *pipetest.Laptop, what string, holds func(collector.Status) bool) {
 	t.Helper()
-	testenv.Eventually(t, "the problem "+text, func() bool {
-		status, err := collect.ReadStatus(dataDir, false)
-		return err == nil && slices.ContainsFunc(status.Problems(), func(p collect.Problem) bool { return strings.Contains(p.What, text) })
+	testenv.Eventually(t, "a status that tells of "+what, func() bool {
+		status, err := collector.ReadStatus(l.Config.DataDir, collector.Local)
+		return err == nil && holds(status)
 	})
 }
 
@@ -74,7 +73,7 @@ func TestDamagedStateIsSetAsideAndItsOutboxSaved(t *testing.T) {
 	} {
 		t.Log(test.name)
 		l := newLaptop(t, p)
-		l.Config.Team = test.name
+		l.Options.Team = test.name
 		deploySession(l, "kept")
 		gone := deploySession(l, "gone")
 		queue(t, l)
@@ -87,7 +86,7 @@ func TestDamagedStateIsSetAsideAndItsOutboxSaved(t *testing.T) {
 		l.Collect()
 		want := map[bool]string{false: "[[kept]]", true: "[[gone] [kept]]"}[test.saved]
 		expect(t, p, fmt.Sprintf("SELECT session FROM uses WHERE team = '%s' AND (%t OR session = 'kept') ORDER BY 1", test.name, test.saved), want)
-		awaitProblem(t, l.Config.DataDir, name+".damaged")
+		awaitStatus(t, l, "the damage", func(s collector.Status) bool { return s.DamagedState == name+".damaged" })
 	}
 }
 
@@ -115,11 +114,11 @@ func TestRandomDamageNeverStopsTheCollector(t *testing.T) {
 func TestFullOutboxIsReportedAndHeartbeatsDoNotQueue(t *testing.T) {
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
-	l.Config.OutboxBytes = 1
+	l.Options.OutboxBytes = 1
 	deploySession(l, "a")
 	queue(t, l)
 	deploySession(l, "b")
-	c, err := collect.New(l.Config)
+	c, err := collector.New(l.Config)
 	must(t, err)
 	ctx, stop := context.WithCancel(t.Context())
 	done, beat := make(chan error), make(chan struct{}, 100)
@@ -131,24 +130,24 @@ func TestFullOutboxIsReportedAndHeartbeatsDoNotQueue(t *testing.T) {
 			return unplugged(nil)
 		}))
 	}()
-	awaitProblem(t, l.Config.DataDir, "outbox is full")
-	awaitProblem(t, l.Config.DataDir, "unplugged")
+	awaitStatus(t, l, "a full outbox", func(s collector.Status) bool { return s.Paused == collector.ErrOutboxFull.Error() })
+	awaitStatus(t, l, "the failure to send", func(s collector.Status) bool { return s.Undelivered == "unplugged" })
 	<-beat
 	stop()
 	must(t, errors.Join(<-done, c.Close()))
-	if status, err := collect.ReadStatus(l.Config.DataDir, false); err != nil || status.Running || status.OutboxBatches != 1 || status.PendingFiles != 1 || status.OldestQueuedAt.IsZero() {
+	if status, err := collector.ReadStatus(l.Config.DataDir, collector.Local); err != nil || status.Running || status.OutboxBatches != 1 || status.PendingFiles != 1 || status.OldestQueuedAt.IsZero() {
 		t.Fatalf("got %+v, %v", status, err)
 	}
 	l.Collect()
 	l.AwaitScan()
 }
 
-func flush(t *testing.T, p *pipetest.Pipeline, config collect.Config, before func(*collect.Collector) error) {
+func flush(t *testing.T, p *pipetest.Pipeline, config collector.Config, before func(*collector.Collector) error) {
 	t.Helper()
-	c, err := collect.New(config)
+	c, err := collector.New(config)
 	must(t, err)
 	defer c.Close()
-	publisher, err := bus.NewPublisher(p.NATS, c.ID(), config.Logger)
+	publisher, err := c.Connect(collector.NATS{URL: p.NATS})
 	must(t, err)
 	defer publisher.Close()
 	if before != nil {
@@ -163,29 +162,29 @@ func TestWrongClockLosesNothingAndShows(t *testing.T) {
 	const skew = "SELECT round(dateDiff('hour', received_at, at) / 24), files FROM heartbeats"
 	session := testhome.NewClaude("s").Prompt("Please deploy")
 	l.Append(session.Path(), session.Take())
-	l.Config.Now = later(300 * 24 * time.Hour)
+	l.Options.Now = later(300 * 24 * time.Hour)
 	flush(t, p, l.Config, nil)
 	expect(t, p, skew, "[[300 1]]")
 
 	must(t, os.RemoveAll(filepath.Join(l.Config.DataDir, "collector")))
 	l.Append(session.Path(), session.Skill("deploy", ownDeploy).Take())
-	l.Config.Now = later(-300 * 24 * time.Hour)
+	l.Options.Now = later(-300 * 24 * time.Hour)
 	flush(t, p, l.Config, nil)
 	expect(t, p, skew, "[[-300 1]]")
 	l.AwaitScan()
-	awaitProblem(t, l.Config.DataDir, "in the future")
+	awaitStatus(t, l, "the clock", func(s collector.Status) bool { return s.ClockBehind })
 }
 
 func TestExcludedRepositorySendsNothingUntilIncluded(t *testing.T) {
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
 	deploySession(l, "s")
-	l.Config.Allows = func(_, root string) bool { return root != testhome.Repo }
-	c, err := collect.New(l.Config)
+	l.Options.Allows = func(_, root string) bool { return root != testhome.Repo }
+	c, err := collector.New(l.Config)
 	must(t, err)
 	must(t, errors.Join(c.CatchUp(t.Context(), publishFunc(unplugged)), c.Close()))
 
-	l.Config.Allows = func(string, string) bool { return true }
+	l.Options.Allows = func(string, string) bool { return true }
 	l.Collect()
 	l.AwaitScan()
 	expect(t, p, "SELECT count() FROM readings", "[[1]]")
@@ -196,11 +195,11 @@ func TestResendGivesANewDestinationEverything(t *testing.T) {
 	l := newLaptop(t, p)
 	deploySession(l, "kept")
 	gone := deploySession(l, "gone")
-	c, err := collect.New(l.Config)
+	c, err := collector.New(l.Config)
 	must(t, err)
 	must(t, errors.Join(c.CatchUp(t.Context(), publishFunc(func([]byte) error { return nil })), c.Close()))
 	l.Remove(gone.Path())
-	flush(t, p, l.Config, (*collect.Collector).Resend)
+	flush(t, p, l.Config, (*collector.Collector).Resend)
 	expect(t, p, "SELECT session, (SELECT count() FROM readings) FROM uses ORDER BY 1", "[[gone 1] [kept 1]]")
 }
 
@@ -210,15 +209,15 @@ func TestFleetAndLocalCollectorsShareAFolder(t *testing.T) {
 	deploySession(l, "s")
 	local := l.Config
 	fleet := local
-	fleet.Fleet, fleet.ID = true, "laptop-7"
-	flush(t, p, local, func(*collect.Collector) error {
+	fleet.Options = &collector.Options{Destination: collector.Fleet, ID: "laptop-7", Getenv: l.Options.Getenv}
+	flush(t, p, local, func(*collector.Collector) error {
 		flush(t, p, fleet, nil)
 		return nil
 	})
 	expect(t, p, "SELECT count(), countIf(collector = 'laptop-7') FROM uses", "[[2 1]]")
 
-	fleet.ID = "laptop-8"
-	if _, err := collect.New(fleet); err == nil || !strings.Contains(err.Error(), "skilltail enroll laptop-7") {
+	fleet.Options.ID = "laptop-8"
+	if _, err := collector.New(fleet); err == nil || !strings.Contains(err.Error(), "skilltail enroll laptop-7") {
 		t.Fatalf("another collector's credential gave %v", err)
 	}
 }
@@ -226,7 +225,7 @@ func TestFleetAndLocalCollectorsShareAFolder(t *testing.T) {
 func TestRehearsalShowsWhatIsThenSentAndChangesNothing(t *testing.T) {
 	l := newLaptop(t, pipetest.New(t))
 	now := time.Now().Add(time.Minute)
-	l.Config.Now = func() time.Time { return now }
+	l.Options.Now = func() time.Time { return now }
 	deploySession(l, "queued")
 	queue(t, l)
 	deploySession(l, "unread")
@@ -247,11 +246,11 @@ func TestRehearsalShowsWhatIsThenSentAndChangesNothing(t *testing.T) {
 			return err
 		}
 	}
-	c, err := collect.New(l.Config)
+	c, err := collector.New(l.Config)
 	must(t, err)
 	defer c.Close()
 	before := contents()
-	must(t, collect.Rehearse(t.Context(), l.Config, into(&shown)))
+	must(t, collector.Rehearse(t.Context(), l.Config, into(&shown)))
 	if !reflect.DeepEqual(before, contents()) {
 		t.Error("the data folder changed")
 	}

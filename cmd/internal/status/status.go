@@ -1,4 +1,5 @@
-package collect
+// Package status puts a collector's status into words for a person.
+package status
 
 import (
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/safetext"
 )
@@ -21,7 +23,7 @@ type Problem struct {
 }
 
 // Problems says what is wrong and what to do, the worst first.
-func (s *Status) Problems() []Problem {
+func Problems(s collector.Status) []Problem {
 	problems := []Problem{}
 	add := func(holds, blocking bool, what, remedy string) {
 		if holds {
@@ -33,7 +35,7 @@ func (s *Status) Problems() []Problem {
 	add(s.Undelivered != "", true, "Events could not be sent: "+s.Undelivered,
 		"Check the network, the nats, creds and nats_ca settings, and the server's log: after a full disk, NATS needs a restart. "+
 			"Events wait on disk and are retried.")
-	full := s.Paused == errOutboxFull.Error()
+	full := s.Paused == collector.ErrOutboxFull.Error()
 	add(full, true, "Reading is paused: "+s.Paused+".",
 		"It resumes once the centre takes them. If that may take longer than your agents keep transcripts, raise outbox_bytes.")
 	add(s.Paused != "" && !full, true, "Reading is paused: "+s.Paused,
@@ -55,7 +57,7 @@ func (s *Status) Problems() []Problem {
 }
 
 // Describe prints the status for a person.
-func (s *Status) Describe(w io.Writer, now time.Time) {
+func Describe(w io.Writer, s collector.Status, now time.Time) {
 	state, ack, backlog := "stopped", "never", "nothing waits to be sent"
 	if s.Running {
 		state = fmt.Sprintf("running as process %d", s.PID)
@@ -80,7 +82,7 @@ func (s *Status) Describe(w io.Writer, now time.Time) {
 	line("Backlog", backlog)
 	line("Last ack", ack)
 	line("Faults", fmt.Sprint(s.Faults))
-	for _, problem := range s.Problems() {
+	for _, problem := range Problems(s) {
 		prefix := "\n! "
 		for text := range strings.SplitSeq(problem.What+"\n"+problem.Remedy, "\n") {
 			fmt.Fprintln(w, prefix+safetext.Line(text))

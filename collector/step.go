@@ -1,4 +1,4 @@
-package collect
+package collector
 
 import (
 	"context"
@@ -21,7 +21,8 @@ const (
 	batchFiles = 256
 )
 
-var errOutboxFull = errors.New("the outbox is full, because the centre has not taken its events")
+// ErrOutboxFull is why reading pauses while Options.OutboxBytes wait to be sent.
+var ErrOutboxFull = errors.New("the outbox is full, because the centre has not taken its events")
 
 // step reads whatever is pending.
 func (c *Collector) step(ctx context.Context, sweep bool) error {
@@ -40,8 +41,8 @@ func (c *Collector) step(ctx context.Context, sweep bool) error {
 	files := slices.Collect(maps.Values(c.pending))
 	transcript.SortForReading(files)
 	for len(files) > 0 || len(due) > 0 {
-		if c.outboxBytes.Load() >= c.config.OutboxBytes {
-			return errOutboxFull
+		if c.outboxBytes.Load() >= c.options.OutboxBytes {
+			return ErrOutboxFull
 		}
 		judged := min(len(due), batchFiles)
 		read, err := c.commit(ctx, files, due[:judged])

@@ -1,4 +1,4 @@
-package collect
+package collector
 
 import (
 	"context"
@@ -68,15 +68,6 @@ type sessionRecord struct {
 	// Files holds the paths that the session was read from.
 	Files []string `json:"files"`
 	Sent  sentRows `json:"sent"`
-}
-
-// stateFolder returns where a collector keeps its state. Each destination has
-// its own, since the state records what that destination was sent.
-func stateFolder(dataDir string, fleet bool) string {
-	if fleet {
-		return filepath.Join(dataDir, "fleet")
-	}
-	return filepath.Join(dataDir, "collector")
 }
 
 // lockState claims a state folder. The lock is not the state file's own,

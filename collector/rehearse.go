@@ -1,4 +1,4 @@
-package collect
+package collector
 
 import (
 	"context"
@@ -19,7 +19,8 @@ func Rehearse(ctx context.Context, config Config, publisher Publisher) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	dir := stateFolder("", config.Fleet)
+	options := config.options()
+	dir := options.Destination.folder("")
 	for _, name := range []string{identityFile, dir + anchorsSuffix, dir + revisionsSuffix, filepath.Join(dir, stateFile)} {
 		err := copySettled(filepath.Join(config.DataDir, name), filepath.Join(scratch, name))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -30,8 +31,9 @@ func Rehearse(ctx context.Context, config Config, publisher Publisher) error {
 		}
 	}
 	dataDir := config.DataDir
-	config.DataDir, config.realDataDir, config.PollOnly = scratch, dataDir, true
-	c, err := New(config)
+	options.PollOnly = true
+	config.DataDir, config.Options = scratch, &options
+	c, err := open(config, dataDir)
 	if err != nil {
 		return errors.New(strings.ReplaceAll(err.Error(), scratch, dataDir))
 	}

@@ -1,4 +1,4 @@
-package collect_test
+package collector_test
 
 import (
 	"testing"

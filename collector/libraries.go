@@ -1,4 +1,4 @@
-package collect
+package collector
 
 import (
 	"context"
@@ -41,7 +41,7 @@ type library struct {
 // noteLibrary remembers a session's library. It is looked at again when a
 // session starts in it, or writes to a skill.
 func (b *batch) noteLibrary(record *sessionRecord, report *session.Report) error {
-	inv, onDisk := record.State.Inventory, b.config.Host.Disk.IsDir
+	inv, onDisk := record.State.Inventory, b.machine.Host.Disk.IsDir
 	isNews := record.Sent.Revision == 0 || len(report.Writes) != len(record.Sent.Rows["writes"])
 	key := report.Agent + "/" + b.reducer.Hash(report.Repo)
 	if !isNews && b.tx.Bucket(librariesBucket).Get([]byte(key)) != nil || report.RepoRoot == "" || !onDisk(report.RepoRoot) {
@@ -87,8 +87,8 @@ func (c *Collector) checkLibraries(ctx context.Context) error {
 	}
 	defer c.machine.Skills.Refresh()
 	for _, key := range slices.Sorted(maps.Keys(c.staleLibraries)) {
-		if c.outboxBytes.Load() >= c.config.OutboxBytes {
-			return errOutboxFull
+		if c.outboxBytes.Load() >= c.options.OutboxBytes {
+			return ErrOutboxFull
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -111,7 +111,7 @@ func (c *Collector) checkLibrary(key string) error {
 	if err != nil || lib.Root == "" || !c.allows(lib.Repo, lib.Root) {
 		return err
 	}
-	gone := !c.config.Host.Disk.IsDir(lib.Root) || c.machine.Skills.Repo(lib.Root).Name != lib.Repo
+	gone := !c.machine.Host.Disk.IsDir(lib.Root) || c.machine.Skills.Repo(lib.Root).Name != lib.Repo
 	var found map[string]installed
 	if !gone {
 		found = c.survey(&lib)

@@ -1,4 +1,4 @@
-package collect
+package collector
 
 import (
 	"bytes"
@@ -49,8 +49,8 @@ type Status struct {
 	LastAck time.Time `json:"last_ack,omitzero"`
 
 	// Faults counts the bad input met since the collector started.
-	Faults       int64         `json:"faults"`
-	RecentFaults []fault.Fault `json:"recent_faults,omitempty"`
+	Faults       int64   `json:"faults"`
+	RecentFaults []Fault `json:"recent_faults,omitempty"`
 	// Paused is why reading waits, Undelivered why publishing fails, and Degraded
 	// why file notifications are off. Each is empty if all is well.
 	Paused      string `json:"paused,omitempty"`
@@ -61,6 +61,9 @@ type Status struct {
 	// DamagedState is the path of a state file that was or will be set aside.
 	DamagedState string `json:"damaged_state,omitempty"`
 }
+
+// Fault is one piece of bad input that was passed over: its File, Line and Cause.
+type Fault = fault.Fault
 
 // Source is an agent whose transcripts were found.
 type Source struct {
@@ -88,7 +91,7 @@ func (c *Collector) startStatus(dir string) {
 	c.board.name = filepath.Join(dir, statusFile)
 	last, _ := readStatusFile(c.board.name) // there is none at first
 	c.board.status = Status{
-		ID: c.identity.ID, Running: true, PID: os.Getpid(), Version: c.config.Version, OutboxLimit: c.config.OutboxBytes, LastAck: last.LastAck,
+		ID: c.identity.ID, Running: true, PID: os.Getpid(), Version: c.options.Version, OutboxLimit: c.options.OutboxBytes, LastAck: last.LastAck,
 	}
 	c.saveStatus()
 }
@@ -198,8 +201,8 @@ func readStatusFile(name string) (status Status, err error) {
 
 // ReadStatus reports on a data folder's collector, whether or not it runs. The
 // error is fs.ErrNotExist if it never has.
-func ReadStatus(dataDir string, fleet bool) (Status, error) {
-	dir := stateFolder(dataDir, fleet)
+func ReadStatus(dataDir string, destination Destination) (Status, error) {
+	dir := destination.folder(dataDir)
 	probe := flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_RDONLY))
 	stopped, err := probe.TryRLock()
 	if err != nil {
@@ -217,7 +220,7 @@ func ReadStatus(dataDir string, fleet bool) (Status, error) {
 		if err != nil {
 			return Status{}, err
 		}
-		if status = (Status{ID: identity.ID}); fleet {
+		if status = (Status{ID: identity.ID}); destination == Fleet {
 			status.ID = identity.FleetID
 		}
 	}

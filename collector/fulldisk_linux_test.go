@@ -1,18 +1,16 @@
-package collect_test
+package collector_test
 
 import (
 	"fmt"
-	"log/slog"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/bus"
-	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
@@ -20,11 +18,9 @@ import (
 // The collector runs as a process of its own, whose files may not grow.
 func TestFullDiskPausesReadingAndLosesNothing(t *testing.T) {
 	if dir := os.Getenv("FULL_DISK_DATA"); dir != "" {
-		host, err := agent.NewHost(os.Getenv("FULL_DISK_ROOT"), testhome.Home)
+		c, err := collector.New(collector.Config{Root: os.Getenv("FULL_DISK_ROOT"), Home: testhome.Home, DataDir: dir})
 		must(t, err)
-		c, err := collect.New(collect.Config{Host: host, DataDir: dir})
-		must(t, err)
-		publisher, err := bus.NewPublisher(os.Getenv("FULL_DISK_NATS"), c.ID(), slog.Default())
+		publisher, err := c.Connect(collector.NATS{URL: os.Getenv("FULL_DISK_NATS")})
 		must(t, err)
 		var limit unix.Rlimit
 		must(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &limit))
@@ -43,7 +39,7 @@ func TestFullDiskPausesReadingAndLosesNothing(t *testing.T) {
 	child.Stderr = t.Output()
 	must(t, child.Start())
 	t.Cleanup(func() { _ = child.Wait() }) // the context has killed it
-	awaitProblem(t, l.Config.DataDir, syscall.EFBIG.Error())
+	awaitStatus(t, l, "a full disk", func(s collector.Status) bool { return strings.Contains(s.Paused, syscall.EFBIG.Error()) })
 
 	var limit unix.Rlimit
 	must(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &limit))

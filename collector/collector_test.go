@@ -1,4 +1,4 @@
-package collect_test
+package collector_test
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/collect"
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
@@ -113,7 +113,7 @@ func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 			if queues[i] = queues[i][1:]; len(queues[i]) == 0 {
 				queues = slices.Delete(queues, i, i+1)
 			}
-			l.Config.Now = later(time.Duration(step) * time.Minute)
+			l.Options.Now = later(time.Duration(step) * time.Minute)
 			l.Collect()
 		}
 		t.Log("seed", seed)
@@ -164,7 +164,7 @@ func TestSubagentBeforeItsParent(t *testing.T) {
 	l.Collect()
 	expect(t, p, "SELECT count() FROM uses", "[[0]]")
 
-	l.Config.Now = later(time.Minute)
+	l.Options.Now = later(time.Minute)
 	l.Collect()
 	expect(t, p, "SELECT session, subagent FROM uses", "[[s true]]")
 
@@ -194,7 +194,7 @@ func TestFileMishapsLoseNothingAndCountNothingTwice(t *testing.T) {
 			l.Collect()
 			l.Remove(path)
 			for _, days := range []time.Duration{1, 9} {
-				l.Config.Now = later(days * 24 * time.Hour)
+				l.Options.Now = later(days * 24 * time.Hour)
 				l.Collect()
 			}
 		},
@@ -226,7 +226,7 @@ func TestTailingFindsNewFoldersAndAppends(t *testing.T) {
 		t.Run(fmt.Sprint("pollOnly=", pollOnly), func(t *testing.T) {
 			p := pipetest.New(t)
 			l := newLaptop(t, p)
-			l.Config.PollOnly = pollOnly
+			l.Options.PollOnly = pollOnly
 			l.Tail()
 			c := testhome.NewClaude("s")
 			c.Prompt("Go").Skill("deploy", ownDeploy).Save(l.Machine)
@@ -251,7 +251,7 @@ func TestObservedRowsOutliveInferredOnes(t *testing.T) {
 
 	l.Write(ownDeploy+"/SKILL.md", "Changed.")
 	must(t, os.RemoveAll(filepath.Join(l.Config.DataDir, "collector")))
-	l.Config.Now = later(time.Hour)
+	l.Options.Now = later(time.Hour)
 	l.Collect()
 	expect(t, p, sql, "[[observed 1]]")
 }
@@ -288,16 +288,16 @@ func (unreachable) Publish(context.Context, string, []byte) error { return error
 func TestFullOutboxPausesReadingAndLosesNothing(t *testing.T) {
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
-	l.Config.OutboxBytes = 1
+	l.Options.OutboxBytes = 1
 	for i := range 300 {
 		testhome.NewClaude(fmt.Sprint("s", i)).Prompt("Go").Skill("deploy", ownDeploy).Save(l.Machine)
 	}
-	offline, err := collect.New(l.Config)
+	offline, err := collector.New(l.Config)
 	must(t, err)
 	if err := offline.CatchUp(t.Context(), unreachable{}); err == nil {
 		t.Fatal("caught up without a centre")
 	}
-	if _, err := collect.New(l.Config); err == nil || !strings.Contains(err.Error(), "already running") {
+	if _, err := collector.New(l.Config); err == nil || !strings.Contains(err.Error(), "already running") {
 		t.Fatalf("a second collector on the same data: %v", err)
 	}
 	must(t, offline.Close())
