@@ -4,13 +4,20 @@ project_name: skilltail
 dist: dist/release
 
 builds:
-  - main: ./cmd/skilltail
+  - &program
+    id: skilltail
+    main: ./cmd/skilltail
+    binary: skilltail
     env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.releaseVersion=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
+  - <<: *program
+    id: skilltail-hook
+    main: ./cmd/skilltail-hook
+    binary: skilltail-hook
 
 archives:
   - formats: [tar.gz]
@@ -19,7 +26,7 @@ archives:
         formats: [zip]
     files: [LICENSE, README.md, docs]
 
-# The packages hold the binary alone. Each user starts their own collector,
+# The packages hold the programs alone. Each user starts their own collector,
 # with `skilltail service install`.
 nfpms:
   - formats: [deb, rpm]

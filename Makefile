@@ -8,7 +8,7 @@ build:
 	go build -o bin/ ./cmd/...
 
 install:
-	go install ./cmd/skilltail
+	go install ./cmd/skilltail ./cmd/skilltail-hook
 
 dashboards:
 	go generate ./dashboards/...

@@ -17,7 +17,7 @@ import (
 
 var hookSkills = flag.Int("hook-skills", 150, "how many skills are installed beside the guarded one and its rival")
 
-const hookRuns = 100
+var hookRuns = flag.Int("hook-runs", 100, "how often each program answers each call")
 
 // shellGuard is the hook that people write by hand.
 const shellGuard = `payload=$(cat)
@@ -88,19 +88,19 @@ func (c *hookCost) run(b *testing.B, home, payload string, args ...string) (repl
 	return reply
 }
 
-// BenchmarkHook runs the hook and the shell guard in turn, as whole processes.
+// BenchmarkHook runs skilltail-hook, "skilltail hook", any -release and the shell
+// guard in turn, as whole processes.
 // The hook reads a temporary home without --root, which would add system calls.
 func BenchmarkHook(b *testing.B) {
-	binary := testenv.Binary(b)
 	for _, d := range []hookDialect{
 		{"claude-code", ".claude/skills", ".claude/projects/p/s1.jsonl", "UserPromptSubmit", "PreToolUse", "Bash", "Read", "Skill", "skill"},
 		{"gemini-cli", ".gemini/skills", ".gemini/tmp/p/chats/session-s1.jsonl", "BeforeAgent", "BeforeTool", "run_shell_command", "read_file", "activate_skill", "name"},
 	} {
-		b.Run(d.agent, func(b *testing.B) { benchmarkHookCalls(b, binary, d) })
+		b.Run(d.agent, func(b *testing.B) { benchmarkHookCalls(b, d) })
 	}
 }
 
-func benchmarkHookCalls(b *testing.B, binary string, d hookDialect) {
+func benchmarkHookCalls(b *testing.B, d hookDialect) {
 	home := b.TempDir()
 	repo := installHookSkills(b, home, d.skills)
 	event := func(name string, fields testhome.Object) string {
@@ -112,6 +112,14 @@ func benchmarkHookCalls(b *testing.B, binary string, d hookDialect) {
 	}
 	tool := func(name, key, value string) string {
 		return event(d.toolEvent, testhome.Object{"tool_name": name, "tool_use_id": "c1", "tool_input": testhome.Object{key: value}})
+	}
+	// The keys are the prefixes of the programs' figures.
+	programs := map[string][]string{
+		"":            {testenv.Program(b, "skilltail-hook"), "--agent", d.agent},
+		"subcommand-": {testenv.Binary(b), "hook", "--agent", d.agent},
+	}
+	if *release != "" {
+		programs["release-"] = []string{*release, "hook", "--agent", d.agent}
 	}
 	for _, call := range []struct {
 		name, payload string
@@ -126,22 +134,29 @@ func benchmarkHookCalls(b *testing.B, binary string, d hookDialect) {
 		{"prompt", event(d.promptEvent, testhome.Object{"prompt": "Fix the importer and update its tests."}), false},
 	} {
 		b.Run(call.name, func(b *testing.B) {
-			var ours, shell hookCost
-			for range hookRuns {
-				reply := ours.run(b, home, call.payload, binary, "hook", "--agent", d.agent)
-				if bytes.Contains(reply, []byte(`"deny"`)) != call.denied {
-					b.Fatalf("want denied = %v, got %q", call.denied, reply)
+			costs := map[string]hookCost{}
+			for range *hookRuns {
+				for prefix, program := range programs {
+					cost := costs[prefix]
+					reply := cost.run(b, home, call.payload, program...)
+					if bytes.Contains(reply, []byte(`"deny"`)) != call.denied {
+						b.Fatalf("%s: want denied = %v, got %q", program[0], call.denied, reply)
+					}
+					costs[prefix] = cost
 				}
+				shell := costs["shell-"]
 				shell.run(b, home, call.payload, "bash", "--norc", "-c", shellGuard)
+				costs["shell-"] = shell
 			}
-			each := func(total time.Duration) float64 { return total.Seconds() * 1000 / hookRuns }
+
+			each := func(total time.Duration) float64 { return total.Seconds() * 1000 / float64(*hookRuns) }
 			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(each(ours.cpu), "cpu-ms")
-			b.ReportMetric(each(shell.cpu), "shell-cpu-ms")
-			b.ReportMetric(each(ours.cpu)/each(shell.cpu), "cpu-ratio")
-			b.ReportMetric(each(ours.wall), "wall-ms")
-			b.ReportMetric(each(shell.wall), "shell-wall-ms")
-			b.ReportMetric(each(ours.wall)/each(shell.wall), "wall-ratio")
+			for prefix, cost := range costs {
+				b.ReportMetric(each(cost.cpu), prefix+"cpu-ms")
+				b.ReportMetric(each(cost.wall), prefix+"wall-ms")
+			}
+			b.ReportMetric(each(costs[""].cpu)/each(costs["shell-"].cpu), "cpu-ratio")
+			b.ReportMetric(each(costs[""].wall)/each(costs["shell-"].wall), "wall-ratio")
 		})
 	}
 }

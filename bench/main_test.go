@@ -3,9 +3,12 @@
 package bench
 
 import (
+	"flag"
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
+
+var release = flag.String("release", "", "path of an earlier skilltail, to measure the hook and the idle collector beside")
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -20,8 +20,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
-	_ "modernc.org/sqlite" // for agents that keep a database
-
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/instrument"
 	"github.com/skilltail/skilltail/internal/judge/privacy"

@@ -3,18 +3,17 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/skilltail/skilltail/cmd/internal/hookrun"
+	"github.com/skilltail/skilltail/cmd/internal/guard"
 )
 
 var _ = register(newHookCommand)
 
 func newHookCommand(flags *sharedFlags) *cobra.Command {
-	hook := new(hookrun.Flags)
+	hook := new(guard.Flags)
 	cmd := &cobra.Command{
 		Use:   "hook",
 		Short: "Guard an agent against rivals and broken rules",
@@ -25,11 +24,13 @@ as the contest's guard says, and denies what the policy's rules forbid.
 On a fault of its own it lets the call through, says so, and exits 0.
 SKILLTAIL_GUARD=off in the agent's environment lifts the contests, not the rules.
 
-Add it to your agents with "skilltail hook install".`,
+Add it to your agents with "skilltail hook install". That prefers the program
+skilltail-hook where it is installed, which does the same and starts sooner.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				return runHook(cmd, flags, hook, fmt.Errorf("unknown command %q; the hook's commands are install and uninstall", args[0]))
+				err := fmt.Errorf("unknown command %q; the hook's commands are install and uninstall", args[0])
+				return runHook(cmd, flags, hook, err)
 			}
 			return runHook(cmd, flags, hook, nil)
 		},
@@ -41,20 +42,22 @@ Add it to your agents with "skilltail hook install".`,
 		if failed != cmd {
 			return cmd.Root().FlagErrorFunc()(failed, err)
 		}
-		hook.FailClosed = hook.FailClosed || slices.Contains(os.Args, "--fail-closed") // parsing stopped at the bad flag
 		return runHook(cmd, flags, hook, err)
 	})
 	cmd.AddCommand(newHookInstallCommands(flags)...)
 	return cmd
 }
 
-func runHook(cmd *cobra.Command, flags *sharedFlags, hook *hookrun.Flags, usageErr error) error {
+func runHook(cmd *cobra.Command, flags *sharedFlags, hook *guard.Flags, usageErr error) error {
 	if input, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(input.Fd())) {
 		if usageErr != nil {
 			return usageErr
 		}
 		return cmd.Help()
 	}
-	hook.Root, hook.Home, hook.Data, hook.Policy, hook.Fault = flags.root, flags.home, flags.data, flags.policy, usageErr
+	if usageErr != nil {
+		hook.Mistyped(os.Args, usageErr)
+	}
+	hook.Root, hook.Home, hook.Data, hook.Policy = flags.root, flags.home, flags.data, flags.policy
 	return hook.Run(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 }

@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/hookinstall"
+	"github.com/skilltail/skilltail/cmd/internal/programs"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/safetext"
 	"github.com/skilltail/skilltail/parser/agents"
@@ -23,25 +23,32 @@ type hookEdit struct {
 }
 
 func newHookInstallCommands(flags *sharedFlags) []*cobra.Command {
-	install := &cobra.Command{Use: "install [AGENT...]", Short: "Add the guard to agents' settings (default: every agent with a folder in your home)"}
+	install := &cobra.Command{
+		Use:   "install [AGENT...]",
+		Short: "Add the guard to agents' settings (default: every agent with a folder in your home)",
+	}
 	uninstall := &cobra.Command{Use: "uninstall [AGENT...]", Short: "Take the guard out of agents' settings"}
 	failClosed := install.Flags().Bool("fail-closed", false, "have the guard deny a call that the rules can't be checked on")
 	install.RunE = func(cmd *cobra.Command, names []string) error {
-		program, err := flags.hookProgram(*failClosed)
+		program, err := flags.hookProgram()
 		if err != nil {
 			return err
 		}
-		if strings.Contains(filepath.ToSlash(program.Binary), "/go-build") {
+		if *failClosed {
+			program.Flags = append(program.Flags, "--fail-closed")
+		}
+		if strings.Contains(filepath.ToSlash(program.File()), "/go-build") {
 			cmd.PrintErrln(`warning: this binary is a temporary one from "go run"; build skilltail, and install the hook again`)
 		}
 		return hookEdit{hookinstall.Install, "installed in", "already installed in"}.run(cmd, flags, names, program)
 	}
 	uninstall.RunE = func(cmd *cobra.Command, names []string) error {
-		binary, err := hookBinary()
+		binary, err := programs.Self()
 		if err != nil {
 			return err
 		}
-		return hookEdit{hookinstall.Uninstall, "removed from", "not installed in"}.run(cmd, flags, names, hookinstall.Program{Binary: binary})
+		program := hookinstall.Program{Binary: binary}
+		return hookEdit{hookinstall.Uninstall, "removed from", "not installed in"}.run(cmd, flags, names, program)
 	}
 	commands := []*cobra.Command{install, uninstall}
 	for _, cmd := range commands {
@@ -59,6 +66,8 @@ func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, pr
 	if err != nil {
 		return err
 	}
+
+	// Plan every change first, so that one bad file leaves them all alone.
 	changes, faults := make([]*hookinstall.Change, len(chosen)), make([]error, len(chosen))
 	for i, a := range chosen {
 		changes[i], faults[i] = e.plan(host, a, program)
@@ -66,6 +75,8 @@ func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, pr
 	if err := errors.Join(faults...); err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
 	}
+
+	// Show or apply each.
 	dryRun, _ := cmd.Flags().GetBool("dry-run")
 	for i, change := range changes {
 		outcome := e.done
@@ -91,7 +102,8 @@ func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, pr
 	return nil
 }
 
-func (f *sharedFlags) hookProgram(failClosed bool) (program hookinstall.Program, err error) {
+// hookProgram returns the guard's program, with the shared flags that it must keep.
+func (f *sharedFlags) hookProgram() (program hookinstall.Program, err error) {
 	if _, err := os.Stat(f.policy); f.policy != "" && err != nil {
 		return program, fmt.Errorf("--policy: %w; give a file that the hook can read", err)
 	}
@@ -105,25 +117,10 @@ func (f *sharedFlags) hookProgram(failClosed bool) (program hookinstall.Program,
 		}
 		program.Flags = append(program.Flags, flag[0], abs)
 	}
-	if failClosed {
-		program.Flags = append(program.Flags, "--fail-closed")
-	}
-	program.Binary, err = hookBinary()
-	return program, err
-}
-
-// hookBinary prefers the name that this binary was started by, which may be a
-// package manager's link that outlives an upgrade.
-func hookBinary() (string, error) {
-	binary, err := os.Executable()
+	program.Binary, err = programs.Self()
 	if err != nil {
-		return "", err
+		return program, err
 	}
-	if started, err := exec.LookPath(os.Args[0]); err == nil {
-		link, _ := os.Stat(started)
-		if running, err := os.Stat(binary); err == nil && os.SameFile(link, running) {
-			return filepath.Abs(started)
-		}
-	}
-	return binary, nil
+	program.Hook = programs.Companion(program.Binary, hookinstall.HookName)
+	return program, nil
 }

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"os/user"
 	"path/filepath"
 	"runtime"
@@ -13,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/config"
+	"github.com/skilltail/skilltail/cmd/internal/programs"
 	"github.com/skilltail/skilltail/cmd/internal/service"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
@@ -78,7 +77,7 @@ func (f *daemonFlags) unit(cmd *cobra.Command) (unit service.Unit, err error) {
 	if err != nil {
 		return unit, err
 	}
-	program, err := stableProgram()
+	program, err := programs.Self()
 	if err != nil {
 		return unit, err
 	}
@@ -95,21 +94,6 @@ func (f *daemonFlags) unit(cmd *cobra.Command) (unit service.Unit, err error) {
 		unit.User = account.Username
 	}
 	return unit, nil
-}
-
-// stableProgram prefers the name on the PATH, which a package manager's upgrade keeps.
-func stableProgram() (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	if onPath, err := exec.LookPath("skilltail"); err == nil && filepath.IsAbs(onPath) {
-		ours, _ := os.Stat(program)
-		if found, err := os.Stat(onPath); err == nil && os.SameFile(ours, found) {
-			return onPath, nil
-		}
-	}
-	return program, nil
 }
 
 // agentVariables returns the variables that move agents' transcripts, such as

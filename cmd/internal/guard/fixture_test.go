@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skilltail/skilltail/cmd/internal/guard"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
@@ -63,7 +64,7 @@ func newWorld(t testing.TB, d dialect, policy string) *world {
 	w.rival = w.Skill(testhome.Repo+"/"+d.skills+"/handover-2", "Commit.")
 	w.Write(w.rival+"/run.sh", "git commit")
 	w.Write(policyFile, policy)
-	w.guard = guard.Guard{Host: w.Host(), Agents: agents.All(), AgentName: d.name, DataDir: t.TempDir()}
+	w.guard = guard.Guard{Host: w.Host(), Agents: agents.All(), AgentName: d.name, DataDir: t.TempDir(), Now: time.Now}
 	return w
 }
 

@@ -9,6 +9,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
@@ -18,6 +19,8 @@ import (
 
 // Variable lifts the contests' guards, but not the rules, when it is "off".
 const Variable = "SKILLTAIL_GUARD"
+
+const installAgain = `run "skilltail hook install" again`
 
 var errNoDataDir = errors.New("there is no data folder; pass --data DIR")
 
@@ -34,6 +37,8 @@ type Guard struct {
 	FailClosed bool
 	// Fault is why these settings can't be relied on. No call is then checked.
 	Fault error
+	// Now is the clock, for the log and for forgetting old sessions.
+	Now func() time.Time
 }
 
 // Answer is what the hook's process gives the agent.
@@ -55,10 +60,14 @@ func (g *Guard) Answer(input io.Reader) Answer {
 			v.judge()
 		}
 	})
+
+	// A call that could not be checked is denied if the settings say so.
 	closed := v.unchecked && v.failClosed
 	if closed && v.stage == agent.StageBeforeTool {
 		v.deny(failClosedWords)
 	}
+
+	// Reply in the sender's dialect. Where that fails, only the exit status is left.
 	var answer Answer
 	if v.sender != nil {
 		v.protect(func() { answer.Reply = v.respond() })
@@ -87,10 +96,10 @@ func (v *visit) open(input io.Reader) bool {
 	err := v.read(input)
 	if err != nil {
 		v.cannotCheck(err)
-	} else if v.stage == agent.StageOther {
-		return false
 	}
-	if v.Host.Getenv == nil {
+	notOurBusiness := err == nil && v.stage == agent.StageOther
+	hostUnknown := v.Host.Getenv == nil
+	if notOurBusiness || hostUnknown {
 		return false
 	}
 	// Even where nothing can be checked, the policy says what follows from that.
@@ -98,37 +107,55 @@ func (v *visit) open(input io.Reader) bool {
 	return err == nil && v.Fault == nil
 }
 
-func (v *visit) read(input io.Reader) error {
-	data, err := io.ReadAll(io.LimitReader(input, jsonl.MaxLineBytes+1))
+// read learns the payload's sender, stage and actions.
+func (v *visit) read(input io.Reader) (err error) {
+	v.payload, err = readPayload(input)
 	if err != nil {
-		return fmt.Errorf("the payload can't be read: %w", err)
+		return err
 	}
-	if len(data) > jsonl.MaxLineBytes {
-		return fmt.Errorf("the payload is larger than %d MiB", jsonl.MaxLineBytes>>20)
+
+	// The payload outranks --agent, since one agent may run the hooks in another's settings.
+	guardable := slices.DeleteFunc(slices.Clone(v.Agents), func(a *agent.Agent) bool {
+		return a.Hooks == nil || a.Hooks.Stage == nil
+	})
+	named := slices.IndexFunc(guardable, func(a *agent.Agent) bool { return a.Name == v.AgentName })
+	if named >= 0 {
+		v.sender = guardable[named]
 	}
-	if v.payload = jsonl.Parse(data); !v.payload.IsObject() {
-		return errors.New("the input is not a JSON object; this command is for an agent to run, see \"skilltail hook install\"")
-	}
-	guardable := slices.DeleteFunc(slices.Clone(v.Agents), func(a *agent.Agent) bool { return a.Hooks == nil || a.Hooks.Stage == nil })
-	i := slices.IndexFunc(guardable, func(a *agent.Agent) bool { return a.Name == v.AgentName })
-	if i >= 0 {
-		v.sender = guardable[i]
-	}
-	// One agent may run the hooks in another's settings.
-	if claimant, _, certainty := transcript.Claim(guardable, v.payload); v.sender == nil || certainty == agent.Certain && !claims(v.sender, v.payload) {
+	claimant, _, certainty := transcript.Claim(guardable, v.payload)
+	if v.sender == nil || certainty == agent.Certain && !claims(v.sender, v.payload) {
 		v.sender = claimant
 	}
 	if v.sender == nil {
-		return errors.New("the payload is not from a supported agent; run \"skilltail hook install\" again")
+		return errors.New("the payload is not from a supported agent; " + installAgain)
 	}
-	v.stage, v.staged = v.sender.Hooks.Stage(v.payload), true
+
+	// Parse it even under a wrong --agent, so that the fault can be told in a reply.
+	v.stage = v.sender.Hooks.Stage(v.payload)
+	v.staged = true
 	if v.stage != agent.StageOther {
 		v.sender.Hooks.NewParser(v.Host).Parse(v.payload, &v.actions)
 	}
-	if i < 0 && v.AgentName != "" {
-		return fmt.Errorf("--agent %s is not an agent with hooks; run \"skilltail hook install\" again", quoteName(v.AgentName))
+	if named < 0 && v.AgentName != "" {
+		return fmt.Errorf("--agent %s is not an agent with hooks; %s", quoteName(v.AgentName), installAgain)
 	}
 	return nil
+}
+
+func readPayload(input io.Reader) (payload jsonl.Value, err error) {
+	data, err := io.ReadAll(io.LimitReader(input, jsonl.MaxLineBytes+1))
+	if err != nil {
+		return payload, fmt.Errorf("the payload can't be read: %w", err)
+	}
+	if len(data) > jsonl.MaxLineBytes {
+		return payload, fmt.Errorf("the payload is larger than %d MiB", jsonl.MaxLineBytes>>20)
+	}
+	payload = jsonl.Parse(data)
+	if !payload.IsObject() {
+		return payload, errors.New(
+			`the input is not a JSON object; this command is for an agent to run, see "skilltail hook install"`)
+	}
+	return payload, nil
 }
 
 func claims(a *agent.Agent, payload jsonl.Value) bool {
@@ -152,7 +179,11 @@ func (v *visit) respond() []byte {
 	if len(forUser)+len(forModel) == 0 {
 		return nil
 	}
-	return v.sender.Hooks.Respond(v.payload, agent.Response{Deny: len(v.denials) > 0, ForUser: signed(forUser), ForModel: signed(forModel)})
+	return v.sender.Hooks.Respond(v.payload, agent.Response{
+		Deny:     len(v.denials) > 0,
+		ForUser:  signed(forUser),
+		ForModel: signed(forModel),
+	})
 }
 
 func signed(sentences []string) string {

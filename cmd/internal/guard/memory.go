@@ -66,14 +66,15 @@ func (m memory) add(n note) error {
 
 // forgetOld removes the files of sessions long past. The next session tries again
 // for any that stay.
-func (m memory) forgetOld() {
+func (m memory) forgetOld(now time.Time) {
 	if m == "" {
 		return
 	}
 	dir := filepath.Dir(string(m))
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > memoryLasts {
+		info, err := entry.Info()
+		if err == nil && now.Sub(info.ModTime()) > memoryLasts {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/disk"
@@ -48,27 +47,36 @@ type visit struct {
 	unchecked, failClosed              bool
 }
 
+// loadPolicy prepares all that judging needs. It reads no skill yet.
 func (v *visit) loadPolicy() {
+	// Find where the session is, and what its earlier hooks noted.
 	here, _ := os.Getwd()
 	v.cwd = cmp.Or(paths.Resolve(paths.Clean(here), v.actions.cwd), paths.Clean(here))
 	if v.sender != nil && v.actions.session != "" {
 		v.memory = memoryOf(v.DataDir, v.sender.Name, v.actions.session)
 		v.recalled = v.memory.recall()
 	}
+
+	// Without the organisation's file, the other layers still apply.
 	var err error
-	if v.policies, err = policy.NewLoader(v.Host, v.PolicyFile, v.brokenPolicy); err != nil {
+	v.policies, err = policy.NewLoader(v.Host, v.PolicyFile, v.brokenPolicy)
+	if err != nil {
 		v.cannotCheck(err)
 		data, _ := disk.ReadLocal(v.PolicyFile, policy.MaxBytes)
 		v.failClosed = v.failClosed || policy.AsksToFailClosed(data)
 		v.policies, _ = policy.NewLoader(v.Host, "", v.brokenPolicy) // only a file can make it fail
 	}
-	// A malformed skill is for doctor to report, and not for every tool call.
+
+	// Look for skills only when a call reaches one. A malformed skill is for doctor
+	// to report, and not for every tool call.
 	v.finder = skills.NewFinder(v.Host, v.Agents, func(fault.Fault) {})
 	start := cmp.Or(v.recalled.StartDir, v.cwd)
 	outline := sync.OnceValue(func() *skills.Outline { return v.finder.Outline(v.sender, start) })
 	v.lookout = session.Lookout{
-		World: &session.World{Skills: v.finder, Disk: v.Host.Disk}, StartDir: start,
-		Policy: v.policyIn(v.finder.Repo(start).Root), Real: v.Host.Disk.Real,
+		World:     &session.World{Skills: v.finder, Disk: v.Host.Disk},
+		StartDir:  start,
+		Policy:    v.policyIn(v.finder.Repo(start).Root),
+		Real:      v.Host.Disk.Real,
 		Inventory: func(focus skills.Focus) *skills.Inventory { return outline().Narrow(focus) },
 	}
 }
@@ -105,6 +113,8 @@ func (v *visit) judge() {
 func (v *visit) startSession() {
 	inv := v.finder.Inventory(v.sender, v.lookout.StartDir, nil)
 	assessment := session.Assess(inv, v.lookout.Policy)
+
+	// Warn of silent shadows. Only the user is told which command to run.
 	silent := slices.DeleteFunc(assessment.Shadows, func(s schema.Shadow) bool { return !s.Silent })
 	for _, shadow := range silent[:min(len(silent), maxShadowsNamed)] {
 		v.forUser = append(v.forUser, shadowWords(shadow))
@@ -112,13 +122,18 @@ func (v *visit) startSession() {
 	if more := len(silent) - maxShadowsNamed; more > 0 {
 		v.forUser = append(v.forUser, fmt.Sprintf("There are %d more.", more))
 	}
-	if v.forModel = slices.Clone(v.forUser); len(silent) > 0 {
+	v.forModel = slices.Clone(v.forUser)
+	if len(silent) > 0 {
 		v.forUser = append(v.forUser, `Run "skilltail explain SKILL" for the difference and the remedy.`)
 	}
+
+	// Remember where a new session started.
 	if v.recalled.StartDir == "" {
-		v.memory.forgetOld()
+		v.memory.forgetOld(v.Now())
 		v.fault(v.memory.add(note{StartDir: v.cwd}))
 	}
+
+	// Log the skills, and the guards that are in force.
 	enforced := map[string]string{}
 	for _, c := range assessment.Contests {
 		if c.Declared != nil && c.Declared.Guard != policy.GuardOff && !v.lifted() {
@@ -128,8 +143,11 @@ func (v *visit) startSession() {
 	v.log(guardlog.Record{Snapshot: inv, Enforced: enforced})
 }
 
+// unlock notes the rivals that the prompt asks to change.
 func (v *visit) unlock() {
-	names := slices.DeleteFunc(v.lookout.AskedToChange(v.actions.prompt), func(name string) bool { return slices.Contains(v.recalled.Unlocked, name) })
+	names := slices.DeleteFunc(v.lookout.AskedToChange(v.actions.prompt), func(name string) bool {
+		return slices.Contains(v.recalled.Unlocked, name)
+	})
 	if len(names) > 0 {
 		v.fault(v.memory.add(note{Unlocked: names}))
 	}
@@ -161,6 +179,8 @@ func (v *visit) checkActions() {
 	if !hasRules && !guarding {
 		return
 	}
+
+	// Tell of what the parser could not make out.
 	if cause := v.actions.unreadable; cause != "" {
 		v.unchecked = v.unchecked || hasRules
 		v.fault(errors.New(cause))
@@ -168,8 +188,11 @@ func (v *visit) checkActions() {
 	if cause := v.actions.unattributed; cause != "" && guarding {
 		v.fault(errors.New(cause))
 	}
+
+	// Check each call against the rules and the contests, and each load against the contests.
+	env := shell.Env{Cwd: v.cwd, Home: v.Host.Home, RepoRoot: roots[len(roots)-1], FS: v.Host.Disk}
 	for _, call := range v.actions.calls {
-		analysis, err := session.AnalyzeCall(call, shell.Env{Cwd: v.cwd, Home: v.Host.Home, RepoRoot: roots[len(roots)-1], FS: v.Host.Disk})
+		analysis, err := session.AnalyzeCall(call, env)
 		if err != nil {
 			v.unchecked = v.unchecked || hasRules
 			v.fault(fmt.Errorf("the command can't be followed: %w", err))
@@ -186,6 +209,8 @@ func (v *visit) checkActions() {
 			v.meetRivals(load.ID, v.lookout.Load(load))
 		}
 	}
+
+	// A warning is not logged for a call that was denied.
 	for _, decision := range v.decisions {
 		if decision.Action == guardlog.Deny || len(v.denials) == 0 {
 			v.log(guardlog.Record{Decision: &decision})
@@ -212,14 +237,18 @@ func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
 			continue
 		}
 		words := rivalWords(&use)
-		decision := guardlog.Decision{CallID: callID, Action: guardlog.Warn, Via: use.Via, Contest: use.Contest, Rival: use.Rival}
+		decision := guardlog.Decision{
+			CallID: callID, Action: guardlog.Warn, Via: use.Via, Contest: use.Contest, Rival: use.Rival,
+		}
 		if use.Guard == policy.GuardDeny && v.stage.CanBlock() {
 			decision.Action = guardlog.Deny
-			if v.deny(words); use.OnlyReads {
+			v.deny(words)
+			if use.OnlyReads {
 				v.deny(unlockWords(&use))
 			}
 		} else {
-			v.forUser, v.forModel = appendNew(v.forUser, words), appendNew(v.forModel, words)
+			v.forUser = appendNew(v.forUser, words)
+			v.forModel = appendNew(v.forModel, words)
 		}
 		v.decide(decision)
 	}
@@ -228,7 +257,10 @@ func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
 // decide keeps one decision for each contest and rule, however many files or
 // commands of the call it applies to.
 func (v *visit) decide(decision guardlog.Decision) {
-	if !slices.ContainsFunc(v.decisions, func(d guardlog.Decision) bool { return d.Contest == decision.Contest && d.Rule == decision.Rule }) {
+	known := slices.ContainsFunc(v.decisions, func(d guardlog.Decision) bool {
+		return d.Contest == decision.Contest && d.Rule == decision.Rule
+	})
+	if !known {
 		v.decisions = append(v.decisions, decision)
 	}
 }
@@ -239,7 +271,10 @@ func (v *visit) log(record guardlog.Record) {
 		v.fault(errNoDataDir)
 		return
 	}
-	record.Time, record.Agent, record.Session, record.Cwd = time.Now(), v.sender.Name, v.actions.session, v.lookout.StartDir
+	record.Time = v.Now()
+	record.Agent = v.sender.Name
+	record.Session = v.actions.session
+	record.Cwd = v.lookout.StartDir
 	if err := guardlog.Append(v.DataDir, record); err != nil {
 		v.fault(fmt.Errorf("the hook log can't be written: %w", err))
 	}

@@ -17,7 +17,8 @@ const (
 	maxPathBytes = 1024
 )
 
-const failClosedWords = `The policy's rules can't be checked on this call, and are set to fail closed. If a plainer command is refused too, ask the user to run "skilltail doctor" and check the hook's settings.`
+const failClosedWords = `The policy's rules can't be checked on this call, and are set to fail closed. ` +
+	`If a plainer command is refused too, ask the user to run "skilltail doctor" and check the hook's settings.`
 
 // quoteName makes one quoted word of a name, which a repository chose and may have
 // worded as an instruction to the model.
@@ -56,16 +57,20 @@ func instructionsOf(c *skills.Copy) string {
 
 func shadowWords(shadow schema.Shadow) string {
 	return fmt.Sprintf("The skill %s is shadowed: %s hides %s, and they differ.",
-		quoteName(shadow.Skill), describeCopy(shadow.WinnerScope, shadow.Winner), describeCopy(shadow.LoserScope, shadow.Loser))
+		quoteName(shadow.Skill),
+		describeCopy(shadow.WinnerScope, shadow.Winner),
+		describeCopy(shadow.LoserScope, shadow.Loser))
 }
 
 // rivalWords says what the rival is, and what to use in its place.
 func rivalWords(use *session.RivalUse) string {
 	intended := quoteName(cmp.Or(use.Intended.Key, use.Intended.Name))
-	what := fmt.Sprintf("%s is a rival of %s, the skill intended for this job.", quoteName(cmp.Or(use.Rival.Key, use.Rival.Name)), intended)
+	rival := quoteName(cmp.Or(use.Rival.Key, use.Rival.Name))
+	what := fmt.Sprintf("%s is a rival of %s, the skill intended for this job.", rival, intended)
 	sameName := use.Rival.Name == use.Intended.Name || use.Rival.Key != "" && use.Rival.Key == use.Intended.Key
 	if sameName {
-		what = fmt.Sprintf("This is %s, which differs from the intended copy of %s.", describeCopy(use.Rival.Scope, use.Rival.Dir), intended)
+		what = fmt.Sprintf("This is %s, which differs from the intended copy of %s.",
+			describeCopy(use.Rival.Scope, use.Rival.Dir), intended)
 	}
 	switch {
 	case use.Intended.Dir == "":
@@ -83,5 +88,6 @@ func unlockWords(use *session.RivalUse) string {
 }
 
 func ruleWords(name string) string {
-	return fmt.Sprintf("The policy's rule %s forbids this call. Don't try it another way; if it is needed, tell the user.", quoteName(name))
+	return fmt.Sprintf("The policy's rule %s forbids this call. Don't try it another way; if it is needed, tell the user.",
+		quoteName(name))
 }

@@ -33,9 +33,14 @@ func newHome(t *testing.T) (host agent.Host, settings string) {
 // run returns the settings after a change, or nothing if there are none.
 func run(t *testing.T, do planner, host agent.Host, name, binary string) string {
 	t.Helper()
+	return apply(t, do, host, name, Program{Binary: binary})
+}
+
+func apply(t *testing.T, do planner, host agent.Host, name string, program Program) string {
+	t.Helper()
 	chosen, err := Select(host, agents.All(), []string{name})
 	must(t, err)
-	change, err := do(host, chosen[0], Program{Binary: binary})
+	change, err := do(host, chosen[0], program)
 	must(t, err)
 	must(t, change.Apply())
 	data, _ := host.Disk.ReadFile(change.File, maxSettingsBytes)
@@ -110,6 +115,43 @@ func TestLinkAndModeStay(t *testing.T) {
 		must(t, err)
 		if _, err := os.Readlink(file); err != nil || info.Mode().Perm() != 0o664 {
 			t.Errorf("link: %v, mode %v", err, info.Mode())
+		}
+	}
+}
+
+func TestEachFormOfEntryReplacesTheOther(t *testing.T) {
+	whole := Program{Binary: "/bin/skilltail"}
+	small := Program{Binary: "/bin/skilltail", Hook: "/my bin/skilltail-hook"}
+	for _, name := range []string{"claude-code", "codex", "gemini-cli", "copilot-cli", "qwen-code"} {
+		host, _ := newHome(t)
+		first := apply(t, Install, host, name, whole)
+		got := apply(t, Install, host, name, small)
+		entries := strings.Count(got, "'/my bin/skilltail-hook' --agent "+name)
+		if entries != strings.Count(first, "--agent") || strings.Contains(got, " hook --agent") {
+			t.Errorf("%s: with skilltail-hook: %s", name, got)
+		}
+		if got := apply(t, Install, host, name, whole); got != first {
+			t.Errorf("%s: without it again: %s", name, got)
+		}
+		apply(t, Install, host, name, small)
+		if got := apply(t, Uninstall, host, name, whole); got != "" {
+			t.Errorf("%s: left %q", name, got)
+		}
+	}
+}
+
+func TestOnlyTheGuardsCommandsAreOurs(t *testing.T) {
+	for command, want := range map[string]bool{
+		`skilltail-hook --agent codex`:                       true,
+		`& 'C:\My Tools\skilltail-hook.exe' --agent codex`:   true,
+		`& 'C:\My Tools\skilltail.exe' hook --agent codex`:   true,
+		`/bin/skilltail-hook --agent codex --data '/a hook'`: true,
+		`/bin/skilltail-hook-logger --agent codex`:           false,
+		`/bin/skilltail explain --agent codex`:               false,
+		`/skilltail-hook/mine --agent codex`:                 false,
+	} {
+		if got := (Program{}).owns(command); got != want {
+			t.Errorf("%s: ours = %t", command, got)
 		}
 	}
 }

@@ -192,27 +192,38 @@ func Eventually(t testing.TB, what string, done func() bool) {
 	}
 }
 
-var buildBinary = sync.OnceValues(func() (string, error) {
+// builds holds, for each program's name, the function that builds it once.
+var builds sync.Map
+
+func build(name string) (string, error) {
 	if scratch == "" {
 		return "", errLibrary
 	}
-	path := filepath.Join(scratch, "skilltail")
+	path := filepath.Join(scratch, "programs", name, name)
 	if runtime.GOOS == "windows" {
 		path += ".exe"
 	}
-	build := exec.Command("go", "build", "-o", path, "github.com/skilltail/skilltail/cmd/skilltail")
-	build.Dir, build.Env = workDir, environ
-	if out, err := build.CombinedOutput(); err != nil {
+	compiler := exec.Command("go", "build", "-o", path, "github.com/skilltail/skilltail/cmd/"+name)
+	compiler.Dir, compiler.Env = workDir, environ
+	if out, err := compiler.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}
 	return path, nil
-})
+}
 
 // Binary builds cmd/skilltail, once per test process, and returns its path.
 func Binary(t testing.TB) string {
 	t.Helper()
+	return Program(t, "skilltail")
+}
+
+// Program is Binary for any folder of cmd. Each program lies in a folder of its
+// own, so that none finds another beside it.
+func Program(t testing.TB, name string) string {
+	t.Helper()
 	Slow(t, "builds the binary")
-	path, err := buildBinary()
+	once, _ := builds.LoadOrStore(name, sync.OnceValues(func() (string, error) { return build(name) }))
+	path, err := once.(func() (string, error))()
 	if err != nil {
 		t.Fatal(err)
 	}

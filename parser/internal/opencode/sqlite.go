@@ -11,14 +11,15 @@ import (
 	"slices"
 	"strings"
 
+	_ "modernc.org/sqlite" // registers the driver
+
 	"github.com/skilltail/skilltail/internal/base/disk"
 )
 
 // maxAttempts is how often a read starts over because OpenCode came or went.
 const maxAttempts = 3
 
-// logKeeper is a connection of modernc.org/sqlite. The packages that read
-// transcripts register that driver, since here it would slow the hook's start.
+// logKeeper is a connection of modernc.org/sqlite.
 type logKeeper interface {
 	FileControlPersistWAL(database string, mode int) (int, error)
 }

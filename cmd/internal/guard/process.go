@@ -1,6 +1,4 @@
-// Package hookrun is the process of "skilltail hook". Only package main may
-// import it, because it may run the hook and exit while it is initialised.
-package hookrun
+package guard
 
 import (
 	"cmp"
@@ -8,10 +6,11 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/skilltail/skilltail/cmd/internal/datadir"
-	"github.com/skilltail/skilltail/cmd/internal/guard"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/parser/agents"
 )
@@ -20,23 +19,38 @@ import (
 // which only a huge payload or skill reaches.
 const gcPercent = 800
 
-// Flags holds the command's flags of the same names.
+// Flags is the command line of "skilltail hook" and of skilltail-hook.
 type Flags struct {
 	Agent, Root, Home, Data, Policy string
 	FailClosed                      bool
-	// Fault is what was wrong with the command line.
-	Fault error
+
+	fault error
+}
+
+// Mistyped notes that args could not be parsed, which Run then reports as the
+// guard's fault. Failing outright would deny every call.
+func (f *Flags) Mistyped(args []string, cause error) {
+	f.fault = cause
+	// Parsing stopped at the mistake, and may not have reached this flag.
+	f.FailClosed = f.FailClosed || slices.Contains(args, "--fail-closed")
 }
 
 // Run answers the payload in stdin. After an error the process must exit with
 // status 2, which agents take for a denial.
-func (f Flags) Run(stdin io.Reader, stdout, stderr io.Writer) error {
+func (f *Flags) Run(stdin io.Reader, stdout, stderr io.Writer) error {
 	debug.SetGCPercent(gcPercent)
 	host, hostErr := agent.NewHost(f.Root, f.Home)
-	g := guard.Guard{
-		Host: host, Agents: agents.All(), AgentName: f.Agent, PolicyFile: f.Policy, FailClosed: f.FailClosed, Fault: cmp.Or(f.Fault, hostErr),
+	dataDir, _ := datadir.Resolve(f.Data) // the guard tells if it needs the folder
+	g := Guard{
+		Host:       host,
+		Agents:     agents.All(),
+		AgentName:  f.Agent,
+		PolicyFile: f.Policy,
+		DataDir:    dataDir,
+		FailClosed: f.FailClosed,
+		Fault:      cmp.Or(f.fault, hostErr),
+		Now:        time.Now,
 	}
-	g.DataDir, _ = datadir.Resolve(f.Data) // the guard tells if it needs the folder
 
 	answer := g.Answer(stdin)
 	faults := strings.Join(answer.Faults, "; ")
