@@ -66,9 +66,18 @@ func TestDocumentNamesTheLine(t *testing.T) {
 }
 
 func TestBlankComments(t *testing.T) {
-	got := string(BlankComments([]byte("{\"a//\":[1,/*\n*/], // c\n}")))
-	if want := "{\"a//\":[1   \n  ]      \n}"; got != want {
-		t.Errorf("got %q, want %q", got, want)
+	for text, want := range map[string]string{
+		"{\"a//\":[1,/*\n*/], // c\n}": "{\"a//\":[1   \n  ]      \n}",
+		"{} // no line end":            "{}               ",
+		"[ // caf\xe9\n]":              "[        \n]",
+		`["\\",/**/"\"//",]`:           `["\\",    "\"//" ]`,
+		"/* , */ ,0":                   "        ,0",
+		"{}/*":                         "{}/*",
+		"":                             "",
+	} {
+		if got := string(BlankComments([]byte(text))); got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
 	}
 }
 

@@ -11,12 +11,15 @@ import (
 	"reflect"
 	"strings"
 	"time"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/mattn/go-runewidth"
 
 	"github.com/skilltail/skilltail/internal/base/safetext"
 )
+
+// terminal measures text alike in every locale, so that a table's bytes don't
+// depend on the environment.
+var terminal = runewidth.Condition{StrictEmojiNeutral: true}
 
 // Grid is rows of values under named columns.
 type Grid struct {
@@ -89,13 +92,13 @@ func (g *Grid) WriteIndented(w io.Writer, indent string) error {
 	numeric := make([]bool, len(g.Columns))
 	for i, column := range g.Columns {
 		lines[0][i] = safetext.Line(column)
-		widths[i] = displayWidth(lines[0][i])
+		widths[i] = terminal.StringWidth(lines[0][i])
 	}
 	for _, row := range g.Rows {
 		line := make([]string, len(row))
 		for i, cell := range row {
 			line[i] = safetext.Line(cellText(cell, "2006-01-02 15:04:05 MST"))
-			widths[i] = max(widths[i], displayWidth(line[i]))
+			widths[i] = max(widths[i], terminal.StringWidth(line[i]))
 			numeric[i] = numeric[i] || isNumber(cell)
 		}
 		lines = append(lines, line)
@@ -103,7 +106,7 @@ func (g *Grid) WriteIndented(w io.Writer, indent string) error {
 	out := bufio.NewWriter(w)
 	for _, line := range lines {
 		for i, text := range line {
-			if padding := strings.Repeat(" ", widths[i]-displayWidth(text)); numeric[i] {
+			if padding := strings.Repeat(" ", widths[i]-terminal.StringWidth(text)); numeric[i] {
 				line[i] = padding + text
 			} else {
 				line[i] = text + padding
@@ -128,17 +131,4 @@ func cellText(cell any, timeLayout string) string {
 func isNumber(cell any) bool {
 	value := reflect.ValueOf(cell)
 	return value.CanInt() || value.CanUint() || value.CanFloat()
-}
-
-func displayWidth(s string) (columns int) {
-	for _, r := range s {
-		switch kind := width.LookupRune(r).Kind(); {
-		case unicode.Is(unicode.Mn, r):
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			columns += 2
-		default:
-			columns++
-		}
-	}
-	return columns
 }
