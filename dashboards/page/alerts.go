@@ -46,14 +46,16 @@ func (c *alertCache) get(ctx context.Context, db catalog.Database) ([]firing, er
 		// Other requests wait for this answer, so one client's leaving mustn't end it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 		defer cancel()
-		c.alerts, c.err = evaluate(ctx, db, now)
+		c.alerts, c.err = holdingAt(ctx, db, now)
 		c.expires = time.Now().Add(min(max(alertsReuse, alertsRestFactor*time.Since(now)), time.Minute))
 	}
 	return c.alerts, c.err
 }
 
-// evaluate returns what holds at a time, in the catalogue's order of urgency.
-func evaluate(ctx context.Context, db catalog.Database, now time.Time) ([]firing, error) {
+// holdingAt returns the rows that catalog.Alert.Run gives at a time, in the
+// catalogue's order of urgency. It keeps no incidents and tells nobody, so the
+// page works the same with or without an evaluator beside it.
+func holdingAt(ctx context.Context, db catalog.Database, now time.Time) ([]firing, error) {
 	alerts := []firing{}
 	for _, alert := range catalog.Alerts() {
 		result, err := alert.Run(ctx, db, now)
