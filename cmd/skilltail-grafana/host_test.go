@@ -15,7 +15,6 @@ import (
 	"github.com/hashicorp/go-hclog"
 	goplugin "github.com/hashicorp/go-plugin"
 
-	"github.com/skilltail/skilltail/dashboards/plugin"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
@@ -95,7 +94,7 @@ func (h *host) configure(dsn string, changes map[string]any) {
 }
 
 func (h *host) context() backend.PluginContext {
-	return backend.PluginContext{PluginID: plugin.ID, DataSourceInstanceSettings: &h.settings}
+	return backend.PluginContext{PluginID: pluginID, DataSourceInstanceSettings: &h.settings}
 }
 
 func (h *host) send(t *testing.T, queries ...backend.DataQuery) backend.Responses {
@@ -118,3 +117,6 @@ func (h *host) get(t *testing.T, path string) *pluginv2.CallResourceResponse {
 	request := backend.ToProto().CallResourceRequest(&backend.CallResourceRequest{PluginContext: h.context(), Method: "GET", Path: path})
 	return must(must(client.CallResource(t.Context(), request)).Recv())
 }
+
+// pluginID is what users' dashboards and provisioning files call the data source.
+const pluginID = "skilltail-skilltail-datasource"

@@ -14,7 +14,6 @@ import (
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 
-	"github.com/skilltail/skilltail/dashboards/plugin"
 	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
@@ -145,7 +144,7 @@ func TestManifest(t *testing.T) {
 	if err := json.Unmarshal(must(os.ReadFile(filepath.Join(folder, "plugin.json"))), &manifest); err != nil {
 		t.Fatal(err)
 	}
-	if manifest.ID != plugin.ID || manifest.Executable != "gpx_skilltail" || !manifest.Backend || !manifest.Metrics || !manifest.Alerting {
+	if manifest.ID != pluginID || manifest.Executable != "gpx_skilltail" || !manifest.Backend || !manifest.Metrics || !manifest.Alerting {
 		t.Errorf("plugin.json holds %+v", manifest)
 	}
 	for _, logo := range []string{manifest.Info.Logos.Small, manifest.Info.Logos.Large} {

@@ -16,7 +16,6 @@ import (
 	"github.com/grafana/grafana-plugin-sdk-go/data"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/skilltail/skilltail/dashboards/plugin"
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/internal/centre/store"
@@ -64,7 +63,7 @@ func targets(t *testing.T, pattern string) []object {
 	t.Helper()
 	distinct := map[string]object{}
 	for _, node := range shipped(t, pattern, "refId") {
-		if source, _ := node["datasource"].(object); source["type"] == plugin.ID {
+		if source, _ := node["datasource"].(object); source["type"] == pluginID {
 			distinct[fmt.Sprint(node)] = node
 		}
 	}

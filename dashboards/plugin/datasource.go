@@ -1,8 +1,9 @@
 // Package plugin is the back end of the Grafana data source. It answers
 // the catalogue's queries by name, and takes no SQL from Grafana.
 //
-// Only cmd/skilltail-grafana may import it: the plugin SDK is large and works
-// at start-up, and the main binary runs as a hook on every tool call.
+// Give it a binary of its own, as cmd/skilltail-grafana does: the plugin SDK is
+// large and works at start-up, and the main binary runs as a hook on every tool
+// call.
 package plugin
 
 import (
@@ -16,12 +17,12 @@ import (
 	"github.com/skilltail/skilltail/internal/centre/store"
 )
 
-// ID is the plugin's id, as in plugin.json.
-const ID = "skilltail-skilltail-datasource"
+// id is the plugin's id, as in plugin.json.
+const id = "skilltail-skilltail-datasource"
 
 // Serve speaks Grafana's plugin protocol until Grafana ends the process.
 func Serve() error {
-	return datasource.Manage(ID, newDataSource, datasource.ManageOpts{})
+	return datasource.Manage(id, newDataSource, datasource.ManageOpts{})
 }
 
 // dataSource is one configured data source. The SDK replaces it when its
