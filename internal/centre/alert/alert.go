@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"sync/atomic"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/centre/catalog"
@@ -58,7 +57,6 @@ type Evaluator struct {
 	config    Config
 	receivers []receiver
 	state     *state
-	firing    atomic.Pointer[[]Notice]
 	// failing holds the tasks whose last attempt failed.
 	failing map[string]bool
 }
@@ -81,7 +79,6 @@ func New(config Config) (*Evaluator, error) {
 	if config.WebhookURL != "" {
 		e.receivers = append(e.receivers, webhook(config.WebhookURL, config.PageURL))
 	}
-	e.publish()
 	return e, nil
 }
 
@@ -100,15 +97,10 @@ func (e *Evaluator) Run(ctx context.Context) {
 	}
 }
 
-// Firing returns what fired at the last evaluation, oldest first. It may be
-// called during Run.
-func (e *Evaluator) Firing() []Notice { return *e.firing.Load() }
-
 func (e *Evaluator) step(ctx context.Context, now time.Time) {
 	for _, rule := range catalog.Alerts() {
 		e.report(ctx, "evaluate "+rule.Name, e.evaluate(ctx, rule, now))
 	}
-	e.publish()
 	for _, to := range e.receivers {
 		e.report(ctx, "deliver to "+to.name, e.deliver(ctx, to, now))
 	}
@@ -150,16 +142,6 @@ func (e *Evaluator) deliver(ctx context.Context, to receiver, now time.Time) err
 
 func (e *Evaluator) save(ctx context.Context) {
 	e.report(ctx, "save "+e.config.StateFile, e.state.save())
-}
-
-func (e *Evaluator) publish() {
-	var notices []Notice
-	for _, each := range e.state.Incidents {
-		if each.status() == firing {
-			notices = append(notices, each.notice(e.config.PageURL))
-		}
-	}
-	e.firing.Store(&notices)
 }
 
 // report logs a task's first failure and its recovery, not every retry.

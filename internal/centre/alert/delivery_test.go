@@ -94,7 +94,7 @@ func TestWebhookHearsOfEachChangeOnce(t *testing.T) {
 	w.flush()
 	e := start(t, config)
 	e.step(t.Context(), now)
-	if firing := e.Firing(); len(firing) != 2 || !strings.Contains(firing[0].Summary, ": 8.") {
+	if firing := stillFiring(e); len(firing) != 2 || !strings.Contains(firing[0].Summary, ": 8.") {
 		t.Errorf("firing: %+v", firing)
 	}
 	e.step(t.Context(), now.Add(day)) // a single miss
@@ -129,8 +129,8 @@ func TestOutageResolvesNothing(t *testing.T) {
 	for range 3 {
 		e.step(t.Context(), now.Add(day))
 	}
-	if len(e.Firing()) != 2 {
-		t.Errorf("firing: %+v", e.Firing())
+	if len(stillFiring(e)) != 2 {
+		t.Errorf("firing: %+v", stillFiring(e))
 	}
 }
 
@@ -159,4 +159,14 @@ func TestBadConfiguration(t *testing.T) {
 	if _, err := New(Config{WebhookURL: "chat.example/SECRET"}); err == nil || strings.Contains(err.Error(), "SECRET") {
 		t.Errorf("a webhook with no scheme: %v", err)
 	}
+}
+
+// stillFiring describes the incidents that are not resolved, oldest first.
+func stillFiring(e *Evaluator) (notices []notice) {
+	for _, each := range e.state.Incidents {
+		if each.status() == firing {
+			notices = append(notices, each.notice(""))
+		}
+	}
+	return notices
 }

@@ -31,16 +31,8 @@ type incident struct {
 	misses int
 }
 
-// Notice describes a firing alert. Its texts are plain, and one line each.
-type Notice struct {
-	Alert    string    `json:"alert"`
-	Title    string    `json:"title"`
-	Severity string    `json:"severity"`
-	Summary  string    `json:"summary"`
-	Remedy   string    `json:"remedy"`
-	Link     string    `json:"link"`
-	Since    time.Time `json:"since"`
-}
+// notice describes an incident. Its texts are plain, and one line each.
+type notice struct{ Summary, Remedy, Link string }
 
 func newIncident(rule catalog.Alert, row []any, now time.Time) *incident {
 	values := map[string]string{}
@@ -98,9 +90,10 @@ func (i *incident) link(pageURL string) string {
 	return page.String()
 }
 
-func (i *incident) notice(pageURL string) Notice {
-	return Notice{
-		Alert: i.Alert, Title: i.rule.Title, Severity: i.rule.Severity, Since: i.Since, Link: i.link(pageURL),
-		Summary: i.text(i.rule.Summary, safetext.Line), Remedy: i.text(i.rule.Remedy, safetext.Line),
+func (i *incident) notice(pageURL string) notice {
+	return notice{
+		Summary: i.text(i.rule.Summary, safetext.Line),
+		Remedy:  i.text(i.rule.Remedy, safetext.Line),
+		Link:    i.link(pageURL),
 	}
 }
