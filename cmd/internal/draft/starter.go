@@ -3,15 +3,14 @@
 package draft
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/skilltail/skilltail/cmd/internal/doctor"
+	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/safetext"
 	"github.com/skilltail/skilltail/internal/judge/policy"
@@ -159,21 +158,8 @@ func Save(file, text string, force bool) error {
 	if _, err := os.Lstat(file); err == nil && !force {
 		return fmt.Errorf("%q exists; see the draft with --dry-run, or replace the file with --force", file)
 	}
-	if err := replace(file, text); err != nil {
+	if err := atomicfile.Write(file, []byte(text), 0o644); err != nil {
 		return fmt.Errorf("%q can't be written: %w; print the draft with --dry-run instead", file, disk.Cause(err))
 	}
 	return nil
-}
-
-func replace(file, text string) error {
-	temporary, err := os.CreateTemp(filepath.Dir(file), policy.FileName+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.WriteString(text)
-	if err := errors.Join(err, temporary.Chmod(0o644), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), file)
 }
