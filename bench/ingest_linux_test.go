@@ -180,7 +180,7 @@ func drainStream(b *testing.B, sessions, perEnvelope int) {
 		used := func() time.Duration {
 			var own syscall.Rusage
 			mustSucceed(b, syscall.Getrusage(syscall.RUSAGE_SELF, &own))
-			return time.Duration(own.Utime.Nano()+own.Stime.Nano()) + processTicks(b, engine.PID())
+			return time.Duration(own.Utime.Nano()+own.Stime.Nano()) + processTicks(b, engine.Process().Pid)
 		}
 		started, before := time.Now(), used()
 		child := work()

@@ -114,7 +114,7 @@ func panelEngine(tb testing.TB) (*embedded.Engine, *store.Store, *sql.DB) {
 // engineCPU returns the clock ticks that the engine has used, or 0 where there
 // is no /proc.
 func engineCPU(engine *embedded.Engine) (ticks float64) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", engine.PID()))
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", engine.Process().Pid))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) < 13 {
 		return 0

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/cenkalti/backoff/v5"
 )
 
 // EngineCommand is the first argument with which this program starts itself as
@@ -97,11 +98,9 @@ func (e *Engine) DSN(database string) string {
 	return dsn.String()
 }
 
-// PID returns the id of the engine's latest process.
-func (e *Engine) PID() int { return e.latest.Load().Pid }
-
-// Kill ends the engine's process at once, if it runs. It is then started again.
-func (e *Engine) Kill() { _ = e.latest.Load().Kill() }
+// Process returns the engine's latest process. If it is killed, another is
+// started.
+func (e *Engine) Process() *os.Process { return e.latest.Load() }
 
 // Close stops the engine and waits for it.
 func (e *Engine) Close() {
@@ -119,22 +118,27 @@ func (e *Engine) supervise(ctx context.Context, running *process) {
 		case <-running.exited:
 			running.stop()
 		}
+		if ctx.Err() != nil {
+			return
+		}
 		e.config.Logger.Warn("ClickHouse stopped; starting it again", "status", running.cmd.ProcessState.String(), "log", e.logPath()+".old")
 		var err error
-		for pause := 100 * time.Millisecond; ; pause = min(4*pause, 30*time.Second) {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(pause):
-			}
-			if running, err = e.launch(ctx); err == nil {
-				break
-			} else if ctx.Err() == nil {
-				e.config.Logger.Error("ClickHouse did not start; trying again", "error", err)
-			}
+		running, err = e.relaunch(ctx)
+		if err != nil {
+			return
 		}
-		e.config.Logger.Info("ClickHouse is running again")
+		e.config.Logger.Info("ClickHouse is running again", "pid", e.Process().Pid)
 	}
+}
+
+// relaunch fails only when ctx ends.
+func (e *Engine) relaunch(ctx context.Context) (*process, error) {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: 400 * time.Millisecond, Multiplier: 4, MaxInterval: 30 * time.Second}
+	logFailure := func(err error, _ time.Duration) {
+		e.config.Logger.Error("ClickHouse did not start; trying again", "error", err)
+	}
+	return backoff.Retry(ctx, func() (*process, error) { return e.launch(ctx) },
+		backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(logFailure))
 }
 
 func (e *Engine) logPath() string { return filepath.Join(e.config.Dir, "engine.log") }

@@ -31,7 +31,7 @@ func withUser(t *testing.T, address string, user *url.Userinfo) *url.URL {
 // Without a terminal as its input, the engine aborts on the first of these.
 func TestEngineSurvivesBadLoginsAndGarbage(t *testing.T) {
 	engine := testenv.OwnEngine(t)
-	pid, dsn := engine.PID(), engine.DSN("system")
+	pid, dsn := engine.Process().Pid, engine.DSN("system")
 	for range 20 {
 		for _, user := range []*url.Userinfo{url.UserPassword("skilltail", "wrong"), url.User("skilltail"), url.User("default"), url.User("nobody")} {
 			if _, err := store.Open(t.Context(), withUser(t, dsn, user).String()); err == nil {
@@ -50,8 +50,8 @@ func TestEngineSurvivesBadLoginsAndGarbage(t *testing.T) {
 		_, _ = conn.Write(garbage) // the engine may hang up first
 		conn.Close()
 	}
-	if got := testenv.Answer(t, testenv.Migrated(t, engine.DSN("db")), "SELECT count() FROM uses"); got != "[[0]]" || engine.PID() != pid {
-		t.Errorf("got %s from process %d; started %d", got, engine.PID(), pid)
+	if got := testenv.Answer(t, testenv.Migrated(t, engine.DSN("db")), "SELECT count() FROM uses"); got != "[[0]]" || engine.Process().Pid != pid {
+		t.Errorf("got %s from process %d; started %d", got, engine.Process().Pid, pid)
 	}
 }
 

@@ -5,11 +5,11 @@ package ingest
 import (
 	"context"
 	"log/slog"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/skilltail/skilltail/internal/bus"
@@ -28,8 +28,6 @@ const (
 	insertTimeout = 2 * time.Minute
 	checkTimeout  = 15 * time.Second
 
-	firstPause  = 100 * time.Millisecond
-	maxPause    = 3 * time.Second
 	logInterval = time.Minute
 )
 
@@ -40,13 +38,17 @@ type Ingester struct {
 	logger *slog.Logger
 
 	fault    atomic.Pointer[error]
-	pause    time.Duration
+	pauses   backoff.ExponentialBackOff
 	loggedAt time.Time
 }
 
 // New returns an ingester that does nothing until Run.
 func New(queue *bus.Queue, store *store.Store, logger *slog.Logger) *Ingester {
-	return &Ingester{queue: queue, store: store, logger: logger}
+	// The pauses vary, so that ingesters don't all return to a server at once.
+	pauses := backoff.ExponentialBackOff{
+		InitialInterval: 75 * time.Millisecond, Multiplier: 2, MaxInterval: 2 * time.Second, RandomizationFactor: 0.5,
+	}
+	return &Ingester{queue: queue, store: store, logger: logger, pauses: pauses}
 }
 
 // Run ingests until ctx ends. It acks a message only once its rows are on disk,
@@ -202,10 +204,9 @@ func (in *Ingester) backOff(ctx context.Context, err error) {
 		in.logger.Warn("ingesting is delayed; events wait in NATS, and none is lost", "error", err)
 		in.warnIfFull(ctx)
 	}
-	in.pause = min(max(firstPause, 2*in.pause), maxPause)
 	select {
 	case <-ctx.Done():
-	case <-time.After(in.pause/2 + rand.N(in.pause/2)):
+	case <-time.After(in.pauses.NextBackOff()):
 	}
 }
 
@@ -222,7 +223,8 @@ func (in *Ingester) warnIfFull(ctx context.Context) {
 
 func (in *Ingester) recovered() {
 	if in.fault.Swap(nil) != nil {
-		in.pause, in.loggedAt = 0, time.Time{}
+		in.pauses.Reset()
+		in.loggedAt = time.Time{}
 		in.logger.Info("ingesting has resumed")
 	}
 }

@@ -2,6 +2,7 @@ package ingest_test
 
 import (
 	"crypto/rand"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -136,13 +137,47 @@ func TestEngineKilledAndRestarted(t *testing.T) {
 		p.publish(testenv.UseOf(fmt.Sprint(i), "deploy"))
 		if i%20 == 10 {
 			p.expect("SELECT count() FROM uses", fmt.Sprintf("[[%d]]", i+1))
-			testenv.Kill(t, engine.PID())
+			testenv.Kill(t, engine.Process().Pid)
 		}
 	}
 	p.expect("SELECT count() FROM uses", "[[60]]")
 }
 
 func TestNothingIsAckedWhileInsertsFail(t *testing.T) {
+	t.Parallel()
+	dsn := testenv.EmptyClickHouseDSN(t)
+	p := newPipeline(t, testenv.Migrated(t, dsn))
+	admin, err := sql.Open("clickhouse", dsn)
+	p.must(err)
+	defer admin.Close()
+
+	// The schema's version stays right, so only the insert itself can fail.
+	_, err = admin.Exec("ALTER TABLE raw_uses ADD CONSTRAINT picky CHECK skill != 'refused'")
+	p.must(err)
+	for i, skill := range []string{"deploy", "deploy", "deploy", "refused", "refused"} {
+		p.publish(testenv.UseOf(fmt.Sprint(i), skill))
+	}
+	ingester := p.start()
+
+	// Smaller batches get the first three through, and the others stay queued.
+	testenv.Eventually(t, "a failed insert after three acks", func() bool {
+		return p.backlog() <= 2 && strings.Contains(fmt.Sprint(ingester.Fault()), "insert into raw_uses")
+	})
+	stored := testenv.Answer(t, p.store, "SELECT count() FROM uses")
+	if queued := p.backlog(); queued != 2 || stored != "[[3]]" {
+		t.Errorf("%d are queued and %s stored; want 2 and 3", queued, stored)
+	}
+	if err := ingester.Ready(t.Context()); fmt.Sprint(err) != "ingesting is delayed" {
+		t.Errorf("Ready gave %v", err)
+	}
+
+	_, err = admin.Exec("ALTER TABLE raw_uses DROP CONSTRAINT picky")
+	p.must(err)
+	p.expect("SELECT count() FROM uses", "[[5]]")
+	p.must(ingester.Ready(t.Context()))
+}
+
+func TestMessagesWaitForTheMigration(t *testing.T) {
 	t.Parallel()
 	db, err := store.Open(t.Context(), testenv.EmptyClickHouseDSN(t))
 	if err != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"log/slog"
 	"sync/atomic"
-	"time"
 
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/store"
@@ -30,11 +29,14 @@ func (s *Service) Run(ctx context.Context) error {
 		return err
 	}
 	for {
-		var err error
-		if in.queue, err = s.OpenQueue(ctx); err == nil {
+		queue, err := s.OpenQueue(ctx)
+		if err == nil {
+			in.queue = queue
 			break
-		} else if in.backOff(ctx, err); ctx.Err() != nil {
-			return nil
+		}
+		in.backOff(ctx, err)
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // being told to stop is no failure
 		}
 	}
 	defer in.queue.Close()
@@ -45,27 +47,11 @@ func (s *Service) Run(ctx context.Context) error {
 	return nil
 }
 
-// Ready returns nil while events can flow. Its error names only the part at
-// fault, so anyone may see it; the log has the cause.
+// Ready is Ingester.Ready, and fails until the queue has been joined.
 func (s *Service) Ready(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
 	in := s.running.Load()
 	if in == nil {
-		return errors.New("NATS does not answer")
+		return errNoQueue
 	}
-	if _, err := in.queue.Backlog(ctx); err != nil {
-		return errors.New("NATS does not answer")
-	}
-	switch err := s.Store.CheckSchema(ctx); {
-	case errors.Is(err, store.ErrNewerSchema):
-		return store.ErrNewerSchema
-	case errors.Is(err, store.ErrOlderSchema):
-		return store.ErrOlderSchema
-	case err != nil:
-		return errors.New("ClickHouse does not answer")
-	case in.Fault() != nil:
-		return errors.New("ingesting is delayed")
-	}
-	return nil
+	return in.Ready(ctx)
 }

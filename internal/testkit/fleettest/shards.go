@@ -93,7 +93,7 @@ func (s *Shards) Stores() (nodes []*store.Store) {
 
 // Kill ends shard i as kill -9 does, unless it is down already. It comes back
 // by itself, on the same port.
-func (s *Shards) Kill(i int) { s.engines[i].Kill() }
+func (s *Shards) Kill(i int) { _ = s.engines[i].Process().Kill() }
 
 // clusterXML is the shipped file with these addresses and a secret.
 func (s *Shards) clusterXML(addresses []string) string {

@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// readyTimeout makes a server that hangs count as one that is down.
+const readyTimeout = 3 * time.Second
+
 // Config says what to serve, and where.
 type Config struct {
 	// Listen is HOST:PORT, or empty to serve nothing.
@@ -52,17 +55,28 @@ func Serve(config Config) (stop func(), err error) {
 	return func() { _ = server.Close() }, nil
 }
 
-func (c Config) routes() http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+// Alive answers /healthz, which says only that the process runs.
+func Alive(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") }
+
+// Readiness answers /readyz: 200 if ready returns nil, and otherwise 503 with
+// its error, which anyone may see.
+func Readiness(ready func(context.Context) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+		defer cancel()
 		w.Header().Set("Cache-Control", "no-store")
-		if err := c.Ready(r.Context()); err != nil {
+		if err := ready(ctx); err != nil {
 			http.Error(w, err.Error(), http.StatusServiceUnavailable)
 			return
 		}
 		fmt.Fprintln(w, "ready")
 	})
+}
+
+func (c Config) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", Alive)
+	mux.Handle("GET /readyz", Readiness(c.Ready))
 	if c.Metrics != nil {
 		mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
 			if c.Token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+c.Token)) != 1 {
