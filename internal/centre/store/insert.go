@@ -81,11 +81,11 @@ func (s *Store) insert(ctx context.Context, t table, batches []Batch) (err error
 // table says how one kind of schema.Rows is stored.
 type table struct {
 	name string
-	// updates and kind are the indexes of the fields that lead from an envelope
-	// to the rows.
-	updates, kind int
-	columns       []column
-	statement     string
+	// updates, rows and kind are the indexes of the fields that lead from an
+	// envelope to the events, such as Updates, Rows and Uses.
+	updates, rows, kind int
+	columns             []column
+	statement           string
 }
 
 type column struct {
@@ -116,14 +116,15 @@ var tables = sync.OnceValue(func() (all []table) {
 		if updates.Type.Kind() != reflect.Slice {
 			continue
 		}
-		// Each type of update is a context, a revision and a flag, then its rows.
+		// What an update holds beside its rows is stored with each of them.
 		update := updates.Type.Elem()
+		rows := rowsField(update)
 		shared := append(columnsOf(update, func(r *row) reflect.Value { return r.update }),
 			column{"collector", func(rows []row, room *cells) any {
 				return gather(&room.texts, rows, func(r *row) string { return r.collector })
 			}})
-		for kind := range update.Field(update.NumField() - 1).Type.Fields() {
-			t := table{name: "raw_" + jsonName(kind), updates: updates.Index[0], kind: kind.Index[0]}
+		for kind := range rows.Type.Fields() {
+			t := table{name: "raw_" + jsonName(kind), updates: updates.Index[0], rows: rows.Index[0], kind: kind.Index[0]}
 			t.columns = append(columnsOf(kind.Type.Elem(), func(r *row) reflect.Value { return r.event }), shared...)
 			names := make([]string, len(t.columns))
 			for i, column := range t.columns {
@@ -136,6 +137,17 @@ var tables = sync.OnceValue(func() (all []table) {
 	return all
 })
 
+// rowsField returns the field in which a type of update holds its events. The
+// types are compiled in, so an update without one is a bug.
+func rowsField(update reflect.Type) reflect.StructField {
+	for field := range update.Fields() {
+		if field.Type == reflect.TypeFor[schema.Rows]() || field.Type == reflect.TypeFor[schema.MachineRows]() {
+			return field
+		}
+	}
+	panic(update.String() + " holds neither schema.Rows nor schema.MachineRows")
+}
+
 // blocksOf yields the table's rows, blockRows at a time, in one reused slice.
 func (t table) blocksOf(batches []Batch) iter.Seq[[]row] {
 	return func(yield func([]row) bool) {
@@ -144,9 +156,10 @@ func (t table) blocksOf(batches []Batch) iter.Seq[[]row] {
 			updates := reflect.ValueOf(batch.Envelope).Elem().Field(t.updates)
 			for i := range updates.Len() {
 				update := updates.Index(i)
-				events := update.Field(update.NumField() - 1).Field(t.kind)
+				events := update.Field(t.rows).Field(t.kind)
 				for j := range events.Len() {
-					if rows = append(rows, row{batch.Collector, update, events.Index(j)}); len(rows) == blockRows {
+					rows = append(rows, row{batch.Collector, update, events.Index(j)})
+					if len(rows) == blockRows {
 						if !yield(rows) {
 							return
 						}
