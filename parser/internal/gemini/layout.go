@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/parser/internal/geminifamily"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -102,31 +102,17 @@ func isTrusted(host agent.Host, cwd string) bool {
 
 // extensionRoots puts the extension that is loaded last first, since it wins.
 func extensionRoots(host agent.Host, cwd string) (roots []agent.Root) {
-	base := paths.Join(configDir(host), "extensions")
-	entries, _ := host.Disk.ReadDir(base)
-	enablement := host.ReadJSON(base + "/extension-enablement.json")
-	for _, entry := range slices.Backward(entries) {
-		dir := paths.Join(base, entry.Name())
-		if install := host.ReadJSON(dir + "/.gemini-extension-install.json"); install.Get("type").Is("link") {
-			dir = cmp.Or(paths.Resolve(base, install.Get("source").Str()), dir)
+	extensions := geminifamily.ReadExtensions(host, configDir(host))
+	for _, entry := range slices.Backward(extensions.Entries) {
+		dir := paths.Join(extensions.Dir, entry)
+		install := host.ReadJSON(dir + "/.gemini-extension-install.json")
+		if install.Get("type").Is("link") {
+			dir = cmp.Or(paths.Resolve(extensions.Dir, install.Get("source").Str()), dir)
 		}
-		if name := host.ReadJSON(dir + "/gemini-extension.json").Get("name").Str(); name != "" && isEnabled(enablement.Get(name), cwd) {
+		name := host.ReadJSON(dir + "/gemini-extension.json").Get("name").Str()
+		if name != "" && extensions.Enabled(name, cwd) {
 			roots = append(roots, agent.Root{Dir: dir + "/skills", Scope: schema.ScopePlugin})
 		}
 	}
 	return roots
-}
-
-// isEnabled follows an extension's last override that matches. Each is a folder,
-// with * after it to take in those below, and ! before it to disable.
-func isEnabled(enablement jsonl.Value, cwd string) bool {
-	enabled, here := true, strings.Trim(cwd, "/")+"/"
-	for _, rule := range enablement.Get("overrides").Strs() {
-		rule, disables := strings.CutPrefix(rule, "!")
-		rule, below := strings.CutSuffix(strings.TrimLeft(rule, "/"), "*")
-		if rule == here || below && strings.HasPrefix(here, rule) {
-			enabled = !disables
-		}
-	}
-	return enabled
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/parser/internal/geminifamily"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -77,29 +77,14 @@ func (s settings) standing(skill agent.Installed) agent.Standing {
 }
 
 func extensionRoots(host agent.Host, cwd string) (roots []agent.Root) {
-	store := paths.Join(configDir(host), "extensions")
-	entries, _ := host.Disk.ReadDir(store) // most users have no such folder
-	enablement := host.ReadJSON(paths.Join(store, "extension-enablement.json"))
-	for _, entry := range entries {
-		dir := paths.Join(store, entry.Name())
+	extensions := geminifamily.ReadExtensions(host, configDir(host))
+	for _, entry := range extensions.Entries {
+		dir := paths.Join(extensions.Dir, entry)
 		manifest := host.ReadJSON(paths.Join(dir, "qwen-extension.json"))
-		if name := cmp.Or(manifest.Get("name").Str(), entry.Name()); manifest.Exists() && enabledIn(cwd, enablement.Get(name, "overrides")) {
+		name := cmp.Or(manifest.Get("name").Str(), entry)
+		if manifest.Exists() && extensions.Enabled(name, cwd) {
 			roots = append(roots, agent.Root{Dir: paths.Join(dir, "skills"), Scope: schema.ScopePlugin, Prefix: name + ":"})
 		}
 	}
 	return roots
-}
-
-// enabledIn applies an extension's rules, of which the last that fits counts. A
-// rule is a folder, with a ! before it to disable and a * after it to reach below.
-func enabledIn(cwd string, rules jsonl.Value) bool {
-	here := strings.Trim(cwd, "/") + "/"
-	for _, rule := range slices.Backward(rules.Strs()) {
-		rule, off := strings.CutPrefix(rule, "!")
-		folder, below := strings.CutSuffix(strings.TrimPrefix(rule, "/"), "*")
-		if here == folder || below && strings.HasPrefix(here, folder) {
-			return !off
-		}
-	}
-	return true
 }
