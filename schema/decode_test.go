@@ -64,3 +64,34 @@ func TestUsualLayoutAgreesWithEncodingJSON(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkDecode shows what decodeUsual saves, on an envelope of 500 uses.
+func BenchmarkDecode(b *testing.B) {
+	at := time.Date(2026, 3, 4, 5, 6, 7, 8e6, time.UTC)
+	use := Use{
+		Row: Row{ID: "call-1"}, At: at, Skill: "deploy", Dir: "~/.claude/skills/deploy",
+		Scope: ScopePersonal, Via: ViaTool, Part: PartInstructions,
+	}
+	update := Update{
+		Context:  Context{Agent: "claude-code", Session: "s", StartedAt: at, Evidence: EvidenceInferred},
+		Revision: 1, Rows: Rows{Uses: []Use{use}},
+	}
+	data, err := json.Marshal(Envelope{Version: Version, QueuedAt: at, Updates: slices.Repeat([]Update{update}, 500)})
+	if err != nil {
+		b.Fatal(err)
+	}
+	for name, decode := range map[string]func() bool{
+		"decodeUsual":    func() bool { return decodeUsual(data) != nil },
+		"json.Unmarshal": func() bool { return json.Unmarshal(data, new(Envelope)) == nil },
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(data)))
+			b.ReportAllocs()
+			for b.Loop() {
+				if !decode() {
+					b.Fatal("the envelope was refused")
+				}
+			}
+		})
+	}
+}
