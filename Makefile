@@ -13,6 +13,10 @@ install:
 dashboards:
 	go generate ./dashboards/...
 
+.PHONY: docs
+docs:
+	go test ./cmd/skilltail -run TestCommandReferenceIsCurrent -update
+
 test:
 	go test ./...
 
@@ -62,7 +66,7 @@ plugin:
 	rm -rf dist/$(PLUGIN_ID) dist/$(PLUGIN_ID)-$(PLUGIN_VERSION).zip
 	mkdir -p dist/$(PLUGIN_ID)
 	cp -R LICENSE dashboards/plugin/module.js dashboards/plugin/img dist/$(PLUGIN_ID)/
-	cp docs/grafana-plugin.md dist/$(PLUGIN_ID)/README.md
+	cp docs/grafana.md dist/$(PLUGIN_ID)/README.md
 	sed -e 's/%VERSION%/$(PLUGIN_VERSION)/' -e "s/%TODAY%/$$(date -u +%F)/" dashboards/plugin/plugin.json > dist/$(PLUGIN_ID)/plugin.json
 	for platform in $(PLUGIN_PLATFORMS); do \
 		export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
