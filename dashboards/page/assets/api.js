@@ -1,4 +1,4 @@
-// The JSON API, whose types mirror those of the Go package internal/catalog.
+// The JSON API, whose types mirror those of the Go package internal/centre/catalog.
 
 /**
  * @typedef {string | number | null} Cell
