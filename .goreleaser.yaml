@@ -12,12 +12,16 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X main.releaseVersion=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/skilltail/skilltail/cmd/internal/cli.releaseVersion=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - <<: *program
     id: skilltail-hook
     main: ./cmd/skilltail-hook
     binary: skilltail-hook
+  - <<: *program
+    id: skilltail-collect
+    main: ./cmd/skilltail-collect
+    binary: skilltail-collect
 
 archives:
   - formats: [tar.gz]

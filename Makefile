@@ -8,7 +8,7 @@ build:
 	go build -o bin/ ./cmd/...
 
 install:
-	go install ./cmd/skilltail ./cmd/skilltail-hook
+	go install ./cmd/skilltail ./cmd/skilltail-hook ./cmd/skilltail-collect
 
 dashboards:
 	go generate ./dashboards/...

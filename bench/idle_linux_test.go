@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -17,8 +18,9 @@ import (
 )
 
 var (
-	idleFor   = flag.Duration("idle", 15*time.Minute, "how long to watch the idle collector; less than 15 minutes misses its sweep")
-	idlePolls = flag.Bool("poll", false, "the idle collector uses no notifications, as on macOS and Windows")
+	idleFor      = flag.Duration("idle", 15*time.Minute, "how long to watch the idle collector; less than 15 minutes misses its sweep")
+	idleSessions = flag.Int("idle-sessions", 10_000, "how many transcripts the idle collector follows")
+	idlePolls    = flag.Bool("poll", false, "the idle collector uses no notifications, as on macOS and Windows")
 )
 
 // procNumber returns the number after a label in one of a process's files.
@@ -38,46 +40,93 @@ func cpuSoFar(cmd *exec.Cmd) (total time.Duration) {
 	return total
 }
 
+// idler is one program's collector.
+type idler struct {
+	// prefix starts the names of its figures.
+	prefix string
+	// command starts it, and skilltail is the binary that can read its status.
+	command   []string
+	skilltail string
+
+	data      string
+	process   *exec.Cmd
+	cpuBefore time.Duration
+}
+
+// catchUp starts the collector, and waits until it has sent all there is.
+func (i *idler) catchUp(b *testing.B, m machine, url string) {
+	flags := []string{"--root", m.root, "--home", history.Home, "--data", i.data}
+	args := slices.Concat(i.command[1:], flags, []string{"--nats", url, fmt.Sprint("--poll=", *idlePolls)})
+	process := m.program(i.command[0], args...)
+	if err := process.Start(); err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = process.Process.Kill() })
+	i.process = process
+
+	testenv.Eventually(b, "the backfill", func() bool {
+		var status struct {
+			Running      bool
+			Files        int
+			PendingFiles int `json:"pending_files"`
+			OutboxBytes  int `json:"outbox_bytes"`
+		}
+		text, _ := m.program(i.skilltail, append([]string{"status", "--format", "json"}, flags...)...).Output()
+		return json.Unmarshal(text, &status) == nil && status.Running &&
+			status.Files == m.Sessions && status.PendingFiles+status.OutboxBytes == 0
+	})
+}
+
+// BenchmarkIdleCollector watches skilltail-collect, "skilltail collect" and any
+// -release side by side, on one history.
 func BenchmarkIdleCollector(b *testing.B) {
-	m := generate(b, history.Spec{Sessions: 10_000, Skills: 500})
-	url, data := testenv.NATS(b), b.TempDir()
+	m := generate(b, history.Spec{Sessions: *idleSessions, Skills: 500})
+	url := testenv.NATS(b)
 	queue, err := bus.OpenQueue(b.Context(), url, testenv.Logger(b))
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer queue.Close()
-	caughtUp := func() *exec.Cmd {
-		cmd := m.skilltail(b, "collect", "--nats", url, "--data", data, fmt.Sprint("--poll=", *idlePolls))
-		if err := cmd.Start(); err != nil {
-			b.Fatal(err)
+	binary := testenv.Binary(b)
+	idlers := []*idler{
+		{command: []string{testenv.Program(b, "skilltail-collect")}, skilltail: binary},
+		{prefix: "subcommand-", command: []string{binary, "collect"}, skilltail: binary},
+	}
+	if *release != "" {
+		idlers = append(idlers, &idler{prefix: "release-", command: []string{*release, "collect"}, skilltail: *release})
+	}
+	for _, i := range idlers {
+		i.data = b.TempDir()
+	}
+	catchUp := func() {
+		for _, i := range idlers {
+			i.catchUp(b, m, url)
 		}
-		b.Cleanup(func() { _ = cmd.Process.Kill() })
-		testenv.Eventually(b, "the backfill", func() bool {
-			var status struct {
-				Running      bool
-				Files        int
-				PendingFiles int `json:"pending_files"`
-				OutboxBytes  int `json:"outbox_bytes"`
-			}
-			text, _ := m.skilltail(b, "status", "--data", data, "--format", "json").Output()
-			return json.Unmarshal(text, &status) == nil && status.Running && status.Files == m.Sessions && status.PendingFiles+status.OutboxBytes == 0
-		})
-		time.Sleep(5 * time.Second) // for it to give its memory back
-		return cmd
+		time.Sleep(5 * time.Second) // for them to give their memory back
 	}
 
-	collector := caughtUp()
-	before := cpuSoFar(collector)
+	// Watch them all over the same time.
+	catchUp()
+	for _, i := range idlers {
+		i.cpuBefore = cpuSoFar(i.process)
+	}
 	time.Sleep(*idleFor)
-	b.ReportMetric(100*float64(cpuSoFar(collector)-before)/float64(*idleFor), "%-of-a-core")
-	b.ReportMetric(procNumber(collector, "status", "VmRSS:")/1024, "MiB")
-	open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", collector.Process.Pid))
-	b.ReportMetric(float64(len(open)), "open-files")
+	for _, i := range idlers {
+		b.ReportMetric(100*float64(cpuSoFar(i.process)-i.cpuBefore)/float64(*idleFor), i.prefix+"%-of-a-core")
+		b.ReportMetric(procNumber(i.process, "status", "VmRSS:")/1024, i.prefix+"MiB")
+		open, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", i.process.Process.Pid))
+		b.ReportMetric(float64(len(open)), i.prefix+"open-files")
+	}
 
-	_ = collector.Process.Signal(os.Interrupt)
-	_ = collector.Wait()
-	restarted := caughtUp()
-	b.ReportMetric(procNumber(restarted, "io", "rchar:")/1e6, "MB-read-on-restart")
+	// A restart should read no unchanged transcript.
+	for _, i := range idlers {
+		_ = i.process.Process.Signal(os.Interrupt)
+		_ = i.process.Wait()
+	}
+	catchUp()
+	for _, i := range idlers {
+		b.ReportMetric(procNumber(i.process, "io", "rchar:")/1e6, i.prefix+"MB-read-on-restart")
+		b.ReportMetric(procNumber(i.process, "status", "VmRSS:")/1024, i.prefix+"MiB-after-restart")
+	}
 	b.ReportMetric(float64(m.Bytes)/1e6, "MB-of-transcripts")
-	b.ReportMetric(procNumber(restarted, "status", "VmRSS:")/1024, "MiB-after-restart")
 }

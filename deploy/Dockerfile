@@ -7,7 +7,7 @@ COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X main.releaseVersion=$VERSION" -o /out/skilltail ./cmd/skilltail
+    go build -trimpath -ldflags "-s -w -X github.com/skilltail/skilltail/cmd/internal/cli.releaseVersion=$VERSION" -o /out/skilltail ./cmd/skilltail
 
 # Not scratch: purego links the binary to glibc's loader even without cgo.
 # BusyBox gives Compose's health checks a wget.

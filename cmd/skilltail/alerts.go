@@ -2,12 +2,10 @@ package main
 
 import (
 	"cmp"
-	"fmt"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/internal/centre/alert"
 )
 
@@ -30,28 +28,14 @@ func addAlertFlags(cmd *cobra.Command) *alertFlags {
 }
 
 func (f *alertFlags) config() (alert.Config, error) {
-	webhook, err := readSecret("--webhook-file", f.webhookFile, webhookVariable)
+	webhook, err := config.Secret("webhook", f.webhookFile)
 	if err != nil {
 		return alert.Config{}, err
 	}
-	config := alert.Config{AlertmanagerURL: cmp.Or(f.alertmanager, os.Getenv(alertmanagerVariable)), WebhookURL: webhook, PageURL: f.publicURL}
-	return config, config.Check()
-}
-
-// readSecret returns what is in the file that a flag names, else in a variable.
-// Its errors leave out the file's name, which may be the secret by mistake.
-func readSecret(flag, file, variable string) (string, error) {
-	if file == "" {
-		return strings.TrimSpace(os.Getenv(variable)), nil
+	receivers := alert.Config{
+		AlertmanagerURL: cmp.Or(f.alertmanager, config.Variable("alertmanager")),
+		WebhookURL:      webhook,
+		PageURL:         f.publicURL,
 	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		cause := strings.ReplaceAll(err.Error(), " "+file+":", ":")
-		return "", fmt.Errorf("%s: %s; name a file that holds the value, or set %s", flag, cause, variable)
-	}
-	secret := strings.TrimSpace(string(data))
-	if secret == "" {
-		return "", fmt.Errorf("%s: %s is empty; write the value into it", flag, file)
-	}
-	return secret, nil
+	return receivers, receivers.Check()
 }

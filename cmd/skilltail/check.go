@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/check"
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/scanreport"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/output"
@@ -33,7 +34,7 @@ FILEs are loose transcripts to read instead of your history.`,
 		Example: "  skilltail check --since 1h\n  skilltail check --junit skills.xml session.jsonl",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			asJUnit := strings.EqualFold(format, "junit")
-			if !asJUnit && flags.format.Set(format) != nil {
+			if !asJUnit && flags.Format.Set(format) != nil {
 				return fmt.Errorf("--format is %q; choose table, json, csv or junit", format)
 			}
 			report, err := flags.checkHistory(cmd, files)
@@ -49,10 +50,10 @@ FILEs are loose transcripts to read instead of your history.`,
 			if asJUnit {
 				err = report.WriteJUnit(cmd.OutOrStdout())
 			} else {
-				err = report.Write(cmd.OutOrStdout(), flags.format)
+				err = report.Write(cmd.OutOrStdout(), flags.Format)
 			}
 			if err == nil && report.Failed() {
-				return errFindings
+				return cli.ErrFindings
 			}
 			return err
 		},

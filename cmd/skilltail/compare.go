@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/compare"
 	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
@@ -32,7 +33,7 @@ machine's sessions being alike. An observed difference is not proof of cause.
 	}
 	var (
 		request   compare.Request
-		at, until sinceFlag
+		at, until cli.When
 	)
 	set := cmd.Flags()
 	set.StringVar(&request.By, "by", "", "`WHAT` differs between the sides: period, version, model, agent, rival or guard")
@@ -49,7 +50,7 @@ machine's sessions being alike. An observed difference is not proof of cause.
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		request.At = at.Time
-		request.Selection = catalog.Selection{From: flags.since.Time, To: until.Time, Values: map[string][]string{}}
+		request.Selection = catalog.Selection{From: flags.Since.Time, To: until.Time, Values: map[string][]string{}}
 		for name, values := range chosen {
 			request.Selection.Values[name] = *values
 		}
@@ -65,7 +66,7 @@ machine's sessions being alike. An observed difference is not proof of cause.
 		if err != nil {
 			return err
 		}
-		return comparison.Print(flags.format, cmd.OutOrStdout(), cmd.ErrOrStderr())
+		return comparison.Print(flags.Format, cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 	return cmd
 }

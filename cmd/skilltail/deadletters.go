@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/bus"
 )
@@ -22,7 +23,7 @@ func newDeadLettersCommand(flags *sharedFlags) *cobra.Command {
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	list := &cobra.Command{Use: "list", Short: "List them, with the reason for each", Args: cobra.NoArgs}
-	server := addNATSFlags(list)
+	server := cli.AddNATSFlags(list)
 	list.RunE = func(cmd *cobra.Command, _ []string) error {
 		queue, err := openQueue(cmd, server)
 		if err != nil {
@@ -36,7 +37,7 @@ func newDeadLettersCommand(flags *sharedFlags) *cobra.Command {
 			}
 			grid.Add(letter.Sequence, letter.At.UTC(), letter.Collector(), len(letter.Data), letter.Reason)
 		}
-		return grid.Write(cmd.OutOrStdout(), flags.format)
+		return grid.Write(cmd.OutOrStdout(), flags.Format)
 	}
 	cmd.AddCommand(list,
 		newLetterCommand("replay", "Queue them again (default: all); any that is still unreadable comes back", "replayed", true, (*bus.Queue).Replay),
@@ -46,7 +47,7 @@ func newDeadLettersCommand(flags *sharedFlags) *cobra.Command {
 
 func newLetterCommand(name, short, done string, allByDefault bool, act func(*bus.Queue, context.Context, bus.DeadLetter) error) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " [NUMBER...]", Short: short}
-	server := addNATSFlags(cmd)
+	server := cli.AddNATSFlags(cmd)
 	all := cmd.Flags().Bool("all", false, "every dead letter")
 	collector := cmd.Flags().String("collector", "", "only those of the collector with this `ID`")
 	cmd.RunE = func(cmd *cobra.Command, numbers []string) error {
@@ -83,10 +84,10 @@ func newLetterCommand(name, short, done string, allByDefault bool, act func(*bus
 }
 
 // openQueue connects once, for a command that doesn't wait for NATS.
-func openQueue(cmd *cobra.Command, server *natsFlags) (*bus.Queue, error) {
-	options, err := server.options()
+func openQueue(cmd *cobra.Command, server *cli.NATSFlags) (*bus.Queue, error) {
+	options, err := server.Options()
 	if err != nil {
 		return nil, err
 	}
-	return bus.OpenQueue(cmd.Context(), server.url, newLogger(cmd), options...)
+	return bus.OpenQueue(cmd.Context(), server.URL, cli.NewLogger(cmd), options...)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/demo"
 	"github.com/skilltail/skilltail/dashboards/page"
 	"github.com/skilltail/skilltail/internal/bus"
@@ -54,11 +55,11 @@ data lives in skilltail-demo, beside your own data folder, or in an empty
 		if address, err := net.ResolveTCPAddr("tcp", *listen); err == nil && !address.IP.IsLoopback() {
 			return fmt.Errorf("--listen %s is open to other machines, and the demo has no login; use 127.0.0.1:%d", *listen, address.Port)
 		}
-		dir, err := flags.dataDir()
+		dir, err := flags.DataDir()
 		if err != nil {
 			return err
 		}
-		if flags.data == "" {
+		if flags.Data == "" {
 			dir += "-demo"
 		}
 		if err := demo.MarkFolder(dir); err != nil {
@@ -80,7 +81,7 @@ data lives in skilltail-demo, beside your own data folder, or in an empty
 // runDemo starts the servers itself, since each simulated collector connects to
 // NATS on its own.
 func runDemo(cmd *cobra.Command, claim *up.Claim, dir string, fleet demo.Config) error {
-	logger := newLogger(cmd)
+	logger := cli.NewLogger(cmd)
 	run, err := demo.FreshRun(dir)
 	if err != nil {
 		return err
@@ -115,7 +116,7 @@ All of its data is simulated. Ctrl-C stops it. Meanwhile, in another terminal:
 
   skilltail report%s
 
-`, claim.URL(), (&sharedFlags{data: dir}).dataArgument())
+`, claim.URL(), (&sharedFlags{cli.Flags{Data: dir}}).dataArgument())
 		},
 	})
 }

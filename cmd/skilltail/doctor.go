@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/doctor"
 	"github.com/skilltail/skilltail/cmd/internal/scanreport"
 	"github.com/skilltail/skilltail/internal/base/fault"
@@ -42,9 +43,9 @@ is the home folder by default.`,
 			}
 			dir := machine.Host.Home
 			if len(args) > 0 {
-				dir = flags.hostPath(args[0])
-			} else if flags.root == "" {
-				dir = flags.hostPath(".")
+				dir = flags.HostPath(args[0])
+			} else if flags.Root == "" {
+				dir = flags.HostPath(".")
 			}
 			if !machine.Host.Disk.IsDir(dir) {
 				return fmt.Errorf("%s: no such folder; give the project's folder, as seen from inside any --root", safetext.Line(dir))
@@ -58,7 +59,7 @@ is the home folder by default.`,
 			}
 			switch out := cmd.OutOrStdout(); format.Format {
 			case sarifFormat:
-				err = report.WriteSARIF(out, version())
+				err = report.WriteSARIF(out, cli.Version())
 			case output.JSON:
 				err = output.WriteJSON(out, report)
 			case output.CSV:
@@ -67,7 +68,7 @@ is the home folder by default.`,
 				err = report.WriteText(out, all)
 			}
 			if err == nil && report.Fails(failOn) {
-				return errFindings
+				return cli.ErrFindings
 			}
 			return err
 		},

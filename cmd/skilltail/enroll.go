@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/internal/centre/access"
 )
 
@@ -47,7 +47,7 @@ shows: enrol that one. A new machine takes the id of its credential.`,
 				keys, filepath.Join(string(keys), access.ServerConfig), filepath.Join(string(keys), access.IngestCreds))
 			return err
 		}
-		file := cmp.Or(out, os.Getenv("SKILLTAIL_OUT"), args[0]+".creds")
+		file := cmp.Or(out, config.Variable("out"), args[0]+".creds")
 		if err := keys.Enroll(args[0], file); err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ shows: enrol that one. A new machine takes the id of its credential.`,
 func addKeysFlag(cmd *cobra.Command) func() (access.Keys, error) {
 	flag := cmd.Flags().String("keys", "", "the `DIR` of the fleet's keys (or SKILLTAIL_KEYS)")
 	return func() (access.Keys, error) {
-		dir := cmp.Or(*flag, os.Getenv("SKILLTAIL_KEYS"))
+		dir := cmp.Or(*flag, config.Variable("keys"))
 		if dir == "" {
 			return "", errors.New("name the folder of the fleet's keys with --keys DIR, or set SKILLTAIL_KEYS")
 		}

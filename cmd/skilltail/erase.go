@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/store"
 )
@@ -24,7 +25,7 @@ Name every ClickHouse server, as for migrate. Revoke the collector first, or it
 will send more.`,
 		Args: cobra.ExactArgs(1),
 	}
-	centre, server := addCentreFlags(cmd), addNATSFlags(cmd)
+	centre, server := addCentreFlags(cmd), cli.AddNATSFlags(cmd)
 	dryRun := cmd.Flags().Bool("dry-run", false, "only count what would be erased")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if args[0] == "" {
@@ -42,7 +43,7 @@ will send more.`,
 			return err
 		}
 		var queue *bus.Queue
-		if server.url == "" {
+		if server.URL == "" {
 			fmt.Fprintln(cmd.ErrOrStderr(), "skilltail: without --nats, waiting messages and dead letters are not erased")
 		} else {
 			if queue, err = openQueue(cmd, server); err != nil {

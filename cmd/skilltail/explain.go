@@ -54,9 +54,9 @@ folder, or outside a repository, the latest project that has the skill.`,
 			switch {
 			case err != nil:
 				return err
-			case flags.format == output.JSON:
+			case flags.Format == output.JSON:
 				return output.WriteJSON(cmd.OutOrStdout(), explanation)
-			case flags.format == output.CSV:
+			case flags.Format == output.CSV:
 				return explanation.WriteCSV(cmd.OutOrStdout())
 			}
 			return explanation.WriteText(cmd.OutOrStdout())
@@ -67,10 +67,10 @@ folder, or outside a repository, the latest project that has the skill.`,
 // startFolder returns the folder that an optional DIR argument names. Under
 // --root the working folder means nothing, so the default there is the home.
 func (f *sharedFlags) startFolder(machine *transcript.Machine, args []string) (string, error) {
-	dir := f.hostPath(".")
+	dir := f.HostPath(".")
 	if len(args) > 0 {
-		dir = f.hostPath(args[0])
-	} else if f.root != "" {
+		dir = f.HostPath(args[0])
+	} else if f.Root != "" {
 		dir = machine.Host.Home
 	}
 	if !machine.Host.Disk.IsDir(dir) {

@@ -58,6 +58,6 @@ func runHook(cmd *cobra.Command, flags *sharedFlags, hook *guard.Flags, usageErr
 	if usageErr != nil {
 		hook.Mistyped(os.Args, usageErr)
 	}
-	hook.Root, hook.Home, hook.Data, hook.Policy = flags.root, flags.home, flags.data, flags.policy
+	hook.Root, hook.Home, hook.Data, hook.Policy = flags.Root, flags.Home, flags.Data, flags.Policy
 	return hook.Run(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 }

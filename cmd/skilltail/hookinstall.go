@@ -58,7 +58,7 @@ func newHookInstallCommands(flags *sharedFlags) []*cobra.Command {
 }
 
 func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, program hookinstall.Program) error {
-	host, err := agent.NewHost(flags.root, flags.home)
+	host, err := agent.NewHost(flags.Root, flags.Home)
 	if err != nil {
 		return err
 	}
@@ -104,10 +104,10 @@ func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, pr
 
 // hookProgram returns the guard's program, with the shared flags that it must keep.
 func (f *sharedFlags) hookProgram() (program hookinstall.Program, err error) {
-	if _, err := os.Stat(f.policy); f.policy != "" && err != nil {
+	if _, err := os.Stat(f.Policy); f.Policy != "" && err != nil {
 		return program, fmt.Errorf("--policy: %w; give a file that the hook can read", err)
 	}
-	for _, flag := range [][2]string{{"--data", f.data}, {"--policy", f.policy}} {
+	for _, flag := range [][2]string{{"--data", f.Data}, {"--policy", f.Policy}} {
 		if flag[1] == "" {
 			continue
 		}

@@ -8,6 +8,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/ingest"
 	"github.com/skilltail/skilltail/internal/centre/store"
@@ -29,13 +31,13 @@ the streams, and waits for either server and for "skilltail migrate".
 	}
 	var limits bus.Limits
 	var streamBytes, listen, tokenFile string
-	server, centre, set := addNATSFlags(cmd), addCentreFlags(cmd), cmd.Flags()
+	server, centre, set := cli.AddNATSFlags(cmd), addCentreFlags(cmd), cmd.Flags()
 	set.IntVar(&limits.Replicas, "replicas", 0, "keep each message on `N` NATS nodes (default: unchanged, at first 3 on a cluster)")
 	set.StringVar(&streamBytes, "stream-bytes", "", "let up to `SIZE` of events wait, such as 20GB (default: unchanged, at first all that NATS allows)")
 	set.StringVar(&listen, "listen", "", "serve /healthz, /readyz and any /metrics at `ADDR`")
 	set.StringVar(&tokenFile, "token-file", "", "/metrics asks for the token in `FILE` (or set "+tokenVariable+" to the token)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		if err := flagsFromVariables(cmd, "replicas", "stream-bytes", "listen", "token-file"); err != nil {
+		if err := config.ApplyVariables(cmd.Flags(), "replicas", "stream-bytes", "listen", "token-file"); err != nil {
 			return err
 		}
 		if limits.Replicas < 0 || limits.Replicas > 5 {
@@ -44,11 +46,11 @@ the streams, and waits for either server and for "skilltail migrate".
 		if limits.Bytes, err = parseStreamBytes(streamBytes); err != nil {
 			return err
 		}
-		options, err := server.options()
+		options, err := server.Options()
 		if err != nil {
 			return err
 		}
-		token, err := readSecret("--token-file", tokenFile, tokenVariable)
+		token, err := config.Secret("token", tokenFile)
 		if err != nil {
 			return err
 		}
@@ -62,14 +64,14 @@ the streams, and waits for either server and for "skilltail migrate".
 		}
 		defer db.Close()
 
-		exporters, err := startTelemetry(cmd, listen)
+		exporters, err := cli.StartTelemetry(cmd, listen)
 		if err != nil {
 			return err
 		}
 		defer exporters.Shutdown(cmd.Context())
-		logger := newLogger(cmd)
+		logger := cli.NewLogger(cmd)
 		service := &ingest.Service{Store: db, Logger: logger, OpenQueue: func(ctx context.Context) (*bus.Queue, error) {
-			return limits.OpenQueue(ctx, server.url, logger, options...)
+			return limits.OpenQueue(ctx, server.URL, logger, options...)
 		}}
 		stop, err := health.Serve(health.Config{Listen: listen, Token: token, Ready: service.Ready, Metrics: exporters.Metrics(), Logger: logger})
 		if err != nil {

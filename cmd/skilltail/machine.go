@@ -1,17 +1,12 @@
 package main
 
 import (
-	"log/slog"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/footprint"
-	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/output"
-	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/parser/agents"
@@ -19,48 +14,20 @@ import (
 
 // machine returns what --root, --home and --policy describe.
 func (f *sharedFlags) machine(report fault.Reporter) (*transcript.Machine, error) {
-	host, err := agent.NewHost(f.root, f.home)
+	host, err := agent.NewHost(f.Root, f.Home)
 	if err != nil {
 		return nil, err
 	}
-	machine, err := transcript.NewMachine(host, agents.All(), f.policy, report)
+	machine, err := transcript.NewMachine(host, agents.All(), f.Policy, report)
 	if err != nil {
 		return nil, err
 	}
-	machine.HookLogs = f.hookLogPaths()
+	machine.HookLogs = f.HookLogPaths()
 	// Our own hook's log says nothing of another disk or home, unless --data names it.
-	if f.data != "" || f.root == "" && f.home == "" {
-		machine.DataDir, _ = f.dataDir() // with no data folder there is no log
+	if f.Data != "" || f.Root == "" && f.Home == "" {
+		machine.DataDir, _ = f.DataDir() // with no data folder there is no log
 	}
 	return machine, nil
-}
-
-// collectorConfig returns what the shared flags say about a collector.
-func (f *sharedFlags) collectorConfig(logger *slog.Logger) (collector.Config, error) {
-	// A wrong --root or --home is refused before anything is started.
-	if _, err := agent.NewHost(f.root, f.home); err != nil {
-		return collector.Config{}, err
-	}
-	dir, err := f.dataDir()
-	return collector.Config{
-		Root: f.root, Home: f.home, DataDir: dir, PolicyFile: f.policy, Since: f.since.Time, Logger: logger,
-		Options: &collector.Options{Version: version(), HookLogs: f.hookLogPaths()},
-	}, err
-}
-
-// hostPath returns what a typed path means inside the root.
-func (f *sharedFlags) hostPath(typed string) string {
-	if abs, err := filepath.Abs(typed); err == nil && f.root == "" {
-		typed = abs
-	}
-	return paths.Resolve("/", typed)
-}
-
-func (f *sharedFlags) hookLogPaths() (logs []string) {
-	for _, typed := range f.hookLogs {
-		logs = append(logs, f.hostPath(typed))
-	}
-	return logs
 }
 
 // scanHistory judges the given files, or else the machine's whole history.
@@ -69,5 +36,5 @@ func (f *sharedFlags) scanHistory(cmd *cobra.Command, machine *transcript.Machin
 	defer progress.Close()
 	footprint.ReleaseMappedFiles()
 	footprint.CollectLessOften()
-	return scan.Run(cmd.Context(), machine, scan.Options{Files: files, Since: f.since.Time, Progress: progress.Bytes})
+	return scan.Run(cmd.Context(), machine, scan.Options{Files: files, Since: f.Since.Time, Progress: progress.Bytes})
 }

@@ -2,47 +2,18 @@
 package main
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/signal"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/cmd/internal/cli"
+	"github.com/skilltail/skilltail/cmd/internal/collect"
 )
 
-// errFindings ends a command with status 1: it ran, and has printed something
-// that the caller asked to fail on.
-var errFindings = errors.New("findings")
+func main() { os.Exit(cli.Execute(newRootCommand())) }
 
-func main() { os.Exit(run(os.Args[1:])) }
-
-func run(args []string) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	// The first signal asks for a clean stop. A second one ends the process.
-	context.AfterFunc(ctx, stop)
-
-	root := newRootCommand()
-	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
-	switch {
-	case err == nil:
-		return 0
-	case errors.Is(err, errFindings):
-		return 1
-	}
-	prefix := "skilltail: "
-	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
-		fmt.Fprintln(os.Stderr, prefix+safetext.Line(strings.ReplaceAll(line, "\t", "  ")))
-		prefix = ""
-	}
-	return 2
-}
+// sharedFlags gives the shared flags the methods that only this program's commands need.
+type sharedFlags struct{ cli.Flags }
 
 // commands lists the subcommands. Each file adds its own with register.
 var commands []func(*sharedFlags) *cobra.Command
@@ -61,14 +32,11 @@ ran, where a rival ran instead, where neither ran, and where a skill is
 silently shadowed.
 
 Start with "skilltail scan" for a summary, or "skilltail up" for live charts.`,
-		Version:       version(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nRun %q for the flags", err, cmd.CommandPath()+" --help")
-	})
-	flags := addSharedFlags(root)
+	cli.MakeRoot(root)
+	flags := new(sharedFlags)
+	flags.AddTo(root)
+	root.AddCommand(collect.NewCommand(&flags.Flags))
 	for _, command := range commands {
 		root.AddCommand(command(flags))
 	}

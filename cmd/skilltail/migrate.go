@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/internal/centre/store"
 )
 
@@ -35,14 +36,14 @@ cluster. --cluster and --replicated can't be changed later.`,
 	set.StringVar(&passwordFile, "reader-password-file", "", "the reader's password is in `FILE` (or set "+readerPasswordVariable+" to it)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		ctx := cmd.Context()
-		if err := flagsFromVariables(cmd, "cluster", "replicated", "retention", "reader", "reader-password-file"); err != nil {
+		if err := config.ApplyVariables(cmd.Flags(), "cluster", "replicated", "retention", "reader", "reader-password-file"); err != nil {
 			return err
 		}
 		days, err := parseRetention(retention)
 		if err != nil {
 			return err
 		}
-		password, err := readSecret("--reader-password-file", passwordFile, readerPasswordVariable)
+		password, err := config.Secret("reader-password", passwordFile)
 		switch {
 		case err != nil:
 			return err

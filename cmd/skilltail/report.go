@@ -46,7 +46,7 @@ a rate lies between 0 and 1, and is null or empty where nobody asked.`,
 		if *limit < 0 {
 			return errors.New("--limit must be a positive number")
 		}
-		selection := catalog.Selection{From: flags.since.Time, Limit: *limit, Values: map[string][]string{}}
+		selection := catalog.Selection{From: flags.Since.Time, Limit: *limit, Values: map[string][]string{}}
 		for name, values := range chosen {
 			selection.Values[name] = *values
 		}
@@ -58,7 +58,7 @@ a rate lies between 0 and 1, and is null or empty where nobody asked.`,
 			return err
 		}
 		defer db.Close()
-		return wanted.Print(cmd.Context(), db, selection, flags.format, cmd.OutOrStdout(), cmd.ErrOrStderr())
+		return wanted.Print(cmd.Context(), db, selection, flags.Format, cmd.OutOrStdout(), cmd.ErrOrStderr())
 	}
 	return cmd
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/internal/base/safetext"
 )
 
@@ -24,7 +25,7 @@ The exit status is 1 if some nodes have stored the revocation and others did
 not answer.`,
 		Example: "  skilltail revoke laptop-0142 --keys fleet-keys --nats tls://nats.example.com:4222",
 	}
-	keysFolder, server := addKeysFlag(cmd), addNATSServerFlags(cmd)
+	keysFolder, server := addKeysFlag(cmd), cli.AddNATSServerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("name one collector: skilltail revoke ID")
@@ -33,10 +34,10 @@ not answer.`,
 		if err != nil {
 			return err
 		}
-		if _, err := server.options(); err != nil {
+		if _, err := server.Options(); err != nil {
 			return err
 		}
-		done, err := keys.Revoke(cmd.Context(), args[0], server.url, server.ca)
+		done, err := keys.Revoke(cmd.Context(), args[0], server.URL, server.CA)
 		if err != nil {
 			return err
 		}
@@ -44,7 +45,7 @@ not answer.`,
 			args[0], done.Credentials, len(done.Confirmed), done.Nodes, safetext.Line(strings.Join(done.Confirmed, ", ")))
 		if len(done.Confirmed) < done.Nodes {
 			fmt.Fprintln(cmd.ErrOrStderr(), "The other nodes accept the collector until a few seconds after they rejoin. Run this again then, to confirm.")
-			return errFindings
+			return cli.ErrFindings
 		}
 		return nil
 	}

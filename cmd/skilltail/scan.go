@@ -32,13 +32,13 @@ FILEs are loose transcripts to read instead; the agent is detected from content.
 			defer scanreport.WarnOfBlindSpots(cmd.ErrOrStderr(), result)
 			defer warnings.Print(cmd.ErrOrStderr())
 			out, home := cmd.OutOrStdout(), machine.Host.Home
-			if flags.format == output.Table {
+			if flags.Format == output.Table {
 				return scanreport.WriteSummary(out, result, home, warnings.Count())
 			}
 			if len(result.Sessions) == 0 {
 				scanreport.WriteWhereSearched(cmd.ErrOrStderr(), result, home)
 			}
-			if flags.format == output.CSV {
+			if flags.Format == output.CSV {
 				return scanreport.WriteCSV(out, result)
 			}
 			return scanreport.WriteJSON(out, result, &warnings)

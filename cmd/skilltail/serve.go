@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/dashboards/page"
 	"github.com/skilltail/skilltail/internal/centre/store"
 	"github.com/skilltail/skilltail/internal/centre/up"
@@ -31,7 +33,7 @@ which alerts were sent, so keep it across restarts.
 	}
 	serving, centre := addServingFlags(cmd), addCentreFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := flagsFromVariables(cmd, "listen", "token-file", "webhook-file", "public-url"); err != nil {
+		if err := config.ApplyVariables(cmd.Flags(), "listen", "token-file", "webhook-file", "public-url"); err != nil {
 			return err
 		}
 		dsn, err := centre.one()
@@ -40,11 +42,11 @@ which alerts were sent, so keep it across restarts.
 		} else if err != nil {
 			return err
 		}
-		config := up.Config{ClickHouse: dsn, Logger: newLogger(cmd)}
+		config := up.Config{ClickHouse: dsn, Logger: cli.NewLogger(cmd)}
 		if err := errors.Join(config.CheckServers(), serving.configure(&config)); err != nil {
 			return err
 		}
-		dir, err := flags.dataDir()
+		dir, err := flags.DataDir()
 		if err != nil {
 			return err
 		}
@@ -76,8 +78,8 @@ func addServingFlags(cmd *cobra.Command) *servingFlags {
 }
 
 // configure sets the page and the alerts, and finds faults before anything starts.
-func (f *servingFlags) configure(config *up.Config) error {
-	token, err := readSecret("--token-file", f.tokenFile, tokenVariable)
+func (f *servingFlags) configure(node *up.Config) error {
+	token, err := config.Secret("token", f.tokenFile)
 	if err != nil {
 		return err
 	}
@@ -88,10 +90,10 @@ func (f *servingFlags) configure(config *up.Config) error {
 	if token == "" && !address.IP.IsLoopback() {
 		return fmt.Errorf("--listen %s is open to other machines, so the page needs a token; pass --token-file FILE or set %s", f.listen, tokenVariable)
 	}
-	logger := config.Logger
-	config.Page = func(db *store.Store) (http.Handler, error) {
+	logger := node.Logger
+	node.Page = func(db *store.Store) (http.Handler, error) {
 		return page.New(page.Config{Store: db, Listen: address.String(), Token: token, Metrics: f.metrics, Logger: logger})
 	}
-	config.Alerts, err = f.alerts.config()
+	node.Alerts, err = f.alerts.config()
 	return err
 }

@@ -37,7 +37,7 @@ The time of --since is there as {since:DateTime}.`,
 			}
 			query = string(text)
 		}
-		if !flags.since.IsZero() && !strings.Contains(query, "{since:") {
+		if !flags.Since.IsZero() && !strings.Contains(query, "{since:") {
 			return errors.New("--since can't filter a query by itself; add WHERE started_at >= {since:DateTime}")
 		}
 		db, err := flags.openStore(cmd.Context(), *dsn)
@@ -45,11 +45,11 @@ The time of --since is there as {since:DateTime}.`,
 			return err
 		}
 		defer db.Close()
-		grid, err := db.Query(cmd.Context(), query, map[string]any{"since": flags.since.Time})
+		grid, err := db.Query(cmd.Context(), query, map[string]any{"since": flags.Since.Time})
 		if err != nil {
 			return err
 		}
-		return grid.Write(cmd.OutOrStdout(), flags.format)
+		return grid.Write(cmd.OutOrStdout(), flags.Format)
 	}
 	return cmd
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
+	"github.com/skilltail/skilltail/cmd/internal/collect"
 	"github.com/skilltail/skilltail/cmd/internal/status"
 	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/base/output"
@@ -24,15 +26,15 @@ about each problem. Where "collect" has never run, it shows the collector of "up
 The exit status is 1 if events are not flowing.`,
 		Args: cobra.NoArgs,
 	}
-	configFile := addConfigFlag(cmd)
+	configFile := collect.AddConfigFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if flags.format == output.CSV {
+		if flags.Format == output.CSV {
 			return errors.New("the status is not a table of rows; use --format table or json")
 		}
-		if _, err := applyConfig(cmd, *configFile); err != nil {
+		if _, err := collect.ApplyConfig(cmd, *configFile); err != nil {
 			return err
 		}
-		dir, err := flags.dataDir()
+		dir, err := flags.DataDir()
 		if err != nil {
 			return err
 		}
@@ -46,7 +48,7 @@ The exit status is 1 if events are not flowing.`,
 			return err
 		}
 		problems := status.Problems(current)
-		if flags.format == output.JSON {
+		if flags.Format == output.JSON {
 			err = output.WriteJSON(cmd.OutOrStdout(), struct {
 				collector.Status
 				Problems []status.Problem `json:"problems"`
@@ -55,7 +57,7 @@ The exit status is 1 if events are not flowing.`,
 			status.Describe(cmd.OutOrStdout(), current, time.Now())
 		}
 		if err == nil && len(problems) > 0 && problems[0].Blocking {
-			return errFindings
+			return cli.ErrFindings
 		}
 		return err
 	}

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/internal/centre/store"
 	"github.com/skilltail/skilltail/internal/centre/up"
 )
@@ -42,7 +42,7 @@ func (f *centreFlags) list() ([]string, error) {
 	if len(f.dsns) > 0 {
 		return f.dsns, nil
 	}
-	text, err := readSecret("--clickhouse-file", cmp.Or(f.file, os.Getenv(clickHouseVariable+"_FILE")), clickHouseVariable)
+	text, err := config.Secret("clickhouse", cmp.Or(f.file, config.Variable("clickhouse-file")))
 	if err == nil && text == "" {
 		err = errNoClickHouse
 	}
@@ -84,10 +84,10 @@ func closeStores(nodes []*store.Store) {
 // openStore opens the store at dsn, else the one that the environment names,
 // else that of the "up" that runs on the data folder.
 func (f *sharedFlags) openStore(ctx context.Context, dsn string) (*store.Store, error) {
-	if dsn = cmp.Or(dsn, os.Getenv(clickHouseVariable)); dsn != "" {
+	if dsn = cmp.Or(dsn, config.Variable("clickhouse")); dsn != "" {
 		return store.Open(ctx, dsn)
 	}
-	dir, err := f.dataDir()
+	dir, err := f.DataDir()
 	if err != nil {
 		return nil, err
 	}
@@ -103,12 +103,12 @@ func (f *sharedFlags) openStore(ctx context.Context, dsn string) (*store.Store, 
 // dataArgument returns what a suggested command needs to use the same data
 // folder, with a space before it.
 func (f *sharedFlags) dataArgument() string {
-	if f.data == "" {
+	if f.Data == "" {
 		return ""
 	}
-	dir, err := f.dataDir()
+	dir, err := f.DataDir()
 	if err != nil {
-		dir = f.data
+		dir = f.Data
 	}
 	if strings.ContainsAny(dir, " \t'\"$&;|()<>*?`") {
 		dir = "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"

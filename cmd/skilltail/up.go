@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/up"
@@ -34,17 +35,17 @@ Alerts are logged, and sent to --alertmanager and --webhook-file if given.
 	dsn := addClickHouseFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return runUp(cmd, flags, serving, up.Config{
-			NATS:       cmp.Or(*natsURL, os.Getenv(natsVariable)),
-			ClickHouse: cmp.Or(*dsn, os.Getenv(clickHouseVariable)),
+			NATS:       cmp.Or(*natsURL, config.Variable("nats")),
+			ClickHouse: cmp.Or(*dsn, config.Variable("clickhouse")),
 			Progress:   cmd.ErrOrStderr(),
-			Logger:     newLogger(cmd),
+			Logger:     cli.NewLogger(cmd),
 		})
 	}
 	return cmd
 }
 
 func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config up.Config) error {
-	exporters, err := startTelemetry(cmd, serving.listen)
+	exporters, err := cli.StartTelemetry(cmd, serving.listen)
 	if err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 	if err := config.CheckServers(); err != nil {
 		return err
 	}
-	collecting, err := flags.collectorConfig(config.Logger)
+	collecting, err := flags.CollectorConfig(config.Logger)
 	if err != nil {
 		return err
 	}

@@ -42,8 +42,7 @@ func settings() []setting {
 	}
 }
 
-func (s setting) key() string      { return strings.ReplaceAll(s.flag, "-", "_") }
-func (s setting) variable() string { return "SKILLTAIL_" + strings.ToUpper(s.key()) }
+func (s setting) key() string { return strings.ReplaceAll(s.flag, "-", "_") }
 
 // File is a parsed config file.
 type File struct {
@@ -57,7 +56,7 @@ type File struct {
 // Load reads the named file, else SKILLTAIL_CONFIG's, else the one in the
 // user's config folder. Only the last may be missing.
 func Load(name string) (*File, error) {
-	name = cmp.Or(name, os.Getenv("SKILLTAIL_CONFIG"))
+	name = cmp.Or(name, Variable("config"))
 	optional := name == ""
 	if optional {
 		dir, err := os.UserConfigDir()
@@ -165,15 +164,9 @@ func (f *File) Apply(flags *pflag.FlagSet) error {
 		if flag == nil || flag.Changed {
 			continue
 		}
-		if text := os.Getenv(s.variable()); text != "" {
-			values := []string{text}
-			if s.list {
-				values = strings.Split(text, ",")
-			}
-			for _, value := range values {
-				if err := set(flag, value); err != nil {
-					return fmt.Errorf("%s: %w", s.variable(), err)
-				}
+		if Variable(s.flag) != "" {
+			if err := s.applyVariable(flag); err != nil {
+				return err
 			}
 			continue
 		}
@@ -236,14 +229,4 @@ func Arguments(flags *pflag.FlagSet) (arguments []string) {
 		}
 	}
 	return arguments
-}
-
-// Variables returns the names of the settings' variables that are set.
-func Variables() (names []string) {
-	for _, s := range settings() {
-		if os.Getenv(s.variable()) != "" {
-			names = append(names, s.variable())
-		}
-	}
-	return names
 }

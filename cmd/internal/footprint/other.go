@@ -4,6 +4,3 @@ package footprint
 
 // ReleaseMappedFiles does nothing on this system.
 func ReleaseMappedFiles() {}
-
-// StopServerSampler does nothing on this system.
-func StopServerSampler() {}

@@ -1,11 +1,12 @@
-package main
+package cli
 
 import "runtime/debug"
 
 // releaseVersion is set by release builds, with -ldflags -X.
 var releaseVersion string
 
-func version() string {
+// Version returns the release's version, else the module's, else "devel".
+func Version() string {
 	if releaseVersion != "" {
 		return releaseVersion
 	}

@@ -1,4 +1,5 @@
-package main
+// Package collect is the "collect" command, which skilltail and skilltail-collect share.
+package collect
 
 import (
 	"context"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/footprint"
 	"github.com/skilltail/skilltail/collector"
@@ -18,9 +20,11 @@ import (
 	"github.com/skilltail/skilltail/internal/health"
 )
 
-var _ = register(newCollectCommand)
+// ProgramName is the program that holds this command alone.
+const ProgramName = "skilltail-collect"
 
-func newCollectCommand(flags *sharedFlags) *cobra.Command {
+// NewCommand returns the command.
+func NewCommand(flags *cli.Flags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "collect",
 		Short: "Follow this machine's transcripts, and send their events to a centre",
@@ -33,7 +37,7 @@ SKILLTAIL_NATS_CA), else from the config file (nats_ca: FILE).
 starts it at every login.`,
 		Args: cobra.NoArgs,
 	}
-	daemon := addDaemonFlags(cmd, flags)
+	daemon := AddSettings(cmd, flags)
 	once := cmd.Flags().Bool("once", false, "send what there is now, and exit")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the envelopes that --once would send, one a line, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -44,7 +48,7 @@ starts it at every login.`,
 		if *dryRun {
 			return collector.Rehearse(cmd.Context(), collecting, envelopePrinter{cmd.OutOrStdout()})
 		}
-		exporters, err := startTelemetry(cmd, daemon.listen)
+		exporters, err := cli.StartTelemetry(cmd, daemon.listen)
 		if err != nil {
 			return err
 		}
@@ -55,10 +59,10 @@ starts it at every login.`,
 	return cmd
 }
 
-// daemonFlags holds the collector's settings.
-type daemonFlags struct {
-	shared            *sharedFlags
-	nats              *natsFlags
+// Settings holds the collector's settings.
+type Settings struct {
+	shared            *cli.Flags
+	nats              *cli.NATSFlags
 	configFile        *string
 	file              *config.File
 	host              agent.Host
@@ -70,12 +74,13 @@ type daemonFlags struct {
 	metrics           http.Handler
 }
 
-func addConfigFlag(cmd *cobra.Command) *string {
+// AddConfigFlag adds --config.
+func AddConfigFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().String("config", "", "the collector's config `FILE` (default: skilltail/config.yaml in your config folder)")
 }
 
-// applyConfig fills the flags that were not typed from the environment and the file.
-func applyConfig(cmd *cobra.Command, name string) (*config.File, error) {
+// ApplyConfig fills the flags that were not typed from the environment and the file.
+func ApplyConfig(cmd *cobra.Command, name string) (*config.File, error) {
 	file, err := config.Load(name)
 	if err != nil {
 		return nil, err
@@ -83,29 +88,30 @@ func applyConfig(cmd *cobra.Command, name string) (*config.File, error) {
 	return file, file.Apply(cmd.Flags())
 }
 
-func addDaemonFlags(cmd *cobra.Command, shared *sharedFlags) *daemonFlags {
-	f := &daemonFlags{shared: shared, nats: addNATSFlags(cmd), configFile: addConfigFlag(cmd)}
+// AddSettings adds the collector's flags to cmd.
+func AddSettings(cmd *cobra.Command, shared *cli.Flags) *Settings {
+	f := &Settings{shared: shared, nats: cli.AddNATSFlags(cmd), configFile: AddConfigFlag(cmd)}
 	set := cmd.Flags()
 	set.StringVar(&f.team, "team", "", "label events with the team's `NAME`")
 	set.StringVar(&f.machine, "machine", "", "send `NAME` in place of the machine's pseudonym")
 	set.Var(&f.repos.Include, "include", "send only repositories that match, such as github.com/acme or ~/work (repeatable)")
 	set.Var(&f.repos.Exclude, "exclude", "send nothing of repositories that match (repeatable)")
 	set.StringVar(&f.listen, "listen", "", "serve /healthz, /readyz and /metrics at `ADDR` (default: off)")
-	set.StringVar(&f.tokenFile, "token-file", "", "/metrics asks for the token in `FILE` (or set "+tokenVariable+" to the token)")
+	set.StringVar(&f.tokenFile, "token-file", "", "/metrics asks for the token in `FILE` (or set SKILLTAIL_TOKEN to the token)")
 	set.Int64Var(&f.outboxBytes, "outbox-bytes", collector.DefaultOutboxBytes, "pause reading while `N` bytes wait to be sent")
 	set.BoolVar(&f.poll, "poll", false, "don't use file notifications, as on a network disk")
 	return f
 }
 
 // resolve completes the flags, and returns the collector that they describe.
-func (f *daemonFlags) resolve(cmd *cobra.Command) (c collector.Config, err error) {
-	if f.file, err = applyConfig(cmd, *f.configFile); err != nil {
+func (f *Settings) resolve(cmd *cobra.Command) (c collector.Config, err error) {
+	if f.file, err = ApplyConfig(cmd, *f.configFile); err != nil {
 		return c, err
 	}
 	if f.outboxBytes <= 0 {
 		return c, errors.New("--outbox-bytes must be more than 0")
 	}
-	if c, err = f.shared.collectorConfig(newLogger(cmd)); err != nil {
+	if c, err = f.shared.CollectorConfig(cli.NewLogger(cmd)); err != nil {
 		return c, err
 	}
 	f.host, err = agent.NewHost(c.Root, c.Home)
@@ -118,20 +124,19 @@ func (f *daemonFlags) resolve(cmd *cobra.Command) (c collector.Config, err error
 	options.OutboxBytes, options.PollOnly = f.outboxBytes, f.poll
 	options.Rest = footprint.Trim
 	footprint.CollectLessOften()
-	footprint.StopServerSampler()
 	options.Allows = f.repos.Allows(f.host.Home)
-	if f.nats.creds != "" {
-		options.ID, err = access.CollectorID(f.nats.creds)
+	if f.nats.Creds != "" {
+		options.ID, err = access.CollectorID(f.nats.Creds)
 	}
 	return c, err
 }
 
-func (f *daemonFlags) run(ctx context.Context, collecting collector.Config, once bool) error {
+func (f *Settings) run(ctx context.Context, collecting collector.Config, once bool) error {
 	// Wrong settings are refused before the state is made.
-	if _, err := f.nats.options(); err != nil {
+	if _, err := f.nats.Options(); err != nil {
 		return err
 	}
-	token, err := readSecret("--token-file", f.tokenFile, tokenVariable)
+	token, err := config.Secret("token", f.tokenFile)
 	if err != nil {
 		return err
 	}
@@ -140,7 +145,7 @@ func (f *daemonFlags) run(ctx context.Context, collecting collector.Config, once
 		return err
 	}
 	defer source.Close()
-	publisher, err := source.Connect(collector.NATS{URL: f.nats.url, CredsFile: f.nats.creds, CAFile: f.nats.ca})
+	publisher, err := source.Connect(collector.NATS{URL: f.nats.URL, CredsFile: f.nats.Creds, CAFile: f.nats.CA})
 	if err != nil {
 		return err
 	}
