@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/skilltail/skilltail/internal/base/atomicfile"
 )
 
 const (
@@ -115,16 +117,7 @@ func (c *Claim) announce(dsn string) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(c.dir, runningFile+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), filepath.Join(c.dir, runningFile))
+	return atomicfile.Write(filepath.Join(c.dir, runningFile), data, 0o600)
 }
 
 func (c *Claim) withdraw() {

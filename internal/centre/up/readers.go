@@ -3,13 +3,13 @@ package up
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"net/http"
 	"path/filepath"
-	"time"
 
 	"github.com/skilltail/skilltail/internal/centre/alert"
 	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/health"
 )
 
 const alertsFile = "alerts.json"
@@ -36,8 +36,8 @@ func (c *Claim) runReaders(ctx context.Context, config Config, serve func(*http.
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/", page)
-	mux.Handle("GET /readyz", storeReadiness(db))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.Handle("GET /readyz", health.Readiness(func(ctx context.Context) error { return checkReadable(ctx, db) }))
+	mux.HandleFunc("GET /healthz", health.Alive)
 	serve(mux)
 	config.Ready()
 	alerts.Run(ctx)
@@ -51,16 +51,11 @@ func (c *Claim) newEvaluator(config Config, db *store.Store) (*alert.Evaluator, 
 	return alert.New(alerts)
 }
 
-// storeReadiness answers 200 while the store answers and has its tables.
-func storeReadiness(db *store.Store) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
-		defer cancel()
-		w.Header().Set("Cache-Control", "no-store")
-		if version, err := db.SchemaVersion(ctx); err != nil || version == 0 {
-			http.Error(w, "ClickHouse does not answer, or has no tables yet", http.StatusServiceUnavailable)
-			return
-		}
-		fmt.Fprintln(w, "ready")
+// checkReadable returns nil while the store answers and has its tables.
+func checkReadable(ctx context.Context, db *store.Store) error {
+	version, err := db.SchemaVersion(ctx)
+	if err != nil || version == 0 {
+		return errors.New("ClickHouse does not answer, or has no tables yet")
 	}
+	return nil
 }

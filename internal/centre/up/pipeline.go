@@ -1,0 +1,130 @@
+package up
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
+	"github.com/skilltail/skilltail/internal/centre/ingest"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/health"
+)
+
+// Run runs the pipeline until ctx ends, which is no error, or a part of it
+// fails for good. Whatever is still queued then waits on disk for the next run.
+func (c *Claim) Run(ctx context.Context, config Config) error {
+	return c.serveDuring(ctx, config, c.runPipeline)
+}
+
+// runPipeline starts each part after those that it needs, and so stops it
+// before them.
+func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http.ServeMux)) error {
+	// Reach NATS, or start one.
+	if config.NATS == "" {
+		server, err := embedded.StartNATS(filepath.Join(c.dir, "nats"), config.Logger)
+		if err != nil {
+			return err
+		}
+		defer server.Close()
+		config.NATS = server.URL()
+	} else if config.ClickHouse == "" {
+		config.Logger.Warn("events that other collectors send to this NATS will be stored on this machine; pass --clickhouse too if it is shared")
+	}
+	queue, err := bus.OpenQueue(ctx, config.NATS, config.Logger)
+	if err != nil {
+		return err
+	}
+	defer queue.Close()
+	publisher, err := bus.NewPublisher(config.NATS, config.CollectorID, config.Logger)
+	if err != nil {
+		return err
+	}
+	defer publisher.Close()
+
+	// Reach ClickHouse, or start one, and bring it up to date.
+	if config.ClickHouse == "" {
+		engine, err := c.startEngine(ctx, config)
+		if err != nil {
+			return err
+		}
+		defer engine.Close()
+		config.ClickHouse = engine.DSN(store.DefaultDatabase)
+	}
+	db, err := store.Open(ctx, config.ClickHouse)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+	if err := config.resendIfUnknown(ctx, db); err != nil {
+		return err
+	}
+
+	// Prepare what reads the store, and tell other commands where it is.
+	page, err := config.Page(db)
+	if err != nil {
+		return err
+	}
+	alerts, err := c.newEvaluator(config, db)
+	if err != nil {
+		return err
+	}
+	if err := c.announce(config.ClickHouse); err != nil {
+		return fmt.Errorf("write to the data folder: %w", err)
+	}
+	defer c.withdraw()
+
+	// Answer requests from now on.
+	ingester := ingest.New(queue, db, config.Logger)
+	mux := http.NewServeMux()
+	mux.Handle("/", page)
+	mux.Handle("GET /readyz", health.Readiness(ingester.Ready))
+	serve(mux)
+	config.Ready()
+
+	// Move events until ctx ends or the collector stops.
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		alerts.Run(ctx)
+		return nil
+	})
+	group.Go(func() error {
+		ingester.Run(ctx)
+		return nil
+	})
+	group.Go(func() error {
+		if err := config.Collect(ctx, publisher); err != nil {
+			return err
+		}
+		return errors.New("the collector has stopped")
+	})
+	return group.Wait()
+}
+
+func (c Config) resendIfUnknown(ctx context.Context, db *store.Store) error {
+	if c.Resend == nil {
+		return nil
+	}
+	known, err := db.Query(ctx, "SELECT 1 FROM readings WHERE collector = {id:String} LIMIT 1", map[string]any{"id": c.CollectorID})
+	if err != nil || len(known.Rows) > 0 {
+		return err
+	}
+	return c.Resend()
+}
+
+func (c *Claim) startEngine(ctx context.Context, config Config) (*embedded.Engine, error) {
+	library, err := embedded.Library(ctx, config.Progress)
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(c.dir, "clickhouse")
+	return embedded.StartEngine(ctx, embedded.EngineConfig{Dir: dir, Library: library, Logger: config.Logger})
+}
