@@ -1,12 +1,16 @@
 package demo
 
-import "path"
+import (
+	"path"
+
+	"github.com/skilltail/skilltail/internal/sample"
+)
 
 // scene is one session in the making.
 type scene struct {
 	transcript
 	*machine
-	tape *tape
+	tape *sample.Tape
 	job  *job
 	// undescribed is set if the job's skill was offered by name only.
 	undescribed bool

@@ -36,7 +36,7 @@ func author(s *scene) {
 // onDisk makes a change at the time of the transcript's latest record.
 func (s *scene) onDisk(change func()) {
 	defer func(start time.Time) { s.now = start }(s.now)
-	s.now = s.tape.now.Add(-recordGap)
+	s.now = s.tape.Now.Add(-recordGap)
 	change()
 }
 

@@ -55,7 +55,7 @@ func askUnderGuard(s *scene) {
 		return
 	}
 	claude := s.transcript.(claudeTranscript)
-	claude.tool("Skill", object{"skill": path.Base(chosen)}, "PreToolUse:Skill hook error: use the team's skill.", true)
+	claude.Tool("Skill", object{"skill": path.Base(chosen)}, "PreToolUse:Skill hook error: use the team's skill.", true)
 	if s.chance(0.1 * s.model.careless) {
 		s.reply("Done.")
 		return
@@ -63,7 +63,7 @@ func askUnderGuard(s *scene) {
 	s.read(ours + "/SKILL.md")
 	if s.chance(0.15) {
 		s.log(guardlog.Record{Decision: &guardlog.Decision{Action: guardlog.Deny, Via: schema.ViaShell, Rule: "no-force-push"}})
-		claude.tool("Bash", object{"command": "git push --force"}, "PreToolUse:Bash hook error: a rule forbids this.", true)
+		claude.Tool("Bash", object{"command": "git push --force"}, "PreToolUse:Bash hook error: a rule forbids this.", true)
 	}
 	s.finish(ours)
 }
@@ -80,10 +80,10 @@ func (s *scene) snapshot() *skills.Inventory {
 }
 
 func (s *scene) log(record guardlog.Record) {
-	t := s.transcript.(claudeTranscript)
-	record.Time, record.Agent, record.Session, record.Cwd = t.now, guardedAgent.Name, t.id, t.cwd
+	t := s.tape
+	record.Time, record.Agent, record.Session, record.Cwd = t.Now, guardedAgent.Name, t.ID, t.Cwd
 	data := filepath.Join(s.dir, "data")
 	s.note(guardlog.Append(data, record))
 	// The file is dated by the machine's clock, or its collector would warn of that.
-	s.note(os.Chtimes(filepath.Join(guardlog.Dir(data), t.now.UTC().Format(time.DateOnly)+".jsonl"), s.now, s.now))
+	s.note(os.Chtimes(filepath.Join(guardlog.Dir(data), t.Now.UTC().Format(time.DateOnly)+".jsonl"), s.now, s.now))
 }

@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 	"path"
 	"strings"
+
+	"github.com/skilltail/skilltail/internal/sample"
 )
 
 // The skills that a repository has beside those for its jobs.
@@ -64,7 +66,7 @@ func (m *machine) furnishShelf() {
 		m.shelf = append(m.shelf, nameOnlySkill)
 		m.putSkill(m.projectDir(disabledSkill), teamEdition)
 		overrides := object{nameOnlySkill: "name-only", disabledSkill: "off"}
-		m.write(m.repoDir()+"/.claude/settings.json", string(encode(object{"skillOverrides": overrides})))
+		m.write(m.repoDir()+"/.claude/settings.json", sample.JSON(object{"skillOverrides": overrides}))
 		if m.repo.forked {
 			m.shelf = append(m.shelf, hiddenSkill)
 			m.install(hiddenSkill, "a fork")

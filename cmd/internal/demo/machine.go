@@ -13,12 +13,13 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/collector"
+	"github.com/skilltail/skilltail/internal/sample"
 )
 
 const (
 	home = "/home/dev"
 	// recordGap separates a session's records, and longestSession bounds them all.
-	recordGap      = time.Second
+	recordGap      = sample.Gap
 	longestSession = 25 * recordGap
 )
 
@@ -122,10 +123,10 @@ func (m *machine) furnish() {
 // session writes a transcript that starts at the machine's present.
 func (m *machine) session(about *job, play func(*scene)) {
 	ms := m.now.UnixMilli()
-	t := &tape{
+	t := &sample.Tape{
 		// Codex orders its threads by their version 7 UUIDs.
-		id:  fmt.Sprintf("%08x-%04x-7%03x-8%03x-%012x", ms>>16, ms&0xffff, m.random.IntN(1<<12), m.random.IntN(1<<12), m.random.Int64N(1<<48)),
-		cwd: m.repoDir(), branch: pick(m.random, branches), model: m.model.name, started: m.now, now: m.now,
+		ID:   fmt.Sprintf("%08x-%04x-7%03x-8%03x-%012x", ms>>16, ms&0xffff, m.random.IntN(1<<12), m.random.IntN(1<<12), m.random.Int64N(1<<48)),
+		Home: home, Cwd: m.repoDir(), Branch: pick(m.random, branches), Model: m.model.name, Now: m.now,
 	}
 	s := &scene{transcript: m.model.agent.start(t), machine: m, tape: t, job: about, undescribed: m.chance(m.repo.crowded)}
 	offered := maps.Clone(m.personal)
@@ -137,7 +138,7 @@ func (m *machine) session(about *job, play func(*scene)) {
 	}
 	s.list(slices.Sorted(maps.Keys(offered)), map[string]bool{about.skill: s.undescribed, nameOnlySkill: true})
 	play(s)
-	m.write(s.path(), string(t.text))
+	m.write(s.path(), t.Take())
 }
 
 func (m *machine) anySession() {

@@ -1,14 +1,14 @@
 package demo
 
 import (
-	"encoding/json"
-	"fmt"
 	"path"
 	"strings"
 	"time"
+
+	"github.com/skilltail/skilltail/internal/sample"
 )
 
-type object = map[string]any
+type object = sample.Object
 
 // agentKind says where an agent keeps skills, and how it writes a session.
 type agentKind struct {
@@ -16,7 +16,7 @@ type agentKind struct {
 	skillsDir string
 	// hides is set if a personal copy hides the repository's.
 	hides bool
-	start func(*tape) transcript
+	start func(*sample.Tape) transcript
 }
 
 var (
@@ -40,41 +40,19 @@ type transcript interface {
 	shell(command string, fails bool)
 }
 
-// tape holds what all formats share.
-type tape struct {
-	id, cwd, branch, model string
-	started, now           time.Time
-	text                   []byte
-	records                int
+type claudeTranscript struct{ *sample.Claude }
+
+func startClaude(t *sample.Tape) transcript {
+	usage := func(records int) (input, cached, output int) { return 900, 12000 + 700*records, 250 }
+	return claudeTranscript{&sample.Claude{Tape: t, Usage: usage}}
 }
 
-func (t *tape) add(record object) {
-	record["timestamp"] = t.now.UTC().Format("2006-01-02T15:04:05.000Z")
-	t.text = append(append(t.text, encode(record)...), '\n')
-	t.records++
-	t.now = t.now.Add(recordGap)
-}
-
-func (t *tape) nextID(kind string) string { return fmt.Sprintf("%s_%s_%d", kind, t.id, t.records) }
-
-func encode(value object) []byte {
-	text, _ := json.Marshal(value) // plain values always encode
-	return text
-}
-
-type claudeTranscript struct{ *tape }
-
-func startClaude(t *tape) transcript { return claudeTranscript{t} }
-
-func (c claudeTranscript) path() string {
-	return home + "/.claude/projects/" + strings.ReplaceAll(c.cwd, "/", "-") + "/" + c.id + ".jsonl"
-}
-
-func (c claudeTranscript) record(kind string, r object) {
-	r["type"], r["uuid"], r["sessionId"] = kind, c.nextID("u"), c.id
-	r["cwd"], r["gitBranch"], r["version"] = c.cwd, c.branch, "2.1.358"
-	c.add(r)
-}
+func (c claudeTranscript) path() string       { return c.Path() }
+func (c claudeTranscript) prompt(text string) { c.Prompt(text) }
+func (c claudeTranscript) reply(text string)  { c.Reply(text) }
+func (c claudeTranscript) load(dir string)    { c.Skill(path.Base(dir), dir) }
+func (c claudeTranscript) typed(dir string)   { c.Typed(path.Base(dir), dir) }
+func (c claudeTranscript) read(file string)   { c.Read(file) }
 
 func (c claudeTranscript) list(names []string, bare map[string]bool) {
 	lines := make([]string, len(names))
@@ -83,58 +61,17 @@ func (c claudeTranscript) list(names []string, bare map[string]bool) {
 			lines[i] += ": " + description(name)
 		}
 	}
-	c.record("attachment", object{"attachment": object{
+	c.Record("attachment", object{"attachment": object{
 		"type": "skill_listing", "isInitial": true, "names": names, "content": strings.Join(lines, "\n"),
 	}})
 }
 
-func (c claudeTranscript) prompt(text string) {
-	c.record("user", object{"message": object{"role": "user", "content": text}})
-}
-
-func (c claudeTranscript) answer(block object) {
-	c.record("assistant", object{"message": object{
-		"id": c.nextID("msg"), "role": "assistant", "model": c.model, "content": []object{block},
-		"usage": object{"input_tokens": 900, "cache_read_input_tokens": 12000 + 700*c.records, "output_tokens": 250},
-	}})
-}
-
-func (c claudeTranscript) reply(text string) { c.answer(object{"type": "text", "text": text}) }
-
-func (c claudeTranscript) tool(name string, input object, output string, fails bool) (id string) {
-	id = c.nextID("toolu")
-	c.answer(object{"type": "tool_use", "id": id, "name": name, "input": input})
-	result := object{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": fails}
-	c.record("user", object{"message": object{"role": "user", "content": []object{result}}})
-	return id
-}
-
-func (c claudeTranscript) inject(dir string, r object) {
-	body := object{"type": "text", "text": "Base directory for this skill: " + dir + "\n\nSimulated steps."}
-	r["isMeta"], r["message"] = true, object{"role": "user", "content": []object{body}}
-	c.record("user", r)
-}
-
-func (c claudeTranscript) load(dir string) {
-	name := path.Base(dir)
-	c.inject(dir, object{"sourceToolUseID": c.tool("Skill", object{"skill": name}, "Launching skill: "+name, false)})
-}
-
-func (c claudeTranscript) typed(dir string) {
-	c.prompt(fmt.Sprintf("<command-message>%s</command-message>\n<command-name>/%[1]s</command-name>", path.Base(dir)))
-	c.inject(dir, object{})
-}
-
-func (c claudeTranscript) read(file string) {
-	c.tool("Read", object{"file_path": file}, "1\tSimulated text.", false)
-}
-
 func (c claudeTranscript) create(file string) {
-	c.tool("Write", object{"file_path": file, "content": "Simulated steps."}, "File created successfully at: "+file, false)
+	c.Tool("Write", object{"file_path": file, "content": "Simulated steps."}, "File created successfully at: "+file, false)
 }
 
 func (c claudeTranscript) edit(file string) {
-	c.tool("Edit", object{"file_path": file, "old_string": "steps", "new_string": "checks"}, "The file has been updated.", false)
+	c.Tool("Edit", object{"file_path": file, "old_string": "steps", "new_string": "checks"}, "The file has been updated.", false)
 }
 
 func (c claudeTranscript) shell(command string, fails bool) {
@@ -142,25 +79,28 @@ func (c claudeTranscript) shell(command string, fails bool) {
 	if fails {
 		output = "Exit code 1\n" + output
 	}
-	c.tool("Bash", object{"command": command}, output, fails)
+	c.Tool("Bash", object{"command": command}, output, fails)
 }
 
 // codexTranscript has no skill tool: Codex reads a skill with the shell.
-type codexTranscript struct{ *tape }
+type codexTranscript struct {
+	*sample.Tape
+	started time.Time
+}
 
-func startCodex(t *tape) transcript {
-	c := codexTranscript{t}
-	c.record("session_meta", object{"id": c.id, "cwd": c.cwd, "cli_version": "0.177.3", "git": object{"branch": c.branch}})
-	c.record("turn_context", object{"cwd": c.cwd, "model": c.model})
+func startCodex(t *sample.Tape) transcript {
+	c := codexTranscript{t, t.Now}
+	c.record("session_meta", object{"id": c.ID, "cwd": c.Cwd, "cli_version": "0.177.3", "git": object{"branch": c.Branch}})
+	c.record("turn_context", object{"cwd": c.Cwd, "model": c.Model})
 	return c
 }
 
 func (c codexTranscript) path() string {
-	return home + "/.codex/sessions/" + c.started.UTC().Format("2006/01/02/rollout-2006-01-02T15-04-05-") + c.id + ".jsonl"
+	return home + "/.codex/sessions/" + c.started.UTC().Format("2006/01/02/rollout-2006-01-02T15-04-05-") + c.ID + ".jsonl"
 }
 
 func (c codexTranscript) record(kind string, payload object) {
-	c.add(object{"type": kind, "payload": payload})
+	c.Add(object{"type": kind, "payload": payload})
 }
 
 func (c codexTranscript) message(role, kind, text string) {
@@ -186,11 +126,11 @@ func (c codexTranscript) typed(dir string) {
 }
 
 func (c codexTranscript) shell(command string, fails bool) {
-	id, status := c.nextID("call"), "0"
+	id, status := c.NextID("call"), "0"
 	if fails {
 		status = "1"
 	}
-	c.record("response_item", object{"type": "function_call", "call_id": id, "name": "exec_command", "arguments": string(encode(object{"cmd": command}))})
+	c.record("response_item", object{"type": "function_call", "call_id": id, "name": "exec_command", "arguments": sample.JSON(object{"cmd": command})})
 	c.record("response_item", object{
 		"type": "function_call_output", "call_id": id,
 		"output": "Wall time: 0\nProcess exited with code " + status + "\nOutput:\nSimulated output.\n",
