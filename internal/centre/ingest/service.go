@@ -36,7 +36,7 @@ func (s *Service) Run(ctx context.Context) error {
 		}
 		in.backOff(ctx, err)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // being told to stop is no failure
+			return nil
 		}
 	}
 	defer in.queue.Close()
