@@ -1,7 +1,6 @@
 package collector
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -10,7 +9,6 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
@@ -22,14 +20,9 @@ type installed struct {
 	copy *skills.Copy
 }
 
-func describeInstall(row *schema.Install, c *skills.Copy, shadows []schema.Shadow) {
-	row.Standing = cmp.Or(schema.Standing(c.Standing), schema.StandingOffered)
-	if c.Standing != agent.Untrusted && slices.ContainsFunc(shadows, func(s schema.Shadow) bool { return s.Loser == c.Dir }) {
-		row.Standing = schema.StandingShadowed
-	}
-	if row.Standing == schema.StandingOffered || row.Standing == schema.StandingNameOnly {
-		row.ListingTokens = c.ListingTokens(row.Standing == schema.StandingOffered)
-	}
+func describeInstall(row *schema.Install, c *skills.Copy, standing schema.Standing) {
+	row.Standing = standing
+	row.ListingTokens = c.ListingTokens(standing)
 	row.InstructionsTokens, row.ResourceTokens = skills.Tokens(c.Cost.Instructions), skills.Tokens(c.Cost.Resources)
 	row.ModifiedAt = storable(c.Newest)
 }

@@ -160,13 +160,13 @@ func (c *Collector) survey(lib *library) map[string]installed {
 		seen := map[[2]string]bool{}
 		for _, dir := range append([]string{lib.Root}, lib.Subfolders...) {
 			inv := c.machine.Skills.Inventory(a, dir, nil)
-			shadows := session.Assess(inv, c.machine.Policies.For(lib.Root)).Shadows
+			assessment := session.Assess(inv, c.machine.Policies.For(lib.Root))
 			for i := range inv.Copies {
 				skill := &inv.Copies[i]
 				if id := [2]string{skill.Key, skill.Real}; skill.Dir != "" && !seen[id] {
 					seen[id] = true
 					row := c.reducer.Install(a.Name, inv, skill)
-					describeInstall(&row, skill, shadows)
+					describeInstall(&row, skill, assessment.StandingOf(skill))
 					found[row.Slot] = installed{row, skill}
 				}
 			}

@@ -4,6 +4,8 @@ package agent
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 )
@@ -35,6 +37,9 @@ type Agent struct {
 	ListingBudget int
 	// Shapes recognise its skills roots in any path, with no disk to look at.
 	Shapes []Shape
+	// OutputNotes are what it adds to the output of a command or a search, such
+	// as its words for no output. They show nothing of any file.
+	OutputNotes Notes
 	// Hooks is nil for an agent with no command hooks.
 	Hooks *Hooks
 }
@@ -95,4 +100,16 @@ func Named(agents []*Agent, name string) *Agent {
 		}
 	}
 	return nil
+}
+
+// Notes are lines in an agent's own words.
+type Notes struct {
+	// Lines must match whole, and Prefixes a line's start.
+	Lines, Prefixes []string
+}
+
+// Match reports whether a line, without its ending, is one of the notes.
+func (n *Notes) Match(line string) bool {
+	return slices.Contains(n.Lines, line) ||
+		slices.ContainsFunc(n.Prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
 }

@@ -101,9 +101,9 @@ func (x *examination) checkResolution() {
 // candidates returns, for each name, the copies that a call of it may load.
 func (v view) candidates() map[string][]*skills.Copy {
 	byKey := map[string][]*skills.Copy{}
-	for i := range v.inventory.Copies {
-		if c := &v.inventory.Copies[i]; c.Loadable() && c.Standing != agent.Untrusted && !v.hidden[c.Dir] {
-			byKey[c.Key] = append(byKey[c.Key], c)
+	for _, c := range v.inventory.Copies {
+		if _, done := byKey[c.Key]; !done {
+			byKey[c.Key] = v.Candidates(c.Key)
 		}
 	}
 	return byKey

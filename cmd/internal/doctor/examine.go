@@ -16,9 +16,6 @@ import (
 	"github.com/skilltail/skilltail/schema"
 )
 
-// bytesPerToken is the usual rule of thumb for English text.
-const bytesPerToken = 4
-
 // examination is one run of Examine.
 type examination struct {
 	machine *transcript.Machine
@@ -35,8 +32,6 @@ type view struct {
 	agent     *agent.Agent
 	inventory *skills.Inventory
 	session.Assessment
-	// hidden holds the folders that lose to another.
-	hidden map[string]bool
 }
 
 // entry is a Skill with what is needed to examine it.
@@ -73,11 +68,8 @@ func Examine(machine *transcript.Machine, dir string) *Report {
 func (x *examination) survey() {
 	byReal := map[string]*entry{}
 	for _, a := range x.machine.Agents {
-		v := view{agent: a, inventory: x.machine.Skills.Inventory(a, x.report.Dir, nil), hidden: map[string]bool{}}
+		v := view{agent: a, inventory: x.machine.Skills.Inventory(a, x.report.Dir, nil)}
 		v.Assessment = session.Assess(v.inventory, x.policy)
-		for _, shadow := range v.Shadows {
-			v.hidden[shadow.Loser] = true
-		}
 		x.views = append(x.views, v)
 		for i := range v.inventory.Copies {
 			c := &v.inventory.Copies[i]
@@ -93,7 +85,10 @@ func (x *examination) survey() {
 			}
 			x.byDir[c.Dir] = e
 			if !slices.ContainsFunc(e.Agents, func(seen Availability) bool { return seen.Agent == a.Name }) {
-				e.Agents = append(e.Agents, Availability{Agent: a.Name, Key: c.Key, Standing: c.Standing, Hidden: v.hidden[c.Dir]})
+				e.Agents = append(e.Agents, Availability{
+					Agent: a.Name, Key: c.Key, Standing: c.Standing,
+					Hidden: v.ShadowOf(c) != nil, presented: v.StandingOf(c),
+				})
 			}
 		}
 	}
@@ -119,7 +114,7 @@ func (x *examination) newEntry(c *skills.Copy) *entry {
 		Name: c.Name, Dir: c.Dir, File: file, Scope: c.Scope, Version: c.Version,
 		DeclaredName: cmp.Or(strings.TrimSpace(doc.Fields["name"]), c.Name),
 		Description:  strings.TrimSpace(doc.Fields["description"]),
-		Body:         doc.Body, BodyTokens: len(doc.Body) / bytesPerToken,
+		Body:         doc.Body, BodyTokens: int(skills.Tokens(len(doc.Body))),
 	}}
 }
 

@@ -65,6 +65,9 @@ type Availability struct {
 	Standing agent.Standing `json:"standing,omitempty"`
 	// Hidden is set where the agent prefers another copy.
 	Hidden bool `json:"hidden,omitempty"`
+
+	// presented is the standing that a collector would report.
+	presented schema.Standing
 }
 
 // loads reports whether the agent accepts the skill's file, whether or not

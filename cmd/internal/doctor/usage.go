@@ -6,22 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/deadweight"
 	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/schema"
-)
-
-// Reason is why a skill has no uses.
-type Reason string
-
-// The reasons.
-const (
-	NeverChosen        Reason = "never-chosen"
-	Shadowed           Reason = "shadowed"
-	DescriptionDropped Reason = "description-dropped"
-	Disabled           Reason = "disabled"
 )
 
 // History is the sessions that the counts of uses cover.
@@ -47,7 +36,7 @@ type Usage struct {
 	// reach. Where it is 0, having no uses says nothing.
 	Sessions int `json:"sessions"`
 	// UnusedBecause is set where Uses is 0.
-	UnusedBecause Reason `json:"unused_because,omitempty"`
+	UnusedBecause deadweight.Reason `json:"unused_because,omitempty"`
 }
 
 // AddHistory counts each skill's uses in sessions, which are in the order that
@@ -65,7 +54,8 @@ func (r *Report) AddHistory(machine *transcript.Machine, sessions []session.Repo
 		r.History.add(s)
 		for _, use := range s.Uses {
 			if skill := index.copyOf(s, use); skill != nil && !use.ForEdit {
-				if skill.Uses++; use.At.After(skill.LastUsed) {
+				skill.Uses++
+				if use.At.After(skill.LastUsed) {
 					skill.LastUsed = use.At
 				}
 			}
@@ -157,39 +147,33 @@ func (s *Skill) sharesRepo(with *session.Report) bool {
 // weigh counts the sessions that could have used the skill. If none did, the
 // reason is that of the agent that had the most of them.
 func (s *Skill) weigh(sessions []session.Report) {
-	most, reason := -1, NeverChosen
+	mostReached := -1
 	for _, a := range s.Agents {
-		reached, present, undescribed := 0, 0, 0
-		for i := range sessions {
-			one := &sessions[i]
-			if one.Agent != a.Agent || s.copy.InRepository() && !s.sharesRepo(one) {
-				continue
-			}
-			if reached++; s.copy.AbsentUntil(one.StartedAt) {
-				continue
-			}
-			present++
-			if row := &one.Sessions[0]; slices.Contains(row.Bare, s.Name) || slices.Contains(row.Unlisted, s.Name) {
-				undescribed++
-			}
+		reached, exposure := s.exposureIn(a.Agent, sessions)
+		s.Sessions += exposure.Sessions
+		if s.Uses == 0 && reached > mostReached {
+			mostReached = reached
+			s.UnusedBecause = deadweight.Why(string(a.presented), exposure)
 		}
-		if s.Sessions += present; reached > most {
-			most, reason = reached, a.reason(2*undescribed > present)
-		}
-	}
-	if s.Uses == 0 {
-		s.UnusedBecause = reason
 	}
 }
 
-func (a Availability) reason(mostlyUndescribed bool) Reason {
-	switch {
-	case a.Hidden:
-		return Shadowed
-	case !a.loads():
-		return Disabled
-	case a.Standing == agent.NameOnly || a.Standing == agent.Offered && mostlyUndescribed:
-		return DescriptionDropped
+// exposureIn counts an agent's sessions that ran within reach of the skill's
+// folder, and describes those of them that began with the skill in it.
+func (s *Skill) exposureIn(agentName string, sessions []session.Report) (reached int, exposure deadweight.Exposure) {
+	for i := range sessions {
+		one := &sessions[i]
+		if one.Agent != agentName || s.copy.InRepository() && !s.sharesRepo(one) {
+			continue
+		}
+		reached++
+		if s.copy.AbsentUntil(one.StartedAt) {
+			continue
+		}
+		exposure.Sessions++
+		if row := &one.Sessions[0]; slices.Contains(row.Bare, s.Name) || slices.Contains(row.Unlisted, s.Name) {
+			exposure.Undescribed++
+		}
 	}
-	return NeverChosen
+	return reached, exposure
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltail/skilltail/internal/base/deadweight"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
@@ -41,14 +42,14 @@ func TestDeadWeight(t *testing.T) {
 	m := testhome.New(t)
 	want := map[string]Usage{
 		personal + "deploy":  {Uses: 2, Sessions: 2},
-		project + "deploy":   {Sessions: 1, UnusedBecause: Shadowed},
+		project + "deploy":   {Sessions: 1, UnusedBecause: deadweight.Shadowed},
 		project + "tides":    {Uses: 1, Sessions: 1},
 		personal + "moor":    {Uses: 1, Sessions: 2},
-		personal + "ignored": {Sessions: 2, UnusedBecause: NeverChosen},
-		personal + "mended":  {Sessions: 2, UnusedBecause: NeverChosen},
-		personal + "off":     {Sessions: 2, UnusedBecause: Disabled},
-		personal + "crowded": {Sessions: 2, UnusedBecause: DescriptionDropped},
-		personal + "fresh":   {UnusedBecause: NeverChosen},
+		personal + "ignored": {Sessions: 2, UnusedBecause: deadweight.NeverChosen},
+		personal + "mended":  {Sessions: 2, UnusedBecause: deadweight.NeverChosen},
+		personal + "off":     {Sessions: 2, UnusedBecause: deadweight.Disabled},
+		personal + "crowded": {Sessions: 2, UnusedBecause: deadweight.DescriptionDropped},
+		personal + "fresh":   {UnusedBecause: deadweight.NeverChosen},
 	}
 	for dir := range want {
 		m.Skill(dir, "Steps of "+dir)
@@ -82,7 +83,7 @@ func TestDeadWeight(t *testing.T) {
 	}
 
 	got, text := withHistory(t, m, testhome.Repo, time.Now())
-	if got[project+"deploy"] != (Usage{UnusedBecause: Shadowed}) || !strings.Contains(text, "nothing is known of use") || strings.Contains(text, string(NeverChosen)) {
+	if got[project+"deploy"] != (Usage{UnusedBecause: deadweight.Shadowed}) || !strings.Contains(text, "nothing is known of use") || strings.Contains(text, string(deadweight.NeverChosen)) {
 		t.Errorf("with no session in the period: %+v\n%s", got, text)
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
@@ -72,8 +71,8 @@ type Entry struct {
 	contested bool
 }
 
-// State is how far a copy reaches the model: one of the constants, or else an
-// agent.Standing.
+// State is how far a copy reaches the model: one of the constants, or else a
+// schema.Standing.
 type State string
 
 // The states that are not standings.
@@ -84,6 +83,13 @@ const (
 	// name without its description.
 	Bare State = "bare"
 )
+
+func stateOf(standing schema.Standing) State {
+	if standing == schema.StandingShadowed {
+		return Hidden
+	}
+	return State(standing)
+}
 
 // Contest is one that the skill takes part in, on either side.
 type Contest struct {
@@ -176,6 +182,8 @@ func (e *Explanation) latest(history []session.Report, agentName string) *sessio
 // judge fills in a view from the agent's assessment and its latest session.
 func (e *Explanation) judge(view *View, assessment session.Assessment, latest *session.Report) {
 	view.Copies, view.Contests = []Entry{}, []Contest{}
+
+	// List each folder once for each name that the agent knows it by.
 	inv := view.inventory
 	for i := range inv.Copies {
 		c := &inv.Copies[i]
@@ -183,28 +191,22 @@ func (e *Explanation) judge(view *View, assessment session.Assessment, latest *s
 		if e.copyOf(c) == nil || slices.ContainsFunc(view.Copies, isLink) {
 			continue
 		}
-		entry := Entry{Dir: c.Dir, Scope: c.Scope, KnownAs: c.Key, State: cmp.Or(State(c.Standing), Offered), installed: c}
-		hides := func(s schema.Shadow) bool {
-			winner := inv.At(s.Winner)
-			return s.Loser == c.Dir && (c.Dir != "" || winner != nil && winner.Key == c.Key)
-		}
-		if at := slices.IndexFunc(assessment.Shadows, hides); at >= 0 {
-			entry.HiddenBy = &assessment.Shadows[at]
-			if c.Standing != agent.Untrusted {
-				entry.State = Hidden
-			}
+		entry := Entry{
+			Dir: c.Dir, Scope: c.Scope, KnownAs: c.Key, installed: c,
+			State:     stateOf(assessment.StandingOf(c)),
+			HiddenBy:  assessment.ShadowOf(c),
+			contested: c.Loadable() && len(assessment.Candidates(c.Key)) > 1,
 		}
 		if entry.State == Offered && latest != nil && slices.Contains(latest.Bare, c.Key) {
 			entry.State = Bare
 		}
-		entry.contested = inv.Clash != agent.FirstWins && c.Loadable() &&
-			slices.ContainsFunc(inv.WithKey(c.Key), func(other *skills.Copy) bool { return other.Loadable() && !other.Is(c) })
 		view.Copies = append(view.Copies, entry)
 	}
-	answering := inv.Answering(e.Skill, func(c *skills.Copy) bool { return c.Loadable() && c.Standing != agent.Untrusted })
-	if answering != nil && !slices.ContainsFunc(view.Copies, func(entry Entry) bool { return entry.contested && entry.KnownAs == answering.Key }) {
-		view.Winner = &answering.Dir
+	if winner := assessment.Winner(e.Skill); winner != nil {
+		view.Winner = &winner.Dir
 	}
+
+	// Add the contests that have one of the copies on either side.
 	for _, found := range assessment.Contests {
 		intended := e.copyOf(found.Intended)
 		if intended != nil {

@@ -1,5 +1,12 @@
 package catalog
 
+import (
+	"fmt"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/base/deadweight"
+)
+
 // libraryHash identifies what one agent finds in one repository on one machine.
 var libraryHash = hashOf("collector, agent, repo")
 
@@ -52,12 +59,24 @@ func deadWeight() *Query {
 	return &Query{
 		Name: "dead-weight", Title: "Dead weight", Limit: 20,
 		SQL: `SELECT skill, scope, home,
-  multiIf(standing = 'shadowed', 'shadowed', NOT ` + listed + `, 'disabled',
-    standing = 'name-only' OR dropped * 2 > exposed, 'description-dropped', 'never-chosen') AS reason,
+  ` + unusedBecause() + ` AS reason,
   uniqExact(collector) AS collectors, sum(exposed) AS sessions, min(first_start) AS first_session, max(last_start) AS last_session
 FROM ` + exposures(ownerHash+" NOT IN "+used+" AND "+unknownCopy+" NOT IN "+used) + `
 GROUP BY skill, scope, home, reason ORDER BY sessions DESC, skill, scope, home, reason`,
 		Columns: append(ownerColumns(), text("reason", "Reason").as(Tag), count("collectors", "Collectors"), count("sessions", "Sessions, at least"),
 			moment("first_session", "From"), moment("last_session", "To")),
 	}
+}
+
+// unusedBecause is deadweight.Why in SQL, for a row of exposures.
+func unusedBecause() string {
+	var branches []string
+	for _, rule := range deadweight.Rules() {
+		condition := "standing IN ('" + strings.Join(rule.Standings, "', '") + "')"
+		if rule.UndescribedOver > 0 {
+			condition += fmt.Sprintf(" OR dropped * 100 > exposed * %d", rule.UndescribedOver)
+		}
+		branches = append(branches, fmt.Sprintf("%s, '%s'", condition, rule.Reason))
+	}
+	return fmt.Sprintf("multiIf(%s, '%s')", strings.Join(branches, ",\n    "), deadweight.NeverChosen)
 }

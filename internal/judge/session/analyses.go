@@ -28,7 +28,7 @@ type analysisKey struct {
 // keeps none.
 func (a *Analyses) analyze(action agent.Call, env shell.Env) (shell.Analysis, error) {
 	if a == nil || action.Command == "" || len(action.Command) > maxRememberedBytes {
-		return analyze(action, env)
+		return AnalyzeCall(action, env)
 	}
 	key := analysisKey{action.Op, action.Command, action.Dir, env.Cwd, env.Home, env.RepoRoot}
 	if analysis, ok := a.known[key]; ok {
@@ -36,7 +36,7 @@ func (a *Analyses) analyze(action agent.Call, env shell.Env) (shell.Analysis, er
 	}
 	a.disk = watchedDisk{FS: env.FS}
 	env.FS = &a.disk
-	analysis, err := analyze(action, env)
+	analysis, err := AnalyzeCall(action, env)
 	if err == nil && !a.disk.used {
 		if a.known == nil || len(a.known) >= maxAnalyses {
 			a.known = map[analysisKey]shell.Analysis{}
@@ -46,6 +46,7 @@ func (a *Analyses) analyze(action agent.Call, env shell.Env) (shell.Analysis, er
 	return analysis, err
 }
 
+// watchedDisk notes whether an analysis looked at the disk.
 type watchedDisk struct {
 	shell.FS
 	used bool

@@ -1,6 +1,9 @@
 package session
 
 import (
+	"slices"
+
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
@@ -11,6 +14,8 @@ import (
 type Assessment struct {
 	Shadows  []schema.Shadow
 	Contests []Contest
+
+	judged *judgement
 }
 
 // Contest is an intended copy and its installed rivals.
@@ -25,23 +30,68 @@ type Contest struct {
 
 // Assess predicts the shadows and contests of a session that starts with inv.
 func Assess(inv *skills.Inventory, p *policy.Policy) Assessment {
-	j := judgement{inv: inv, policy: p}
-	for i := range inv.Copies {
-		j.installed = append(j.installed, &inv.Copies[i])
-	}
+	j := &judgement{inv: inv, policy: p, installed: copiesOf(inv)}
 	j.contests = findContests(p, j.installed, nil)
 	j.addShadows()
-	assessment := Assessment{Shadows: j.report.Shadows}
+
+	assessment := Assessment{Shadows: j.report.Shadows, judged: j}
 	for _, c := range j.contests {
 		found := Contest{Name: c.name, Intended: c.intended, Declared: c.declared}
 		for _, other := range j.installed {
-			if other.Loadable() && c.roleOf(other) == rival {
+			if c.isLoadableRival(other) {
 				found.Rivals = append(found.Rivals, other)
 			}
 		}
 		assessment.Contests = append(assessment.Contests, found)
 	}
 	return assessment
+}
+
+func copiesOf(inv *skills.Inventory) []*skills.Copy {
+	copies := make([]*skills.Copy, len(inv.Copies))
+	for i := range inv.Copies {
+		copies[i] = &inv.Copies[i]
+	}
+	return copies
+}
+
+// ShadowOf returns the shadow in which c loses, or nil.
+func (a Assessment) ShadowOf(c *skills.Copy) *schema.Shadow { return a.judged.shadowOf(c) }
+
+// StandingOf says how the agent presents a copy. An untrusted copy is never
+// called shadowed, since removing the other copy wouldn't bring it back.
+func (a Assessment) StandingOf(c *skills.Copy) schema.Standing {
+	if c.Standing != agent.Untrusted && a.ShadowOf(c) != nil {
+		return schema.StandingShadowed
+	}
+	return ownStanding(c)
+}
+
+// Candidates returns the different folders that a call of key may load. There
+// are several only where the agent has no fixed winner.
+func (a Assessment) Candidates(key string) (copies []*skills.Copy) {
+	for _, c := range a.judged.inv.WithKey(key) {
+		if canWin(c) && a.ShadowOf(c) == nil && !slices.ContainsFunc(copies, c.Is) {
+			copies = append(copies, c)
+		}
+	}
+	return copies
+}
+
+// Winner returns the copy that answers to a name, or nil where none does or
+// nothing tells which.
+func (a Assessment) Winner(name string) *skills.Copy {
+	answering := a.judged.inv.Answering(name, canWin)
+	if answering == nil || len(a.Candidates(answering.Key)) > 1 {
+		return nil
+	}
+	return answering
+}
+
+// Listing returns the entries that the agent would put before its model.
+func (a Assessment) Listing() []Listed {
+	entries, _ := a.judged.findListed(nil)
+	return entries
 }
 
 // GoesBy reports whether name, in any letter case, is the copy's folder name,

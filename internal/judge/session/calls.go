@@ -26,27 +26,41 @@ func dialectOf(op agent.Op) (shell.Dialect, bool) {
 	return 0, false
 }
 
-// analyze returns what a tool call would do, as if it were a shell command.
-func analyze(action agent.Call, env shell.Env) (shell.Analysis, error) {
+// viaOf returns the route by which a tool call reaches a skill's files.
+func viaOf(op agent.Op) schema.Via {
+	if _, isShell := dialectOf(op); isShell {
+		return schema.ViaShell
+	}
+	return schema.ViaRead
+}
+
+// AnalyzeCall returns what any tool call would do, as if it were a shell command.
+func AnalyzeCall(action agent.Call, env shell.Env) (shell.Analysis, error) {
 	env.Cwd = cmp.Or(paths.ResolveHome(env.Cwd, env.Home, action.Dir), env.Cwd)
 	if dialect, ok := dialectOf(action.Op); ok {
 		return shell.Analyze(dialect, action.Command, env)
 	}
-	access, files := shell.Access{Op: shell.Write}, action.Paths
+
+	// Any other tool does one thing to each of its paths.
+	var access shell.Access
+	files := action.Paths
 	switch action.Op {
 	case agent.Read:
 		access.Op = shell.Read
 	case agent.Delete:
 		access.Op = shell.Delete
 	case agent.Search:
-		access.Op, access.Cwd = shell.Search, env.Cwd
+		access = shell.Access{Op: shell.Search, Cwd: env.Cwd}
 		if !slices.ContainsFunc(files, func(file string) bool { return file != "" }) {
 			files = []string{"."}
 		}
+	default:
+		access.Op = shell.Write
 	}
 	var analysis shell.Analysis
 	for _, file := range files {
-		if access.Path = paths.ResolveHome(env.Cwd, env.Home, file); access.Path != "" {
+		access.Path = paths.ResolveHome(env.Cwd, env.Home, file)
+		if access.Path != "" {
 			analysis.Accesses = append(analysis.Accesses, access)
 		}
 	}
@@ -59,39 +73,50 @@ func (r *Recorder) Call(action agent.Call) {
 	if r.thread == nil {
 		return
 	}
+
+	// Work out what the call would do. Models do type broken commands, and the
+	// shell then runs none of it, so most errors need no warning.
 	inv := r.state.Inventory
-	analysis, err := r.Analyses.analyze(action, shell.Env{Cwd: r.thread.Cwd, Home: inv.Home, RepoRoot: inv.Repo.Root, FS: r.World.Disk})
-	// Models do type broken commands, and the shell then runs none of it.
-	if err != nil && (len(action.Command) > shell.MaxCommandBytes || mentionsSkills(action.Command)) {
+	env := shell.Env{Cwd: r.thread.Cwd, Home: inv.Home, RepoRoot: inv.Repo.Root, FS: r.World.Disk}
+	analysis, err := r.Analyses.analyze(action, env)
+	if err != nil && (len(action.Command) > shell.MaxCommandBytes || r.mentionsSkills(action.Command)) {
 		r.Unattributed("a shell command can't be followed: " + err.Error())
 	}
 	r.watchCall(action, analysis)
+
+	// Pick out what may concern a skill, or be the thread's first edit.
 	waiting := call{Op: action.Op}
 	for _, access := range analysis.Accesses {
 		if access.Op == shell.Search || len(r.skillsAt(access.Op, access.Path)) > 0 {
 			waiting.Accesses = append(waiting.Accesses, access)
 		}
-		if _, inRepo := paths.Within(inv.Repo.Root, access.Path); inRepo && isChange(access.Op) && r.thread.FirstEdit == nil {
-			waiting.Edits = true
+		if isChange(access.Op) && r.thread.FirstEdit == nil {
+			_, inRepo := paths.Within(inv.Repo.Root, access.Path)
+			waiting.Edits = waiting.Edits || inRepo
 		}
 	}
 	if len(waiting.Accesses) == 0 && !waiting.Edits {
 		return
 	}
+
+	// Keep it until its result comes, unless this record was read before.
 	earlier := r.thread.Waiting[action.ID]
-	if !slices.ContainsFunc(earlier, func(c call) bool { c.moment = moment{}; return reflect.DeepEqual(c, waiting) }) {
+	if !slices.ContainsFunc(earlier, waiting.sameAs) {
 		waiting.moment = r.thread.moment()
 		put(&r.thread.Waiting, action.ID, append(earlier, waiting))
 	}
 }
 
+// sameAs reports whether two calls differ in nothing but their moments.
+func (c call) sameAs(other call) bool {
+	other.moment = c.moment
+	return reflect.DeepEqual(c, other)
+}
+
 func isChange(op shell.Op) bool { return op == shell.Write || op == shell.Delete }
 
-// skillWords holds a word of every skills root's path.
-var skillWords = [...]string{"skill", "SKILL", "commands"}
-
-func mentionsSkills(text string) bool {
-	return slices.ContainsFunc(skillWords[:], func(word string) bool { return strings.Contains(text, word) })
+func (r *Recorder) mentionsSkills(text string) bool {
+	return slices.ContainsFunc(r.World.Skills.RootWords(), func(word string) bool { return strings.Contains(text, word) })
 }
 
 // skillsAt returns the skill that holds file, or all those that go when a
@@ -119,10 +144,12 @@ func (r *Recorder) Result(result agent.Result) {
 	if l := r.thread.Loads[result.ID]; l != nil {
 		l.Status = cmp.Or(l.Status, result.Status)
 	}
+
+	// Turn the calls that waited for this result into touches.
 	calls := r.thread.Waiting[result.ID]
 	delete(r.thread.Waiting, result.ID)
 	for _, c := range calls {
-		if c.Edits && (result.Status == agent.Done || result.Status == agent.Unseen) && r.thread.FirstEdit == nil {
+		if c.Edits && succeeded(result.Status) && r.thread.FirstEdit == nil {
 			r.thread.FirstEdit = &c.moment
 		}
 		for _, outcome := range r.settle(c, result) {
@@ -135,18 +162,29 @@ func (r *Recorder) Result(result agent.Result) {
 
 // settle decides which of a call's accesses happened.
 func (r *Recorder) settle(c call, result agent.Result) (outcomes []shell.Outcome) {
-	_, isShell := dialectOf(c.Op)
-	switch {
-	case len(c.Accesses) == 0 || result.Status == agent.Skipped:
+	if len(c.Accesses) == 0 || result.Status == agent.Skipped {
 		return nil
-	case isShell && (result.Status == agent.Done || result.Status == agent.Failed), c.Op == agent.Search && result.Status == agent.Done:
+	}
+
+	// For a command or a search that ran, only the output tells.
+	_, isShell := dialectOf(c.Op)
+	commandRan := isShell && (result.Status == agent.Done || result.Status == agent.Failed)
+	searchRan := c.Op == agent.Search && result.Status == agent.Done
+	if commandRan || searchRan {
 		if !r.mayShowSkills(c.Accesses, result) {
 			return nil
 		}
-		return shell.Settle(c.Accesses, shell.Output{Text: result.Output.String(), Failed: result.Status == agent.Failed}, r.World.Disk)
+		output := shell.Output{
+			Text:   result.Output.String(),
+			Failed: result.Status == agent.Failed,
+			IsNote: r.Agent.OutputNotes.Match,
+		}
+		return shell.Settle(c.Accesses, output, r.World.Disk)
 	}
+
+	// Otherwise every access shares the call's fate, and an unseen read is none.
 	for _, access := range c.Accesses {
-		outcome := shell.Outcome{Op: access.Op, Path: access.Path, Failed: result.Status != agent.Done && result.Status != agent.Unseen}
+		outcome := shell.Outcome{Op: access.Op, Path: access.Path, Failed: !succeeded(result.Status)}
 		if outcome.Op == shell.Search {
 			outcome.Op = shell.Read
 		}
@@ -157,15 +195,20 @@ func (r *Recorder) settle(c call, result agent.Result) (outcomes []shell.Outcome
 	return outcomes
 }
 
+func succeeded(status agent.Status) bool { return status == agent.Done || status == agent.Unseen }
+
 // mayShowSkills spares the common case, a search of source code, from having
 // each line of its output looked up.
 func (r *Recorder) mayShowSkills(accesses []shell.Access, result agent.Result) bool {
 	for _, access := range accesses {
-		if _, inSkill := r.locate(access.Path); inSkill || access.Op != shell.Search || mentionsSkills(access.Path) {
+		_, inSkill := r.locate(access.Path)
+		if inSkill || access.Op != shell.Search || r.mentionsSkills(access.Path) {
 			return true
 		}
 	}
-	signs := slices.Clip(skillWords[:])
+
+	// A line from a skill starts with a path that holds a root's word, or the name of a folder outside the roots.
+	signs := slices.Clip(r.World.Skills.RootWords())
 	for _, dir := range r.state.SkillDirs {
 		signs = append(signs, path.Base(dir))
 	}
@@ -175,57 +218,4 @@ func (r *Recorder) mayShowSkills(accesses []shell.Access, result agent.Result) b
 		}
 	}
 	return result.MayHold(signs)
-}
-
-func (r *Recorder) addTouch(result agent.Result, c call, outcome shell.Outcome, hit skills.Hit) {
-	r.findNamed()
-	t := touch{moment: c.moment, Via: schema.ViaRead, Part: schema.PartResource}
-	if _, isShell := dialectOf(c.Op); isShell {
-		t.Via = schema.ViaShell
-	}
-	switch {
-	case isChange(outcome.Op) && outcome.Failed:
-		return
-	case isChange(outcome.Op):
-		t.Part, t.Change = "", r.changeOf(c, outcome.Op, hit)
-	case outcome.Op == shell.Run:
-		t.Part = schema.PartScript
-	case hit.IsInstructions():
-		t.Part = schema.PartInstructions
-	}
-	if result.Status == agent.Denied {
-		t.Why = schema.WhyDenied
-	} else if outcome.Failed {
-		t.Why = schema.WhyError
-	}
-	id := strings.Join([]string{result.ID, cmp.Or(hit.Copy.Dir, hit.Copy.Name), string(t.Part), string(t.Why)}, "\x00")
-	if earlier := r.thread.Touches[id]; earlier != nil {
-		if earlier.Change == schema.ChangeEdited {
-			earlier.Change = t.Change // one call may write a resource, then create the skill
-		}
-		earlier.noteFile(hit, c.At)
-		return
-	}
-	t.Copy = r.asOf(hit.Copy, c.At)
-	t.noteFile(hit, c.At)
-	put(&r.thread.Touches, id, &t)
-}
-
-// callOf returns the call's id from the key of a touch or a load.
-func callOf(key string) string {
-	id, _, _ := strings.Cut(key, "\x00")
-	return id
-}
-
-// changeOf may call a write a creation more than once. Judge keeps the first.
-func (r *Recorder) changeOf(c call, op shell.Op, hit skills.Hit) schema.Change {
-	switch seen := r.state.Inventory.At(hit.Copy.Dir); {
-	case !hit.IsInstructions() || c.Op == agent.Edit:
-		return schema.ChangeEdited
-	case op == shell.Delete:
-		return schema.ChangeDeleted
-	case seen == nil && hit.Copy.Real == "", hit.Copy.AbsentUntil(r.thread.Started) && (seen == nil || seen.AbsentUntil(r.thread.Started)):
-		return schema.ChangeCreated
-	}
-	return schema.ChangeEdited
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/shell"
-	"github.com/skilltail/skilltail/schema"
 )
 
 // conduct is what a thread has done about the policy's constraints. It holds
@@ -39,18 +38,30 @@ type attempt struct {
 	Changes []shell.Access `json:"changes,omitempty"`
 }
 
+// clausesOf gives the must and the never of every constraint, each with its patterns.
 func clausesOf(p *policy.Policy) iter.Seq2[clause, *policy.Matcher] {
 	return func(yield func(clause, *policy.Matcher) bool) {
 		for i := range p.Contests {
 			contest := &p.Contests[i]
 			for k := range contest.Constraints {
 				c := &contest.Constraints[k]
-				if !yield(clause{contest.Skill, c.Name, true}, &c.Must) || !yield(clause{contest.Skill, c.Name, false}, &c.Never) {
+				if !yield(mustOf(contest.Skill, c), &c.Must) {
+					return
+				}
+				if !yield(neverOf(contest.Skill, c), &c.Never) {
 					return
 				}
 			}
 		}
 	}
+}
+
+func mustOf(contest string, c *policy.Constraint) clause {
+	return clause{Contest: contest, Constraint: c.Name, Must: true}
+}
+
+func neverOf(contest string, c *policy.Constraint) clause {
+	return clause{Contest: contest, Constraint: c.Name}
 }
 
 func (c *conduct) match(matched clause) {
@@ -59,11 +70,23 @@ func (c *conduct) match(matched clause) {
 	}
 }
 
+// stepKind is what a step does to its turn.
+type stepKind uint8
+
+const (
+	// workStep is a prompt, a load, a call or a result: more is to come.
+	workStep stepKind = iota
+	// replyStep is text for the user, which may end the turn.
+	replyStep
+)
+
 // step notes whether the turn now ends in a reply. Replayed history is older
 // than the latest step, and so changes nothing.
-func (t *thread) step(isReply bool) {
-	if c := &t.Matches.Conduct; !t.Now.Before(c.SteppedAt) {
-		c.Replied, c.SteppedAt = isReply, t.Now
+func (t *thread) step(kind stepKind) {
+	c := &t.Matches.Conduct
+	if !t.Now.Before(c.SteppedAt) {
+		c.Replied = kind == replyStep
+		c.SteppedAt = t.Now
 	}
 }
 
@@ -71,12 +94,13 @@ func (t *thread) step(isReply bool) {
 // which no reply follows, so there only the skill's load starts one.
 func (r *Recorder) watchPrompt(text string) {
 	if !strings.HasPrefix(text, "/") {
-		r.thread.step(false)
+		r.thread.step(workStep)
 	}
 }
 
+// watchReply notes the clauses that a reply matches.
 func (r *Recorder) watchReply(text agent.Text) {
-	r.thread.step(true)
+	r.thread.step(replyStep)
 	conduct := &r.thread.Matches.Conduct
 	for c, m := range clausesOf(r.policy) {
 		if len(m.Reply) > 0 && !slices.Contains(conduct.Matched, c) && matchesText(m.Reply, text.String()) {
@@ -85,38 +109,50 @@ func (r *Recorder) watchReply(text agent.Text) {
 	}
 }
 
+// watchCall keeps, until its result comes, each clause that a call would match.
 func (r *Recorder) watchCall(action agent.Call, analysis shell.Analysis) {
-	r.thread.step(false)
-	conduct, inv := &r.thread.Matches.Conduct, r.state.Inventory
+	r.thread.step(workStep)
+	conduct := &r.thread.Matches.Conduct
 	for c, m := range clausesOf(r.policy) {
 		if m.IsZero() || slices.Contains(conduct.Matched, c) {
 			continue
 		}
 		tried := attempt{Clause: c, Op: action.Op}
 		if !matchesText(m.Shell, analysis.Commands...) {
-			for _, access := range analysis.Accesses {
-				// Deleting a file is no way of writing one that must be written.
-				if (!c.Must || access.Op == shell.Write) && matchesChange(m.Write, access, inv.Repo.Root, inv.Home) {
-					tried.Changes = append(tried.Changes, access)
-				}
-			}
+			tried.Changes = r.changesMatching(c, m.Write, analysis)
 			if len(tried.Changes) == 0 {
 				continue
 			}
 		}
-		if earlier := conduct.Attempts[action.ID]; !slices.ContainsFunc(earlier, func(a attempt) bool { return reflect.DeepEqual(a, tried) }) {
+		earlier := conduct.Attempts[action.ID]
+		if !slices.ContainsFunc(earlier, func(a attempt) bool { return reflect.DeepEqual(a, tried) }) {
 			put(&conduct.Attempts, action.ID, append(earlier, tried))
 		}
 	}
 }
 
+// changesMatching returns the accesses that a clause's globs match.
+func (r *Recorder) changesMatching(c clause, globs []string, analysis shell.Analysis) (changes []shell.Access) {
+	inv := r.state.Inventory
+	for _, access := range analysis.Accesses {
+		// Deleting a file is no way of writing one that must be written.
+		if c.Must && access.Op != shell.Write {
+			continue
+		}
+		if matchesChange(globs, access, inv.Repo.Root, inv.Home) {
+			changes = append(changes, access)
+		}
+	}
+	return changes
+}
+
 // watchResult counts a command that ran, whatever its exit status, and a change
 // that succeeded.
 func (r *Recorder) watchResult(result agent.Result) {
-	r.thread.step(false)
+	r.thread.step(workStep)
 	conduct := &r.thread.Matches.Conduct
 	for _, tried := range conduct.Attempts[result.ID] {
-		happened := result.Status == agent.Done || result.Status == agent.Failed || result.Status == agent.Unseen
+		happened := succeeded(result.Status) || result.Status == agent.Failed
 		if len(tried.Changes) > 0 {
 			outcomes := r.settle(call{Op: tried.Op, Accesses: tried.Changes}, result)
 			happened = slices.ContainsFunc(outcomes, func(o shell.Outcome) bool { return !o.Failed })
@@ -126,55 +162,4 @@ func (r *Recorder) watchResult(result agent.Result) {
 		}
 	}
 	delete(conduct.Attempts, result.ID)
-}
-
-// addChecks judges the constraints of each contest that has a verdict.
-func (j *judgement) addChecks() {
-	for _, c := range j.contests {
-		i := slices.IndexFunc(j.report.Verdicts, func(v schema.Verdict) bool { return v.Contest == c.name })
-		if c.declared == nil || i < 0 {
-			continue
-		}
-		v := &j.report.Verdicts[i]
-		for k := range c.declared.Constraints {
-			constraint := &c.declared.Constraints[k]
-			result := j.resultOf(c.declared.Skill, constraint)
-			if result != schema.ResultUnknown {
-				v.ChecksDecided++
-			}
-			if result == schema.ResultMet {
-				v.ChecksMet++
-			}
-			j.report.Checks = append(j.report.Checks, schema.Check{
-				Row: rowOf(c.name + "\x00" + constraint.Name), Contest: c.name, Constraint: constraint.Name, Exclusive: constraint.Exclusive,
-				Result:  result,
-				Outcome: v.Outcome, Asked: v.Asked, Deliberate: v.Deliberate, Maintenance: v.Maintenance,
-			})
-		}
-	}
-}
-
-func (j *judgement) resultOf(contest string, c *policy.Constraint) schema.Result {
-	var violated, unread bool
-	fulfilled, finished := c.Must.IsZero(), j.top.Matches.Conduct.Replied
-	for _, t := range j.threads {
-		if t.Matches.Policy != j.policy.Fingerprint {
-			unread = true // its matches are of another policy's patterns
-			continue
-		}
-		conduct := &t.Matches.Conduct
-		violated = violated || slices.Contains(conduct.Matched, clause{contest, c.Name, false})
-		fulfilled = fulfilled || slices.Contains(conduct.Matched, clause{contest, c.Name, true})
-		// A subagent that works on after the reply shows that the reply wasn't final.
-		finished = finished && !conduct.SteppedAt.After(j.top.Matches.Conduct.SteppedAt)
-	}
-	switch {
-	case violated:
-		return schema.ResultBroken
-	case unread, !fulfilled && !finished:
-		return schema.ResultUnknown
-	case fulfilled:
-		return schema.ResultMet
-	}
-	return schema.ResultBroken
 }

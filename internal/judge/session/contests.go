@@ -34,40 +34,51 @@ const (
 // automatic ones. Used holds copies that the agent's inventory may lack, such
 // as nested ones.
 func findContests(p *policy.Policy, installed, used []*skills.Copy) (contests []*contest) {
+	// The policy's contests come first.
 	for i := range p.Contests {
-		declared := &p.Contests[i]
-		var copies []*skills.Copy
-		for _, c := range slices.Concat(installed, used) {
-			if goesBy(c, declared.Skill) && (declared.Scope == "" || c.Scope == declared.Scope) {
-				copies = append(copies, c)
-			}
+		if c := declaredContest(&p.Contests[i], slices.Concat(installed, used)); c != nil {
+			contests = append(contests, c)
 		}
-		// Any other copy is the intended one only where the policy names its scope.
-		chosen := teamCopy(copies)
-		if len(copies) == 0 || chosen == nil && declared.Scope == "" {
-			continue
-		}
-		if chosen == nil {
-			chosen = copies[0]
-		}
-		name := declared.Skill
-		if strings.EqualFold(name, chosen.Name) {
-			name = chosen.Name // so that policies in another letter case add up
-		}
-		contests = append(contests, &contest{name: name, intended: chosen, declared: declared})
 	}
+
+	// A team's copy that differs from another of its name makes one more, unless the name has one.
 	for _, copies := range clashes(installed) {
 		chosen := teamCopy(copies)
 		if chosen == nil || !slices.ContainsFunc(copies, func(c *skills.Copy) bool { return differ(c, chosen) }) {
 			continue
 		}
-		isTaken := func(name string) bool { return goesBy(chosen, name) }
-		if !slices.ContainsFunc(p.Contests, func(c policy.Contest) bool { return isTaken(c.Skill) }) &&
-			!slices.ContainsFunc(contests, func(c *contest) bool { return isTaken(c.name) }) {
+		isDeclared := slices.ContainsFunc(p.Contests, func(c policy.Contest) bool { return goesBy(chosen, c.Skill) })
+		isFound := slices.ContainsFunc(contests, func(c *contest) bool { return goesBy(chosen, c.name) })
+		if !isDeclared && !isFound {
 			contests = append(contests, &contest{name: chosen.Name, intended: chosen})
 		}
 	}
 	return contests
+}
+
+// declaredContest returns nil where none of the copies is the intended one.
+func declaredContest(declared *policy.Contest, copies []*skills.Copy) *contest {
+	var matching []*skills.Copy
+	for _, c := range copies {
+		if goesBy(c, declared.Skill) && (declared.Scope == "" || c.Scope == declared.Scope) {
+			matching = append(matching, c)
+		}
+	}
+
+	// A copy that is not the team's is the intended one only where the policy names its scope.
+	chosen := teamCopy(matching)
+	if chosen == nil && declared.Scope != "" && len(matching) > 0 {
+		chosen = matching[0]
+	}
+	if chosen == nil {
+		return nil
+	}
+
+	name := declared.Skill
+	if strings.EqualFold(name, chosen.Name) {
+		name = chosen.Name // so that policies in another letter case add up
+	}
+	return &contest{name: name, intended: chosen, declared: declared}
 }
 
 func goesBy(c *skills.Copy, name string) bool {
@@ -92,11 +103,14 @@ func teamCopy(copies []*skills.Copy) *skills.Copy {
 func clashes(installed []*skills.Copy) (groups [][]*skills.Copy) {
 	position := make(map[string]int, len(installed))
 	for _, c := range installed {
-		switch i, seen := position[c.Key]; {
-		case !c.Loadable():
-		case !seen:
-			position[c.Key], groups = len(groups), append(groups, []*skills.Copy{c})
-		case !slices.ContainsFunc(groups[i], c.Is):
+		if !c.Loadable() {
+			continue
+		}
+		i, seen := position[c.Key]
+		if !seen {
+			position[c.Key] = len(groups)
+			groups = append(groups, []*skills.Copy{c})
+		} else if !slices.ContainsFunc(groups[i], c.Is) {
 			groups[i] = append(groups[i], c)
 		}
 	}
@@ -109,6 +123,7 @@ func differ(a, b *skills.Copy) bool {
 	return a.Version != "" && b.Version != "" && a.Version != b.Version
 }
 
+// roleOf says which side a copy is on. One with the intended content is intended, wherever it lies.
 func (c *contest) roleOf(other *skills.Copy) role {
 	switch {
 	case other.Is(c.intended) || isOtherRelease(other, c.intended):
@@ -139,7 +154,8 @@ func (c *contest) sharesName(other *skills.Copy) bool {
 	case other.Name != c.intended.Name:
 		return false
 	}
-	return c.declared != nil || other.Key == "" && other.Scope != schema.ScopeNested && other.Scope != schema.ScopePlugin
+	keptApart := other.Key != "" || other.Scope == schema.ScopeNested || other.Scope == schema.ScopePlugin
+	return c.declared != nil || !keptApart
 }
 
 // isOtherRelease reports whether two copies are PLUGIN/VERSION/skills/NAME of
@@ -148,4 +164,8 @@ func isOtherRelease(a, b *skills.Copy) bool {
 	plugin := func(c *skills.Copy) string { return paths.Parent(paths.Parent(paths.Parent(c.Dir))) }
 	return a.Scope == schema.ScopePlugin && b.Scope == schema.ScopePlugin && a.Name == b.Name &&
 		(a.Key == "" || b.Key == "") && plugin(a) == plugin(b)
+}
+
+func (c *contest) isLoadableRival(other *skills.Copy) bool {
+	return other.Loadable() && c.roleOf(other) == rival
 }

@@ -1,10 +1,7 @@
 package session
 
 import (
-	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
@@ -41,18 +38,20 @@ type RivalUse struct {
 	ByName bool
 }
 
-// AnalyzeCall returns what any tool call would do, as if it were a shell command.
-func AnalyzeCall(call agent.Call, env shell.Env) (shell.Analysis, error) { return analyze(call, env) }
-
 // Guarding reports whether any contest has a guard.
 func (l *Lookout) Guarding() bool {
-	return slices.ContainsFunc(l.Policy.Contests, func(c policy.Contest) bool { return c.Guard != policy.GuardOff })
+	return slices.ContainsFunc(l.Policy.Contests, func(c policy.Contest) bool { return isGuarded(&c) })
+}
+
+// isGuarded is false for nil, which stands for an automatic contest.
+func isGuarded(declared *policy.Contest) bool {
+	return declared != nil && declared.Guard != policy.GuardOff
 }
 
 // guardedSkills returns the names that the guarded contests give their skills.
 func (l *Lookout) guardedSkills() (names []string) {
 	for _, c := range l.Policy.Contests {
-		if c.Guard != policy.GuardOff {
+		if isGuarded(&c) {
 			names = append(names, c.Skill)
 		}
 	}
@@ -64,35 +63,33 @@ func (l *Lookout) Load(load agent.Load) []RivalUse {
 	if !l.Guarding() {
 		return nil
 	}
-	answer := l.answering(load)
-	if answer == nil {
+	loaded := l.answering(load)
+	if loaded == nil {
 		return nil
 	}
-	return l.rivalUses(answer, RivalUse{Via: load.Via})
+	return l.rivalUses(loaded, RivalUse{Via: load.Via})
 }
 
-// answering returns the copy that the agent would load, or nil.
+// answering returns the copy that the agent would load, or nil where it would
+// load none or nothing tells which.
 func (l *Lookout) answering(load agent.Load) *skills.Copy {
 	inv := l.Inventory(skills.Focus{Names: []string{load.Name}})
 	if dir := paths.ResolveHome(l.StartDir, inv.Home, load.Dir); dir != "" {
 		named := l.World.Skills.Named(l.Inventory(skills.Focus{Path: dir}), dir)
 		return &named
 	}
-	if load.Scope == schema.ScopeBundled {
-		return &skills.Copy{Name: bareName(load.Name), Key: load.Name, Scope: schema.ScopeBundled}
-	}
-	if j := (judgement{inv: inv}); inv.Clash == agent.AllListed && !j.namesOne(load.Name) {
+	if load.Scope != schema.ScopeBundled && isAmbiguous(inv, load.Name) {
 		return nil
 	}
-	answer := cmp.Or(
-		inv.Answering(load.Name, func(c *skills.Copy) bool { return c.Scope == load.Scope }),
-		inv.Answering(load.Name, func(*skills.Copy) bool { return true }),
-	)
-	if answer == nil && !load.IfInstalled {
+	found := predictLoad(inv, load, anyCopy)
+	if !found.known {
+		if load.IfInstalled {
+			return nil
+		}
 		// The agent may know a skill that no root holds, as in an added folder.
-		return &skills.Copy{Name: bareName(load.Name), Key: load.Name, Scope: cmp.Or(load.Scope, schema.ScopeUnknown)}
+		found.copy.Key = load.Name
 	}
-	return answer
+	return &found.copy
 }
 
 // Call returns the rival uses among a call's accesses. A search counts only if
@@ -101,16 +98,13 @@ func (l *Lookout) Call(call agent.Call, analysis shell.Analysis) (uses []RivalUs
 	if !l.Guarding() {
 		return nil
 	}
-	via := schema.ViaRead
-	if _, isShell := dialectOf(call.Op); isShell {
-		via = schema.ViaShell
-	}
 	for _, access := range analysis.Accesses {
 		if isChange(access.Op) {
 			continue
 		}
 		if hit, ok := l.locate(access.Path); ok {
-			uses = append(uses, l.rivalUses(&hit.Copy, RivalUse{Via: via, OnlyReads: access.Op != shell.Run})...)
+			use := RivalUse{Via: viaOf(call.Op), OnlyReads: access.Op != shell.Run}
+			uses = append(uses, l.rivalUses(&hit.Copy, use)...)
 		}
 	}
 	return uses
@@ -123,10 +117,12 @@ func (l *Lookout) locate(file string) (skills.Hit, bool) {
 		files = append(files, target)
 	}
 	for _, file := range files {
-		if l.mayBeInSkill(file) {
-			if hit, ok := l.World.Skills.Locate(l.Inventory(skills.Focus{Path: file}), nil, file); ok {
-				return hit, true
-			}
+		if !l.mayBeInSkill(file) {
+			continue
+		}
+		inv := l.Inventory(skills.Focus{Path: file})
+		if hit, ok := l.World.Skills.Locate(inv, nil, file); ok {
+			return hit, true
 		}
 	}
 	return skills.Hit{}, false
@@ -134,7 +130,7 @@ func (l *Lookout) locate(file string) (skills.Hit, bool) {
 
 // mayBeInSkill spares the common call, on source code, from an inventory.
 func (l *Lookout) mayBeInSkill(file string) bool {
-	if strings.Contains(file, "/skills/") || path.Ext(file) == ".md" && strings.Contains(file, "/commands/") {
+	if l.World.Skills.MayBeInRoot(file) {
 		return true
 	}
 	for dir := file; dir != ""; dir = paths.Parent(dir) {
@@ -148,18 +144,25 @@ func (l *Lookout) mayBeInSkill(file string) bool {
 // rivalUses fills in use for each guarded contest in which the copy is a rival.
 func (l *Lookout) rivalUses(used *skills.Copy, use RivalUse) (uses []RivalUse) {
 	inv := l.Inventory(skills.Focus{Names: l.guardedSkills()})
-	installed := make([]*skills.Copy, len(inv.Copies))
-	for i := range inv.Copies {
-		installed[i] = &inv.Copies[i]
-	}
-	for _, c := range findContests(l.Policy, installed, []*skills.Copy{used}) {
-		if c.declared == nil || c.declared.Guard == policy.GuardOff || c.roleOf(used) != rival {
+	for _, c := range findContests(l.Policy, copiesOf(inv), []*skills.Copy{used}) {
+		if !isGuarded(c.declared) || c.roleOf(used) != rival {
 			continue
 		}
-		answer := l.answering(agent.Load{Name: c.intended.Key, IfInstalled: true})
-		use.Contest, use.Guard, use.Intended, use.Rival = c.name, c.declared.Guard, *c.intended, *used
-		use.ByName = answer != nil && c.roleOf(answer) == intended && (answer.Standing == agent.Offered || answer.Standing == agent.NameOnly)
+		use.Contest = c.name
+		use.Guard = c.declared.Guard
+		use.Intended = *c.intended
+		use.Rival = *used
+		use.ByName = l.loadsByName(c)
 		uses = append(uses, use)
 	}
 	return uses
+}
+
+// loadsByName reports whether the model can get a contest's intended copy by calling its name.
+func (l *Lookout) loadsByName(c *contest) bool {
+	loaded := l.answering(agent.Load{Name: c.intended.Key, IfInstalled: true})
+	if loaded == nil || c.roleOf(loaded) != intended {
+		return false
+	}
+	return loaded.Standing == agent.Offered || loaded.Standing == agent.NameOnly
 }

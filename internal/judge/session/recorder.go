@@ -8,7 +8,6 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/internal/judge/policy"
-	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
 // Recorder folds the actions of one file into the sessions that they belong
@@ -26,7 +25,7 @@ type Recorder struct {
 	Undated func(*State) (at time.Time, exact bool)
 	// Warn receives the cause of each record that can't be understood, and of
 	// each skill call that can't be attributed.
-	Warn func(cause string, unattributed bool)
+	Warn func(cause string, kind Trouble)
 
 	// Analyses, if set, spares following the same command again.
 	Analyses *Analyses
@@ -37,11 +36,23 @@ type Recorder struct {
 	state    *State
 	threadID string
 	thread   *thread
-	policy   *policy.Policy
-	rawCwd   string
+	// policy is nil until the next record looks it up.
+	policy *policy.Policy
+	// rawCwd is the latest folder as it was written, which spares resolving it again.
+	rawCwd string
 	// reply is the latest, if findNamed hasn't seen it yet.
 	reply string
 }
+
+// Trouble is a kind of warning about a transcript.
+type Trouble uint8
+
+const (
+	// UnreadableRecord is a record that is needed but can't be understood.
+	UnreadableRecord Trouble = iota
+	// UnattributedCall seems to concern a skill, but nothing tells which or how.
+	UnattributedCall
+)
 
 var _ agent.Sink = (*Recorder)(nil)
 
@@ -54,7 +65,8 @@ func (r *Recorder) Close() {
 		}
 		r.state.mu.Unlock()
 	}
-	r.state, r.thread = nil, nil
+	r.state = nil
+	r.thread = nil
 }
 
 // AgentVersion returns the version that wrote the current record, if known.
@@ -69,24 +81,22 @@ func (r *Recorder) AgentVersion() string {
 // dropped.
 func (r *Recorder) Begin(record agent.Record) {
 	r.Begun++
+
+	// Move to the record's session and thread.
 	if r.state == nil || r.state.ID != record.Session || r.state.Agent != r.Agent.Name {
-		if r.Close(); record.Session == "" {
+		r.Close()
+		if record.Session == "" {
 			return
 		}
-		r.state = r.Open(r.Agent.Name, record.Session)
-		r.state.mu.Lock()
+		r.enterSession(record.Session)
 	}
 	if r.thread == nil || r.threadID != record.Thread {
 		r.enterThread(record.Thread)
 	}
+
+	// Take in when and where it was written.
 	t := r.thread
-	if year := record.Time.Year(); year > 1970 && year < 2148 {
-		t.advance(record.Time.Truncate(time.Millisecond))
-	} else if r.FromHookLog && t.Started.IsZero() {
-		at, exact := r.Undated(r.state)
-		t.advance(at)
-		t.Guessed = !exact
-	}
+	r.date(record.Time)
 	if record.Cwd != "" && record.Cwd != r.rawCwd {
 		r.rawCwd = record.Cwd
 		t.Cwd = cmp.Or(paths.Resolve(t.Cwd, record.Cwd), t.Cwd)
@@ -96,7 +106,8 @@ func (r *Recorder) Begin(record agent.Record) {
 	t.Version = cmp.Or(record.Version, t.Version)
 	t.Model = cmp.Or(t.Model, record.Model)
 
-	if inv := r.state.Inventory; inv == nil || inv.Cwd != t.StartDir && t.StartDir != "" && (inv.Cwd == "" || r.leadsSession()) {
+	// Have the skills and the policy of that place ready for the record's actions.
+	if r.needsInventory() {
 		r.takeInventory(t.StartDir, nil)
 	}
 	if r.policy == nil {
@@ -107,6 +118,38 @@ func (r *Recorder) Begin(record agent.Record) {
 	}
 }
 
+// date moves the thread to a record's time, if that is believable. A hook log
+// may have no times at all, and then starts when Undated says.
+func (r *Recorder) date(written time.Time) {
+	t := r.thread
+	if year := written.Year(); year > 1970 && year < 2148 {
+		t.advance(written.Truncate(time.Millisecond))
+	} else if r.FromHookLog && t.Started.IsZero() {
+		at, exact := r.Undated(r.state)
+		t.advance(at)
+		t.Guessed = !exact
+	}
+}
+
+// needsInventory reports whether the session has none, or one of the wrong folder.
+func (r *Recorder) needsInventory() bool {
+	inv := r.state.Inventory
+	if inv == nil {
+		return true
+	}
+	if start := r.thread.StartDir; start == "" || start == inv.Cwd {
+		return false
+	}
+	return inv.Cwd == "" || r.leadsSession()
+}
+
+// enterSession holds a session until Close.
+func (r *Recorder) enterSession(id string) {
+	r.state = r.Open(r.Agent.Name, id)
+	r.state.mu.Lock()
+}
+
+// advance moves the thread to the time of its current record.
 func (t *thread) advance(now time.Time) {
 	t.Now = now
 	if t.Started.IsZero() {
@@ -117,6 +160,7 @@ func (t *thread) advance(now time.Time) {
 	}
 }
 
+// enterThread makes a thread of the current session the current one, and starts it if it is new.
 func (r *Recorder) enterThread(id string) {
 	r.findNamed()
 	threads := &r.state.Transcript
@@ -126,7 +170,11 @@ func (r *Recorder) enterThread(id string) {
 	if (*threads)[id] == nil {
 		put(threads, id, new(thread))
 	}
-	r.threadID, r.thread, r.policy, r.rawCwd = id, (*threads)[id], nil, ""
+	r.threadID = id
+	r.thread = (*threads)[id]
+	r.policy = nil
+	r.rawCwd = ""
+
 	// A subagent whose records name no folder works in its parent's.
 	if top := (*threads)[""]; top != nil && r.thread.Cwd == "" {
 		r.thread.Cwd = top.StartDir
@@ -149,7 +197,8 @@ func (r *Recorder) takeInventory(cwd string, added []string) {
 // Forget implements agent.Sink.
 func (r *Recorder) Forget() {
 	if r.thread != nil {
-		*r.thread, r.reply = thread{}, ""
+		*r.thread = thread{}
+		r.reply = ""
 		r.enterThread(r.threadID)
 		r.Close()
 	}
@@ -161,14 +210,16 @@ func (r *Recorder) AddDirs(dirs []string) {
 	if r.thread == nil || !r.leadsSession() || r.thread.Model != "" {
 		return
 	}
-	inv, inForce := r.state.Inventory, r.policy
+	inv := r.state.Inventory
 	added := slices.Clone(inv.Added)
 	for _, dir := range dirs {
-		if dir = r.resolve(dir); dir != "" && !slices.Contains(added, dir) {
+		dir = r.resolve(dir)
+		if dir != "" && !slices.Contains(added, dir) {
 			added = append(added, dir)
 		}
 	}
 	if len(added) > len(inv.Added) {
+		inForce := r.policy // the repository is the same
 		r.takeInventory(inv.Cwd, added)
 		r.policy = inForce
 	}
@@ -185,135 +236,8 @@ func (r *Recorder) Usage(usage agent.Usage) {
 	}
 }
 
-// Rewound implements agent.Sink.
-func (r *Recorder) Rewound(callID string) {
-	t := r.thread
-	if t == nil || slices.Contains(t.Rewound, callID) {
-		return
-	}
-	isUse := t.Loads[callID] != nil
-	for id := range t.Touches {
-		isUse = isUse || callOf(id) == callID
-	}
-	if isUse {
-		t.Rewound = append(t.Rewound, callID)
-	}
-}
-
 // Unreadable implements agent.Sink.
-func (r *Recorder) Unreadable(cause string) { r.Warn(cause, false) }
+func (r *Recorder) Unreadable(cause string) { r.Warn(cause, UnreadableRecord) }
 
 // Unattributed implements agent.Sink.
-func (r *Recorder) Unattributed(cause string) { r.Warn(cause, true) }
-
-// Listing implements agent.Sink. The first full list counts, with its additions.
-func (r *Recorder) Listing(list agent.Listing) {
-	if r.thread == nil {
-		return
-	}
-	described := make(map[string]bool, len(list.Skills))
-	for _, skill := range list.Skills {
-		described[skill.Name] = skill.Described
-		if dir := r.resolve(skill.Dir); dir != "" {
-			r.noteSkillDir(dir)
-		}
-	}
-	t := r.thread
-	if t.Listing == nil && !list.Addition {
-		t.Listing = new(listing)
-		for _, c := range r.state.Inventory.Copies {
-			t.Listing.Unlisted = append(t.Listing.Unlisted, c.Key)
-		}
-	} else if t.Listing == nil || !list.Addition {
-		return
-	}
-	t.Listing.Unlisted = slices.DeleteFunc(t.Listing.Unlisted, func(key string) bool {
-		whole, listed := described[key]
-		if listed && !whole {
-			t.Listing.Bare = append(t.Listing.Bare, key)
-		}
-		return listed
-	})
-	t.Listing.Unlisted = append([]string(nil), t.Listing.Unlisted...) // usually few are left
-}
-
-// noteSkillDir remembers a skill's folder if nothing else would tell that it is one.
-func (r *Recorder) noteSkillDir(dir string) {
-	if r.state.Inventory.At(dir) != nil || paths.Parent(dir) == "" {
-		return
-	}
-	if hit, ok := r.locate(dir + "/" + skills.InstructionsFile); !ok || hit.Rel != skills.InstructionsFile {
-		r.state.SkillDirs = append(r.state.SkillDirs, dir)
-	}
-}
-
-func (r *Recorder) locate(file string) (skills.Hit, bool) {
-	return r.World.Skills.Locate(r.state.Inventory, r.state.SkillDirs, file)
-}
-
-// SkillDir implements agent.Sink.
-func (r *Recorder) SkillDir(dir string) {
-	if r.thread == nil {
-		return
-	}
-	if c := r.namedCopy(dir); c != nil && !slices.ContainsFunc(r.thread.Delegated, func(d skills.Copy) bool { return d.Is(c) }) {
-		r.thread.Delegated = append(r.thread.Delegated, *c)
-	}
-}
-
-func (r *Recorder) namedCopy(dir string) *skills.Copy {
-	if dir = r.resolve(dir); dir == "" {
-		return nil
-	}
-	r.noteSkillDir(dir)
-	c := r.asOf(r.World.Skills.Named(r.state.Inventory, dir), r.thread.Now)
-	return &c
-}
-
-// asOf gives a copy the version that it had at t: today's if the folder hasn't
-// changed since, else the one in the session's inventory if that was already in
-// place and the session hadn't written to it, else none.
-func (r *Recorder) asOf(c skills.Copy, t time.Time) skills.Copy {
-	if c.Version = c.VersionAt(t); c.Version != "" {
-		return c
-	}
-	for _, earlier := range r.thread.Touches {
-		if earlier.Change != "" && earlier.Copy.Is(&c) {
-			return c
-		}
-	}
-	if seen := r.state.Inventory.At(c.Dir); seen != nil && seen.VersionAt(t) != "" {
-		c.Version, c.Cost = seen.Version, seen.Cost
-	}
-	return c
-}
-
-// Load implements agent.Sink.
-func (r *Recorder) Load(action agent.Load) {
-	if r.thread == nil {
-		return
-	}
-	r.findNamed()
-	l := r.thread.Loads[action.ID]
-	if l == nil {
-		if action.Via == "" {
-			return
-		}
-		if action.ID == "" || action.Name == "" && action.Dir == "" {
-			r.Unattributed("a skill was loaded, but the record doesn't say which or by what call")
-			return
-		}
-		l = &load{moment: r.thread.moment(), Via: action.Via, IfInstalled: action.IfInstalled}
-		put(&r.thread.Loads, action.ID, l)
-	}
-	l.Name, l.Scope = cmp.Or(l.Name, action.Name), cmp.Or(l.Scope, action.Scope)
-	l.Status = cmp.Or(l.Status, action.Status)
-	l.IfInstalled = l.IfInstalled && action.IfInstalled
-	if !l.IfInstalled {
-		r.thread.step(false)
-	}
-	l.Folderless = l.Folderless || action.Folderless
-	if l.Copy == nil {
-		l.Copy = r.namedCopy(action.Dir)
-	}
-}
+func (r *Recorder) Unattributed(cause string) { r.Warn(cause, UnattributedCall) }

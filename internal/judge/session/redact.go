@@ -15,11 +15,12 @@ func (s *State) Redact() {
 	for _, threads := range []map[string]*thread{s.Transcript, s.HookLog} {
 		for _, t := range threads {
 			for id, l := range t.Loads {
-				switch {
-				case l.Copy != nil || l.isSurelyAName() || s.knows(l.Name, threads):
-				case l.IfInstalled && l.Status != agent.Pending:
+				if l.Copy != nil || l.isSurelyAName() || s.knows(l.Name, threads) {
+					continue
+				}
+				if l.IfInstalled && l.Status != agent.Pending {
 					delete(t.Loads, id) // it gives no event, and its id may hold the name
-				default:
+				} else {
 					l.Name = ""
 				}
 			}
@@ -27,6 +28,7 @@ func (s *State) Redact() {
 	}
 }
 
+// knows reports whether the threads or the inventory show name to be a skill's.
 func (s *State) knows(name string, threads map[string]*thread) bool {
 	for _, t := range threads {
 		for _, l := range t.Loads {
@@ -38,16 +40,14 @@ func (s *State) knows(name string, threads map[string]*thread) bool {
 			return true
 		}
 	}
-	return s.Inventory != nil && s.Inventory.Answering(name, func(*skills.Copy) bool { return true }) != nil
+	return s.Inventory != nil && s.Inventory.Answering(name, anyCopy) != nil
 }
 
 // isSurelyAName trusts a load that succeeded. One that still waits may yet, so
 // its name is kept for now if it has the form of one.
 func (l *load) isSurelyAName() bool {
 	const maxNameBytes = 128
-	wellFormed := len(l.Name) <= maxNameBytes && strings.Trim(l.Name, "abcdefghijklmnopqrstuvwxyz0123456789-:") == ""
+	const nameLetters = "abcdefghijklmnopqrstuvwxyz0123456789-:"
+	wellFormed := len(l.Name) <= maxNameBytes && strings.Trim(l.Name, nameLetters) == ""
 	return !l.IfInstalled && (l.Status == agent.Done || l.Status == agent.Pending && wellFormed)
 }
-
-// bareName drops a plugin's or a subfolder's prefix.
-func bareName(name string) string { return name[strings.LastIndexByte(name, ':')+1:] }

@@ -9,6 +9,7 @@ import (
 	"github.com/skilltail/skilltail/schema"
 )
 
+// addShadows adds a row for each copy that another copy of its name hides.
 func (j *judgement) addShadows() {
 	for _, copies := range clashes(j.installed) {
 		winner, confirmed := j.winnerOf(copies)
@@ -24,16 +25,32 @@ func (j *judgement) addShadows() {
 			if loser == wanted {
 				name = loser.Name
 			}
+			j.losers = append(j.losers, loser)
 			j.report.Shadows = append(j.report.Shadows, schema.Shadow{
 				Row: rowOf(loser.Key + "\x00" + loser.Dir), Skill: name,
 				Winner: winner.Dir, WinnerScope: winner.Scope, WinnerVersion: winner.Version,
 				Loser: loser.Dir, LoserScope: loser.Scope, LoserVersion: loser.Version,
-				Silent: loser == wanted && differ(winner, loser), Identical: identical(winner, loser),
-				Confirmed: confirmed, LoserRead: j.wasUsed(loser),
+				Silent:    loser == wanted && differ(winner, loser),
+				Identical: identical(winner, loser),
+				Confirmed: confirmed,
+				LoserRead: j.wasUsed(loser),
 			})
 		}
 	}
 }
+
+// shadowOf returns the shadow in which c loses, by whichever link, or nil.
+func (j *judgement) shadowOf(c *skills.Copy) *schema.Shadow {
+	for i, loser := range j.losers {
+		if loser.Key == c.Key && loser.Is(c) {
+			return &j.report.Shadows[i]
+		}
+	}
+	return nil
+}
+
+// canWin reports whether the agent would load c if no other copy had its name.
+func canWin(c *skills.Copy) bool { return c.Loadable() && c.Standing != agent.Untrusted }
 
 // winnerOf returns the copy that hid the others, or nil where none did or
 // nothing tells which.
@@ -41,6 +58,8 @@ func (j *judgement) winnerOf(copies []*skills.Copy) (winner *skills.Copy, confir
 	if j.inv.Clash == agent.AllListed {
 		return nil, false
 	}
+
+	// A load that names its copy settles it.
 	for _, e := range j.events {
 		if e.stated && e.isUse() {
 			if i := slices.IndexFunc(copies, e.Copy.Is); i >= 0 {
@@ -48,7 +67,9 @@ func (j *judgement) winnerOf(copies []*skills.Copy) (winner *skills.Copy, confir
 			}
 		}
 	}
-	i := slices.IndexFunc(copies, func(c *skills.Copy) bool { return c.Standing != agent.Untrusted })
+
+	// Otherwise precedence does, if the agent has any.
+	i := slices.IndexFunc(copies, canWin)
 	if i < 0 || j.inv.Clash == agent.Unpredictable {
 		return nil, false
 	}

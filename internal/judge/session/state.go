@@ -4,6 +4,16 @@
 // Folding is idempotent: reading any part of a transcript again changes
 // nothing. That one property absorbs replayed history, moved and rewritten
 // files, and restarts. The package does no I/O of its own; it asks its World.
+//
+// It has four ways in:
+//   - A [Recorder] folds actions into a [State]. Start at recorder.go.
+//   - [State.Judge] turns a State into a [Report]. Start at judge.go.
+//   - [Assess] judges an inventory with no transcript, for doctor, explain and the library.
+//   - A [Lookout] judges an action before it happens, for the guard.
+//
+// The last three share their rules: loads.go says which copy a name loads,
+// shadows.go which copy wins, listing.go what the model is told of, and
+// contests.go which copies compete.
 package session
 
 import (
@@ -20,9 +30,15 @@ import (
 
 // Resolver knows the skills on a disk. A *skills.Finder is one.
 type Resolver interface {
+	// Inventory returns what an agent finds from cwd and the added folders.
 	Inventory(a *agent.Agent, cwd string, added []string) *skills.Inventory
+	// Locate returns the skill that file lies in.
 	Locate(inv *skills.Inventory, named []string, file string) (skills.Hit, bool)
+	// Named returns the copy in a folder that a transcript calls a skill.
 	Named(inv *skills.Inventory, dir string) skills.Copy
+	// RootWords and MayBeInRoot rule out most texts and paths without a look at the disk.
+	RootWords() []string
+	MayBeInRoot(file string) bool
 }
 
 // World is everything outside the transcript that a judgement depends on.
@@ -61,6 +77,7 @@ func (s *State) AwaitsParent() bool {
 	return threads[""] == nil
 }
 
+// threads returns the threads that count, and where they were read from.
 func (s *State) threads() (map[string]*thread, schema.Source) {
 	if len(s.Transcript) > 0 && (s.Transcript[""] != nil || s.HookLog[""] == nil) {
 		return s.Transcript, schema.SourceTranscript
@@ -125,6 +142,7 @@ type moment struct {
 	Sequence int       `json:"sequence"`
 }
 
+// moment returns the place of the thread's next action.
 func (t *thread) moment() moment {
 	t.Sequence++
 	return moment{At: t.Now, Latest: t.Ended, Sequence: t.Sequence}
@@ -174,9 +192,13 @@ type call struct {
 	Edits bool `json:"edits,omitempty"`
 }
 
+// put sets a key, and makes the map first if there is none.
 func put[V any](m *map[string]V, key string, value V) {
 	if *m == nil {
 		*m = map[string]V{}
 	}
 	(*m)[key] = value
 }
+
+// HasActions reports whether anything but the hook's own log tells of the session.
+func (s *State) HasActions() bool { return len(s.Transcript)+len(s.HookLog) > 0 }

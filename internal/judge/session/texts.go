@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/skills"
@@ -17,24 +15,31 @@ func (r *Recorder) Prompt(text string) {
 		return
 	}
 	r.watchPrompt(text)
-	asked, lower := &r.thread.Matches.Asked, strings.ToLower(text)
-	ask := func(name string, when []*regexp.Regexp) {
-		if name = strings.ToLower(name); slices.Contains(*asked, name) {
+
+	// A prompt asks for a contest by one of its patterns or, if it has none, by the words of its name.
+	m := &r.thread.Matches
+	lower := strings.ToLower(text)
+	consider := func(name string, when []*regexp.Regexp) {
+		name = strings.ToLower(name)
+		if slices.Contains(m.Asked, name) {
 			return
 		}
-		if slices.ContainsFunc(when, func(p *regexp.Regexp) bool { return p.MatchString(text) }) || len(when) == 0 && holdsWords(lower, name) {
-			*asked = append(*asked, name)
+		if matchesText(when, text) || len(when) == 0 && holdsWords(lower, name) {
+			m.Asked = append(m.Asked, name)
 		}
 	}
+
+	// Try the policy's contests, and then each name that has several copies.
 	declared := map[string]bool{}
 	for _, contest := range r.policy.Contests {
 		declared[strings.ToLower(contest.Skill)] = true
-		ask(contest.Skill, contest.When)
+		consider(contest.Skill, contest.When)
 	}
 	inv := r.state.Inventory
 	for i := range inv.Copies {
-		if c := &inv.Copies[i]; len(inv.WithKey(c.Key)) > 1 && !declared[strings.ToLower(c.Name)] {
-			ask(c.Name, nil)
+		c := &inv.Copies[i]
+		if len(inv.WithKey(c.Key)) > 1 && !declared[strings.ToLower(c.Name)] {
+			consider(c.Name, nil)
 		}
 	}
 }
@@ -45,10 +50,14 @@ func (r *Recorder) Reply(text agent.Text) {
 	if r.thread == nil || r.threadID != "" {
 		return
 	}
-	if r.watchReply(text); r.thread.Now.Before(r.thread.Matches.ReplyAt) {
-		return
+	r.watchReply(text)
+	m := &r.thread.Matches
+	if r.thread.Now.Before(m.ReplyAt) {
+		return // replayed history
 	}
-	r.thread.Matches.ReplyAt, r.thread.Matches.Named, r.reply = r.thread.Now, nil, text.String()
+	m.ReplyAt = r.thread.Now
+	m.Named = nil
+	r.reply = text.String()
 }
 
 // findNamed looks through the latest reply. Most are soon followed by another,
@@ -57,7 +66,8 @@ func (r *Recorder) findNamed() {
 	if r.reply == "" {
 		return
 	}
-	m, lower := &r.thread.Matches, strings.ToLower(r.reply)
+	m := &r.thread.Matches
+	lower := strings.ToLower(r.reply)
 	r.reply = ""
 	consider := func(c *skills.Copy) {
 		if !r.mayContend(c) || slices.Contains(m.Named, c.Name) {
@@ -67,6 +77,8 @@ func (r *Recorder) findNamed() {
 			m.Named = append(m.Named, c.Name)
 		}
 	}
+
+	// Try the installed copies, and those that the thread reached outside the inventory.
 	for i := range r.state.Inventory.Copies {
 		consider(&r.state.Inventory.Copies[i])
 	}
@@ -83,42 +95,13 @@ func (r *Recorder) findNamed() {
 	slices.Sort(m.Named)
 }
 
+// mayContend reports whether a copy could be on either side of any contest.
 func (r *Recorder) mayContend(c *skills.Copy) bool {
 	for i := range r.policy.Contests {
-		if contest := &r.policy.Contests[i]; goesBy(c, contest.Skill) || contest.IsRival(c.Name) || contest.IsRival(c.Key) {
+		contest := &r.policy.Contests[i]
+		if goesBy(c, contest.Skill) || contest.IsRival(c.Name) || contest.IsRival(c.Key) {
 			return true
 		}
 	}
 	return len(r.state.Inventory.WithKey(c.Key)) > 1
-}
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-
-// isNameRune keeps "checkpoint-2" from naming "checkpoint".
-func isNameRune(r rune) bool { return isWordRune(r) || r == '-' || r == '_' }
-
-// holdsWords reports whether every word of name stands in text as a whole word.
-func holdsWords(text, name string) bool {
-	words := strings.FieldsFunc(name, func(r rune) bool { return !isWordRune(r) })
-	return len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !holdsWhole(text, word, isWordRune) })
-}
-
-func holdsWhole(text, word string, continues func(rune) bool) bool {
-	// Scripts that are written without spaces have no word boundaries to find.
-	joins := func(r rune) bool {
-		return continues(r) && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
-	}
-	for from := 0; word != ""; {
-		i := strings.Index(text[from:], word)
-		if i < 0 {
-			break
-		}
-		before, _ := utf8.DecodeLastRuneInString(text[:from+i])
-		after, _ := utf8.DecodeRuneInString(text[from+i+len(word):])
-		if !joins(before) && !joins(after) {
-			return true
-		}
-		from += i + 1
-	}
-	return false
 }

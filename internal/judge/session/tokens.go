@@ -24,6 +24,7 @@ type tokenCount struct {
 	Output uint64 `json:"output"`
 }
 
+// add counts a new request, or raises the count of the newest. An older one is a repeat.
 func (t *tokens) add(usage agent.Usage) {
 	hash := fnv.New64a()
 	hash.Write([]byte(usage.ID))
@@ -32,7 +33,8 @@ func (t *tokens) add(usage agent.Usage) {
 		if !t.Counted.add(id) {
 			return
 		}
-		t.LastID, t.Last = id, tokenCount{}
+		t.LastID = id
+		t.Last = tokenCount{}
 	}
 	grow := func(total, last *uint64, count int64) {
 		if count > 0 && uint64(count) > *last {

@@ -18,40 +18,52 @@ func (j *judgement) addVerdicts() {
 	}
 }
 
+// verdictOf says how a contest went. There is no verdict where the session had
+// nothing to do with the contest, or where the outcome would be a guess.
 func (j *judgement) verdictOf(c *contest) (schema.Verdict, bool) {
 	v := schema.Verdict{
-		Row: schema.Row{ID: c.name}, Contest: c.name, Declared: c.declared != nil,
-		Asked:       slices.Contains(j.top.Matches.Asked, strings.ToLower(c.name)),
-		Offered:     j.offerOf(c.intended),
-		IntendedDir: c.intended.Dir, IntendedScope: c.intended.Scope, IntendedVersion: c.intended.Version,
-		RivalInstalled: slices.ContainsFunc(j.installed, func(other *skills.Copy) bool { return other.Loadable() && c.roleOf(other) == rival }),
+		Row:             schema.Row{ID: c.name},
+		Contest:         c.name,
+		Declared:        c.declared != nil,
+		Asked:           slices.Contains(j.top.Matches.Asked, strings.ToLower(c.name)),
+		Offered:         j.offerOf(c.intended),
+		IntendedDir:     c.intended.Dir,
+		IntendedScope:   c.intended.Scope,
+		IntendedVersion: c.intended.Version,
+		RivalInstalled:  slices.ContainsFunc(j.installed, c.isLoadableRival),
 	}
+
+	// Go through what the session did with the contest's copies.
 	var firstUse *event
 	var used [undecided + 1]bool
 	for _, e := range j.events {
 		role := c.roleOf(&e.Copy)
-		v.Maintenance = v.Maintenance || role != outsider && e.Change != ""
-		if role == outsider || !e.isUse() {
+		if role == outsider {
 			continue
 		}
-		if used[role] = true; role == undecided {
+		if e.isWrite() {
+			v.Maintenance = true
+		}
+		if !e.isUse() {
+			continue
+		}
+		used[role] = true
+		if role == undecided {
 			continue
 		}
 		if firstUse == nil {
-			firstUse, v.First = e, schema.SideIntended
-			if role == rival {
-				v.First = schema.SideRival
-			}
+			firstUse = e
+			v.First = role.side()
 		}
-		v.Named = v.Named || slices.Contains(j.top.Matches.Named, e.Copy.Name)
+		if slices.Contains(j.top.Matches.Named, e.Copy.Name) {
+			v.Named = true
+		}
 		if role == rival {
-			v.RivalInstalled = true
-			v.Deliberate = v.Deliberate || e.Via == schema.ViaUser && cmp.Or(e.Copy.Key, e.calledAs, e.Copy.Name) != cmp.Or(c.intended.Key, c.intended.Name)
-			if v.Rival == "" {
-				v.Rival, v.RivalDir, v.RivalScope, v.RivalVersion = e.Copy.Name, e.Copy.Dir, e.Copy.Scope, e.Copy.Version
-			}
+			c.noteRivalUse(&v, e)
 		}
 	}
+
+	// The sides that were used give the outcome.
 	switch {
 	case used[intended] && used[rival]:
 		v.Outcome = schema.OutcomeBoth
@@ -65,31 +77,68 @@ func (j *judgement) verdictOf(c *contest) (schema.Verdict, bool) {
 		v.Outcome = schema.OutcomeNeither
 		return v, v.Asked
 	}
-	for _, t := range j.threads {
-		v.EditedFirst = v.EditedFirst || t.FirstEdit != nil && t.FirstEdit.compare(firstUse.moment) < 0
-	}
+	v.EditedFirst = j.editedBefore(firstUse.moment)
 	return v, true
+}
+
+// side is for the roles intended and rival only.
+func (r role) side() schema.Side {
+	if r == rival {
+		return schema.SideRival
+	}
+	return schema.SideIntended
+}
+
+// noteRivalUse names the first rival that was used, and notes whether a person
+// asked for one by a name of its own.
+func (c *contest) noteRivalUse(v *schema.Verdict, e *event) {
+	v.RivalInstalled = true
+	typedAs := cmp.Or(e.Copy.Key, e.calledAs, e.Copy.Name)
+	if e.Via == schema.ViaUser && typedAs != cmp.Or(c.intended.Key, c.intended.Name) {
+		v.Deliberate = true
+	}
+	if v.Rival == "" {
+		v.Rival = e.Copy.Name
+		v.RivalDir = e.Copy.Dir
+		v.RivalScope = e.Copy.Scope
+		v.RivalVersion = e.Copy.Version
+	}
+}
+
+// editedBefore reports whether any thread had changed a file of the repository by then.
+func (j *judgement) editedBefore(at moment) bool {
+	for _, t := range j.threads {
+		if t.FirstEdit != nil && t.FirstEdit.compare(at) < 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // offerOf says how a copy was put before the model. One that is hidden by an
 // identical copy was as good as offered.
 func (j *judgement) offerOf(c *skills.Copy) schema.Offer {
-	hidden := slices.ContainsFunc(j.report.Shadows, func(s schema.Shadow) bool { return s.Loser == c.Dir && s.LoserScope == c.Scope && !s.Identical })
-	switch list := j.top.Listing; {
-	case hidden:
+	if shadow := j.shadowOf(c); shadow != nil && !shadow.Identical {
 		return schema.OfferHidden
-	case list != nil && c.Key != "":
-		if slices.Contains(list.Unlisted, c.Key) {
+	}
+
+	// The transcript's listing tells for sure.
+	if list := j.top.Listing; list != nil && c.Key != "" {
+		switch {
+		case slices.Contains(list.Unlisted, c.Key):
 			return schema.OfferHidden
-		}
-		if slices.Contains(list.Bare, c.Key) {
+		case slices.Contains(list.Bare, c.Key):
 			return schema.OfferBare
 		}
 		return schema.OfferWhole
-	case c.Standing == agent.NameOnly:
-		return schema.OfferBare
-	case c.Standing != agent.Offered:
-		return schema.OfferHidden
 	}
-	return schema.OfferUnknown
+
+	// The settings can only tell that it was not offered whole.
+	switch c.Standing {
+	case agent.Offered:
+		return schema.OfferUnknown
+	case agent.NameOnly:
+		return schema.OfferBare
+	}
+	return schema.OfferHidden
 }

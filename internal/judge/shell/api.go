@@ -2,7 +2,9 @@
 // without running any of it.
 package shell
 
-import "io/fs"
+import (
+	"io/fs"
+)
 
 // MaxCommandBytes is the size of the longest command that Analyze accepts.
 const MaxCommandBytes = 1 << 20
@@ -109,6 +111,8 @@ type Output struct {
 	Text string
 	// Failed is set where the exit status is known not to be zero.
 	Failed bool
+	// IsNote, if set, tells the lines of Text that the agent added in its own words.
+	IsNote func(line string) bool
 }
 
 // Outcome is an access that was attempted. Its Op is never Search.

@@ -15,7 +15,7 @@ func Settle(accesses []Access, output Output, disk FS) []Outcome {
 	if len(accesses) == 0 {
 		return nil
 	}
-	s := &settlement{accesses: accesses, disk: disk, failed: output.Failed, lines: outputLines(output.Text), broke: map[string]bool{}}
+	s := &settlement{accesses: accesses, disk: disk, failed: output.Failed, lines: outputLines(output), broke: map[string]bool{}}
 	s.faults = findFaults(s.lines)
 	for i := 0; i < len(accesses); {
 		end := i + 1
@@ -180,15 +180,13 @@ func (s *settlement) shows(path string) (shown, comparable bool) {
 	return false, tried > 0
 }
 
-func outputLines(text string) []string {
+// outputLines returns the lines that the command itself printed, but for blank ones.
+func outputLines(output Output) []string {
 	var kept []string
-	for line := range strings.Lines(text) {
-		switch line = strings.TrimRight(withoutColor(line), " \t\r\n"); line {
-		case "", "No matches found", "No matches found.", "No files found", "(no output)", "(empty)", "(Bash completed with no output)":
-		default:
-			if !strings.HasPrefix(line, "Exit code ") && !strings.HasPrefix(line, "Shell cwd was reset to ") {
-				kept = append(kept, line)
-			}
+	for line := range strings.Lines(output.Text) {
+		line = strings.TrimRight(withoutColor(line), " \t\r\n")
+		if line != "" && (output.IsNote == nil || !output.IsNote(line)) {
+			kept = append(kept, line)
 		}
 	}
 	return kept

@@ -48,8 +48,10 @@ func (s *settlement) search(operands []Access) {
 	}
 }
 
+// isSearchNote knows grep's own remarks, and what a command commonly echoes after a search in vain.
 func isSearchNote(line string) bool {
-	return strings.HasPrefix(line, "Binary file ") || strings.HasSuffix(line, ": binary file matches") || strings.HasPrefix(line, "No matches found")
+	return strings.HasPrefix(line, "Binary file ") || strings.HasSuffix(line, ": binary file matches") ||
+		strings.HasPrefix(line, "No matches found")
 }
 
 // isSearched reports whether a name from the output is one of the searched files.

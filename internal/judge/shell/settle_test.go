@@ -20,6 +20,7 @@ func describeOutcomes(outcomes []Outcome) string {
 
 func TestSettle(t *testing.T) {
 	const absent, textA, textB = ": No such file or directory\n", "text of repo/k/a/doc.md\n", "text of repo/k/b/doc.md\n"
+	const note = "(the agent's note)"
 	// In want, ! marks a failure.
 	check := func(command, text string, failed bool, want string) {
 		t.Helper()
@@ -33,7 +34,8 @@ func TestSettle(t *testing.T) {
 		if err := json.Unmarshal(stored, &accesses); err != nil {
 			t.Fatal(err)
 		}
-		if got := describeOutcomes(Settle(accesses, Output{Text: text, Failed: failed}, disk)); got != want {
+		output := Output{Text: text, Failed: failed, IsNote: func(line string) bool { return line == note }}
+		if got := describeOutcomes(Settle(accesses, output, disk)); got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -59,7 +61,7 @@ func TestSettle(t *testing.T) {
 	check("if [ -f k/a/doc.md ]; then cat k/a/doc.md; else cat k/b/doc.md; fi", textA, false, "R:k/a/doc.md")
 	check("cat x", "# Help\nIf you see\n```\ncat: x"+absent+"```\nretry", false, "R:x")
 	check("cat x | head", "Note that x"+absent, false, "R:x")
-	check("cat x | grep y", "Exit code 1", true, "")
+	check("cat x | grep y", note, true, "")
 	check("sh a && sh b", "oops", true, "X:a X:b!")
 	check("sh a && echo done", "oops", true, "X:a!")
 	check("./a | tail", "./a: line 2: b"+absent, false, "X:a")
@@ -72,7 +74,7 @@ func TestSettle(t *testing.T) {
 	check("rg --heading -n t", "k/a/doc.md\n1:t\n\nk/b/doc.md\n1:t", false, "R:k/a/doc.md R:k/b/doc.md")
 	check("grep t x", "name: t", false, "R:x")
 	check("grep -rh t k", "name: t", false, "R:k")
-	check("grep t x", "(Bash completed with no output)", false, "")
+	check("grep t x", note, false, "")
 	check("grep t x", "grep: x"+absent, true, "R:x!")
 	check("grep -rn t k; grep -rn t src", "src/m.go:1:t", false, "R:src/m.go")
 	check("git diff -- k", "--- a/k/a/doc.md\n+++ b/k/a/doc.md\n+t", false, "R:k/a/doc.md")

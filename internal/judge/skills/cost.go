@@ -4,6 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"github.com/skilltail/skilltail/schema"
 )
 
 // bytesPerToken is the usual rule of thumb for English text.
@@ -21,7 +24,7 @@ type Cost struct {
 }
 
 func costOf(doc Document, files []File) Cost {
-	cost := Cost{Description: len(doc.Fields["description"]) + len(doc.Fields["when_to_use"]), Instructions: len(doc.Body)}
+	cost := Cost{Description: len(doc.listedText()), Instructions: len(doc.Body)}
 	for _, file := range files {
 		if !strings.EqualFold(file.Rel, InstructionsFile) {
 			cost.Resources += file.Size
@@ -30,12 +33,30 @@ func costOf(doc Document, files []File) Cost {
 	return cost
 }
 
-// ListingTokens estimates the copy's entry in the list that a model chooses from.
-func (c *Copy) ListingTokens(described bool) uint64 {
-	if described {
-		return Tokens(len(c.Key) + c.Cost.Description)
+// listedText is what follows a skill's name in a listing.
+func (d Document) listedText() string { return d.Fields["description"] + d.Fields["when_to_use"] }
+
+// ListingTokens estimates the copy's entry in the list that a model chooses
+// from. It is 0 for a standing that has no entry.
+func (c *Copy) ListingTokens(standing schema.Standing) uint64 {
+	return Tokens(entrySize(standing, len(c.Key), c.Cost.Description))
+}
+
+// ListingCharacters measures the same entry in the unit of the agents' budgets.
+// Doc is the copy's own.
+func (c *Copy) ListingCharacters(standing schema.Standing, doc Document) int {
+	return entrySize(standing, utf8.RuneCountInString(c.Key), utf8.RuneCountInString(doc.listedText()))
+}
+
+// entrySize leaves out the punctuation around an entry, which differs by agent.
+func entrySize(standing schema.Standing, name, description int) int {
+	switch standing {
+	case schema.StandingOffered:
+		return name + description
+	case schema.StandingNameOnly:
+		return name
 	}
-	return Tokens(len(c.Key))
+	return 0
 }
 
 // Scripts returns the copy's files that have a script's extension or start with

@@ -20,6 +20,7 @@ type Finder struct {
 	// rootNames holds the last fixed part of each shape. Few differ, so they rule out
 	// most paths quickly.
 	rootNames []string
+	rootWords []string
 	report    fault.Reporter
 
 	folders     memo[*folder]
@@ -34,16 +35,32 @@ type Finder struct {
 // NewFinder returns a finder that recognises the skills roots of all the given
 // agents, since a model may read another agent's skills.
 func NewFinder(host agent.Host, agents []*agent.Agent, report fault.Reporter) *Finder {
-	f := &Finder{host: host, report: report}
+	f := &Finder{host: host, report: report, rootWords: []string{"skill", "SKILL"}}
 	for _, a := range agents {
 		for _, s := range a.Shapes {
-			f.shapes = append(f.shapes, shape{s, strings.Split(s.Suffix, "/")})
-			if name := path.Base(strings.TrimRight(s.Suffix, "/*")); !slices.Contains(f.rootNames, name) {
+			name := path.Base(strings.TrimRight(s.Suffix, "/*"))
+			f.shapes = append(f.shapes, shape{Shape: s, segments: strings.Split(s.Suffix, "/"), folder: "/" + name + "/"})
+			if !slices.Contains(f.rootNames, name) {
 				f.rootNames = append(f.rootNames, name)
+			}
+			if s.Commands && !slices.Contains(f.rootWords, name) {
+				f.rootWords = append(f.rootWords, name)
 			}
 		}
 	}
 	return f
+}
+
+// RootWords returns words of which a path to an installed skill usually holds
+// one. The caller must not change them.
+func (f *Finder) RootWords() []string { return f.rootWords }
+
+// MayBeInRoot reports whether file lies in a folder that is named like one of
+// the agents' skills roots. It doesn't look at the disk.
+func (f *Finder) MayBeInRoot(file string) bool {
+	return slices.ContainsFunc(f.shapes, func(s shape) bool {
+		return strings.Contains(file, s.folder) && (!s.Commands || path.Ext(file) == ".md")
+	})
 }
 
 // Host returns the machine that the finder looks at.

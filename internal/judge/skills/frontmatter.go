@@ -40,7 +40,6 @@ const (
 	FlawTextBefore    FlawKind = "text-before-frontmatter"
 	FlawInvalidYAML   FlawKind = "invalid-yaml"
 	FlawKeyCase       FlawKind = "key-case"
-	FlawFileName      FlawKind = "file-name-case"
 	FlawUnreadable    FlawKind = "unreadable"
 )
 

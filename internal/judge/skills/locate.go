@@ -30,6 +30,8 @@ func (h Hit) IsInstructions() bool {
 type shape struct {
 	agent.Shape
 	segments []string
+	// folder is the last fixed part, between slashes.
+	folder string
 }
 
 // Locate returns the skill that file lies in. Named holds the folders that the

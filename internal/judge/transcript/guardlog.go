@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"path/filepath"
-	"slices"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
@@ -30,12 +29,12 @@ func (g *guardLog) parseLine(rd *reading, line []byte) {
 		rd.warn(err.Error())
 		return
 	}
-	i := slices.IndexFunc(rd.Agents, func(a *agent.Agent) bool { return a.Name == record.Agent })
-	if i < 0 {
+	sender := agent.Named(rd.Agents, record.Agent)
+	if sender == nil {
 		rd.warn("the record is of an agent that this release doesn't know; upgrade skilltail")
 		return
 	}
-	rd.recorder.Agent = rd.Agents[i]
+	rd.recorder.Agent = sender
 	rd.recorder.Hooked(record)
 }
 

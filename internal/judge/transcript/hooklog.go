@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -59,9 +60,7 @@ func (h *hookLog) Parse(payload jsonl.Value, sink agent.Sink) {
 	}
 	h.sessions = append(h.sessions[max(0, len(h.sessions)+1-maxHookSessions):], current)
 
-	if i := slices.IndexFunc(rd.Agents, func(a *agent.Agent) bool { return a.Name == current.Agent }); i >= 0 {
-		sender = rd.Agents[i]
-	}
+	sender = cmp.Or(agent.Named(rd.Agents, current.Agent), sender)
 	if current.parser == nil {
 		current.parser = sender.Hooks.NewParser(rd.Host)
 		_ = json.Unmarshal(current.State, current.parser) // a new session has no state

@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/session"
 )
 
 // A file that is past these sizes and has given nothing is not just new.
@@ -58,10 +59,10 @@ func (rd *reading) tally() *Tally {
 	return tally
 }
 
-func (rd *reading) warn(cause string) { rd.count(cause, false) }
+func (rd *reading) warn(cause string) { rd.count(cause, session.UnreadableRecord) }
 
-func (rd *reading) count(cause string, unattributed bool) {
-	if unattributed {
+func (rd *reading) count(cause string, kind session.Trouble) {
+	if kind == session.UnattributedCall {
 		rd.tally().Unattributed++
 	} else {
 		rd.tally().Unreadable++

@@ -40,7 +40,7 @@ func FuzzDialect(f *testing.F, a *agent.Agent, seeds ...string) {
 	f.Fuzz(func(t *testing.T, text []byte) {
 		for _, parser := range []agent.Parser{a.NewParser(host, "fuzz.jsonl"), a.Hooks.NewParser(host)} {
 			recorder := &session.Recorder{
-				World: machine.World, Agent: a, Warn: func(string, bool) {},
+				World: machine.World, Agent: a, Warn: func(string, session.Trouble) {},
 				Open: func(name, id string) *session.State { return &session.State{Agent: name, ID: id} },
 			}
 			var decoder jsonl.Decoder

@@ -20,6 +20,10 @@ var Agent = &agent.Agent{
 	Hooks:      hooks,
 	// As on Haiku 4.5. A model with a context of a million tokens gets about 30,000.
 	ListingBudget: 8000,
+	OutputNotes: agent.Notes{
+		Lines:    []string{"No matches found", "No files found", "(Bash completed with no output)"},
+		Prefixes: []string{"Exit code ", "Shell cwd was reset to "},
+	},
 	Shapes: []agent.Shape{
 		{Suffix: ".claude/skills"},
 		{Suffix: ".claude/commands", Commands: true},

@@ -13,13 +13,14 @@ import (
 
 // Agent describes Copilot CLI.
 var Agent = &agent.Agent{
-	Name:       "copilot-cli",
-	Title:      "Copilot CLI",
-	Locations:  locations,
-	Recognizes: recognizes,
-	NewParser:  func(_ agent.Host, file string) agent.Parser { return &parser{Session: sessionOf(file)} },
-	Layout:     layout,
-	Precedence: "Project (.github, then .agents, then .claude) beats personal, and personal beats plugins.",
+	Name:        "copilot-cli",
+	Title:       "Copilot CLI",
+	Locations:   locations,
+	Recognizes:  recognizes,
+	NewParser:   func(_ agent.Host, file string) agent.Parser { return &parser{Session: sessionOf(file)} },
+	Layout:      layout,
+	Precedence:  "Project (.github, then .agents, then .claude) beats personal, and personal beats plugins.",
+	OutputNotes: agent.Notes{Lines: []string{"No matches found."}},
 	Shapes: []agent.Shape{
 		{Suffix: ".github/skills"},
 		{Suffix: ".copilot/skills"},

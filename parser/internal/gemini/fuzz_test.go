@@ -30,7 +30,7 @@ func FuzzParsers(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, parser := range []agent.Parser{gemini.Agent.NewParser(m.Host, chatFile), gemini.Agent.Hooks.NewParser(m.Host)} {
 			recorder := session.Recorder{
-				World: m.World, Agent: gemini.Agent, Warn: func(string, bool) {},
+				World: m.World, Agent: gemini.Agent, Warn: func(string, session.Trouble) {},
 				Open: func(name, id string) *session.State { return &session.State{Agent: name, ID: id} },
 			}
 			var decoder jsonl.Decoder

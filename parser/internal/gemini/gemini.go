@@ -13,13 +13,14 @@ const builtinRoot = "bundle/builtin"
 
 // Agent describes Gemini CLI.
 var Agent = &agent.Agent{
-	Name:       "gemini-cli",
-	Title:      "Gemini CLI",
-	Locations:  locations,
-	Recognizes: recognizes,
-	NewParser:  func(host agent.Host, path string) agent.Parser { return &parser{host: host, file: path} },
-	Layout:     layout,
-	Precedence: "In a trusted folder project beats personal, then come extensions and built-ins; .agents beats .gemini.",
+	Name:        "gemini-cli",
+	Title:       "Gemini CLI",
+	Locations:   locations,
+	Recognizes:  recognizes,
+	NewParser:   func(host agent.Host, path string) agent.Parser { return &parser{host: host, file: path} },
+	Layout:      layout,
+	Precedence:  "In a trusted folder project beats personal, then come extensions and built-ins; .agents beats .gemini.",
+	OutputNotes: agent.Notes{Lines: []string{"(empty)"}, Prefixes: []string{"No matches found"}},
 	Shapes: []agent.Shape{
 		{Suffix: ".gemini/skills"},
 		{Suffix: ".agents/skills"},

@@ -24,6 +24,7 @@ var Agent = &agent.Agent{
 	ReadDatabase: readDatabase,
 	Layout:       layout,
 	Precedence:   "There is no fixed winner: all copies are read at once, and the last to arrive hides the others.",
+	OutputNotes:  agent.Notes{Lines: []string{"No files found", "No matches found", "(no output)"}},
 	Shapes: []agent.Shape{
 		{Suffix: ".opencode/skills"},
 		{Suffix: ".opencode/skill"},

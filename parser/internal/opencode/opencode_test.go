@@ -211,7 +211,7 @@ func FuzzParser(f *testing.F) {
 	f.Fuzz(func(t *testing.T, document []byte) {
 		r := newReading(t, host)
 		parse := func() []string {
-			recorder := session.Recorder{World: r.World, Agent: opencode.Agent, Open: r.open, Warn: func(string, bool) {}}
+			recorder := session.Recorder{World: r.World, Agent: opencode.Agent, Open: r.open, Warn: func(string, session.Trouble) {}}
 			opencode.Agent.NewParser(r.Host, dataDir+"/storage/session/p/ses_a.json").Parse(jsonl.Parse(document), &recorder)
 			recorder.Close()
 			return r.result().Lines()

@@ -10,13 +10,14 @@ import (
 
 // Agent describes Qwen Code.
 var Agent = &agent.Agent{
-	Name:       "qwen-code",
-	Title:      "Qwen Code",
-	Locations:  locations,
-	Recognizes: recognizes,
-	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
-	Layout:     layout,
-	Precedence: "Project beats personal, and personal beats bundled; .qwen beats .agents; an extension's skill has a name of its own.",
+	Name:        "qwen-code",
+	Title:       "Qwen Code",
+	Locations:   locations,
+	Recognizes:  recognizes,
+	NewParser:   func(agent.Host, string) agent.Parser { return new(parser) },
+	Layout:      layout,
+	Precedence:  "Project beats personal, and personal beats bundled; .qwen beats .agents; an extension's skill has a name of its own.",
+	OutputNotes: agent.Notes{Lines: []string{"(empty)"}, Prefixes: []string{"No matches found"}},
 	Shapes: []agent.Shape{
 		{Suffix: ".qwen/skills"},
 		{Suffix: ".agents/skills"},

@@ -40,3 +40,14 @@ func TestTheListingCountsNoHiddenCopy(t *testing.T) {
 		t.Errorf("offered, tokens, bare and unlisted are %s", got)
 	}
 }
+
+func TestAnAgentsOwnNotesShowNothingOfASkill(t *testing.T) {
+	search := func(output string) func(machine, claude) {
+		return func(_ machine, c claude) { c.Bash("grep step "+ours+"/SKILL.md", output) }
+	}
+	run(t, "", []scenario{
+		{"no output", search("(Bash completed with no output)"), nil},
+		{"a folder reset", search("Shell cwd was reset to " + repo), nil},
+		{"a matching line", search("the first step"), []string{"use save shell instructions project ./.claude/skills/save"}},
+	})
+}

@@ -1,0 +1,109 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// event is a load or a touch, with its copy known.
+type event struct {
+	touch
+	id                string
+	subagent, rewound bool
+	// calledAs is the name that a load asked for.
+	calledAs string
+	// loaded is set for a load by name, and stated where the transcript itself
+	// says which copy answered.
+	loaded, stated bool
+}
+
+func (e *event) isUse() bool { return e.Why == "" && e.Change == "" }
+
+func (e *event) isWrite() bool { return e.Change != "" }
+
+// gatherEvents merges the threads, and works out the copy behind each load.
+func (j *judgement) gatherEvents() {
+	// Put every thread's touches and finished loads in one order.
+	loads := map[*event]*load{}
+	for threadID, t := range j.threads {
+		add := func(id string, touched touch) *event {
+			e := &event{touch: touched, id: threadID + "\x00" + id, subagent: threadID != ""}
+			j.events = append(j.events, e)
+			return e
+		}
+		for id, touched := range t.Touches {
+			e := add(id, *touched)
+			e.rewound = slices.Contains(t.Rewound, callOf(id))
+		}
+		for id, l := range t.Loads {
+			if l.Status == agent.Pending {
+				continue
+			}
+			e := add(id, touch{moment: l.moment, Via: l.Via, Part: schema.PartInstructions})
+			e.rewound = slices.Contains(t.Rewound, id)
+			e.loaded = true
+			e.calledAs = l.Name
+			loads[e] = l
+		}
+	}
+	slices.SortFunc(j.events, func(a, b *event) int { return cmp.Or(a.compare(b.moment), cmp.Compare(a.id, b.id)) })
+
+	// Identify the loads in that order, since a repeated name gets the copy that it got before.
+	lastLoaded := map[string]skills.Copy{}
+	kept := j.events[:0]
+	for _, e := range j.events {
+		if e.At.IsZero() {
+			e.At = j.top.Started
+		}
+		if l := loads[e]; l != nil {
+			found := j.identify(l, e.At, lastLoaded)
+			e.Copy = found.copy
+			e.stated = found.stated
+			e.Why = whyOf(l.Status)
+			if e.Why == "" {
+				lastLoaded[l.Name] = e.Copy
+			}
+			// A typed name that leads to no one skill was a built-in command, or plain text.
+			if l.IfInstalled && (!found.known || l.Copy == nil && isAmbiguous(j.inv, l.Name)) {
+				continue
+			}
+		}
+		kept = append(kept, e)
+	}
+	j.events = kept
+}
+
+// whyOf returns why a load failed, or "" if it didn't.
+func whyOf(status agent.Status) schema.Why {
+	switch status {
+	case agent.Failed:
+		return schema.WhyError
+	case agent.Denied:
+		return schema.WhyDenied
+	}
+	return ""
+}
+
+func (j *judgement) usedCopies() (copies []*skills.Copy) {
+	for _, e := range j.events {
+		if e.isUse() && !slices.ContainsFunc(copies, e.Copy.Is) {
+			copies = append(copies, &e.Copy)
+		}
+	}
+	return copies
+}
+
+func (j *judgement) wasUsed(c *skills.Copy) bool {
+	return slices.ContainsFunc(j.events, func(e *event) bool { return e.isUse() && e.Copy.Is(c) })
+}
+
+// wasWrittenBefore reports whether the session wrote to an event's copy before the event.
+func (j *judgement) wasWrittenBefore(e *event) bool {
+	return slices.ContainsFunc(j.events, func(other *event) bool {
+		return other.isWrite() && other.Copy.Is(&e.Copy) && other.compare(e.moment) < 0
+	})
+}
