@@ -51,7 +51,8 @@ the same, and costs less when idle.`,
 		if err := service.Install(cmd.Context(), unit); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "The collector is installed and started. Check it with: skilltail status%s\n", flags.dataArgument())
+		fmt.Fprintf(cmd.OutOrStdout(), "The collector is installed and started. Check it with: skilltail status%s\n",
+			flags.dataArgument())
 		return nil
 	}
 	return cmd

@@ -1,5 +1,5 @@
-// Package config reads the collector's settings from its file and the
-// environment, and holds its rules for repositories.
+// Package config reads the commands' SKILLTAIL_ variables and the collector's
+// config file, and holds the collector's rules for repositories.
 package config
 
 import (
@@ -98,7 +98,8 @@ func (f *File) parse(text []byte) error {
 			line, _ = strconv.Atoi(strings.TrimPrefix(where, "line "))
 			cause = rest
 		}
-		return fault.Fault{File: f.Name, Line: line, Cause: "not valid YAML: " + safetext.Cut(cause, 160) + "; indent with spaces, and put patterns in single quotes"}
+		cause = "not valid YAML: " + safetext.Cut(cause, 160) + "; indent with spaces, and put patterns in single quotes"
+		return fault.Fault{File: f.Name, Line: line, Cause: cause}
 	case len(second.Content) > 0 && second.Content[0].Tag != "!!null":
 		return f.fail(&second, "a second YAML document starts here; remove the --- line")
 	case len(first.Content) == 0 || first.Content[0].Tag == "!!null":
@@ -186,7 +187,8 @@ func (f *File) Apply(flags *pflag.FlagSet) error {
 func set(flag *pflag.Flag, value string) error {
 	value = strings.TrimSpace(value)
 	if flag.Value.Type() == "bool" {
-		value = cmp.Or(map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}[strings.ToLower(value)], value)
+		words := map[string]string{"yes": "true", "on": "true", "no": "false", "off": "false"}
+		value = cmp.Or(words[strings.ToLower(value)], value)
 	}
 	err := flag.Value.Set(value)
 	if _, ok := errors.AsType[*strconv.NumError](err); ok && flag.Value.Type() == "bool" {

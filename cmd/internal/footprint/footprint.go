@@ -1,5 +1,5 @@
-// Package footprint tunes how much memory the process holds, and how often it
-// wakes. It is for one goroutine at a time.
+// Package footprint tunes how much memory the process holds. It is for one
+// goroutine at a time.
 package footprint
 
 import "runtime/debug"

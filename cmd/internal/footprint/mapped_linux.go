@@ -19,7 +19,8 @@ func ReleaseMappedFiles() {
 	}
 	var start, end uint64
 	for line := range strings.Lines(string(mappings)) {
-		switch first, rest, _ := strings.Cut(line, " "); {
+		first, rest, _ := strings.Cut(line, " ")
+		switch {
 		case !strings.HasSuffix(first, ":"):
 			start, end = 0, 0
 			if from, to, _ := strings.Cut(first, "-"); strings.HasPrefix(rest, "r-") && strings.Contains(rest, " /") {

@@ -47,16 +47,24 @@ func (d *document) load(text string) error {
 	decoder := json.NewDecoder(bytes.NewReader(d.plain))
 	decoder.UseNumber()
 	var err error
-	d.root, err = d.parse(decoder, false)
+	d.root, err = d.parse(decoder, unkeyed)
 	return err
 }
 
-func (d *document) parse(decoder *json.Decoder, keyed bool) (*node, error) {
+// keying says whether a key comes before a value, as it does in an object.
+type keying int
+
+const (
+	unkeyed keying = iota
+	keyed
+)
+
+func (d *document) parse(decoder *json.Decoder, place keying) (*node, error) {
 	next := func() int {
 		return len(d.plain) - len(bytes.TrimLeft(d.plain[decoder.InputOffset():], whitespace+",:"))
 	}
 	n := &node{start: next()}
-	if keyed {
+	if place == keyed {
 		key, err := decoder.Token()
 		if err != nil {
 			return nil, err
@@ -66,8 +74,12 @@ func (d *document) parse(decoder *json.Decoder, keyed bool) (*node, error) {
 	n.value = next()
 	token, err := decoder.Token()
 	if opener, nested := token.(json.Delim); nested {
+		inside := unkeyed
+		if opener == '{' {
+			inside = keyed
+		}
 		for decoder.More() {
-			child, err := d.parse(decoder, opener == '{')
+			child, err := d.parse(decoder, inside)
 			if err != nil {
 				return nil, err
 			}
@@ -114,6 +126,7 @@ func (d *document) indentAt(offset int) string {
 // add appends a value to an object, or with no key to a list, in the style of
 // the text around it.
 func (d *document) add(parent *node, key string, value any) error {
+	// Learn the text's style.
 	newline, step := "\n", "  "
 	if strings.Contains(d.text, "\r\n") {
 		newline = "\r\n"
@@ -124,6 +137,7 @@ func (d *document) add(parent *node, key string, value any) error {
 	inline := len(parent.children) > 0 && !strings.Contains(d.text[parent.value:parent.end], "\n")
 	indent := d.indentAt(parent.start)
 
+	// Write the value in it.
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -139,6 +153,7 @@ func (d *document) add(parent *node, key string, value any) error {
 	}
 	item := strings.ReplaceAll(strings.TrimSuffix(encoded.String(), "\n"), "\n", newline)
 
+	// Put it last, and keep a trailing comma if there is one.
 	closer := parent.end - 1
 	at := len(strings.TrimRight(d.text[:closer], whitespace))
 	if len(parent.children) == 0 {

@@ -67,20 +67,26 @@ func (d *document) stale(wanted []agent.HookEntry, isOurs func(string) bool) []*
 	}
 	runsOurs := func(handler *node) bool {
 		fields := jsonl.Parse(d.raw(handler))
-		return isOurs(fields.Get("command").Str()) || isOurs(fields.Get("bash").Str()) || isOurs(fields.Get("powershell").Str())
+		return isOurs(fields.Get("command").Str()) ||
+			isOurs(fields.Get("bash").Str()) ||
+			isOurs(fields.Get("powershell").Str())
 	}
 	for _, list := range hooks.children {
 		kept := false
 		for _, item := range list.children {
-			if !kept && slices.ContainsFunc(wanted, func(e agent.HookEntry) bool { return e.Event == list.key && d.equals(item, e.Value) }) {
+			// The first entry that is wanted stays, and its repeats are stale.
+			isItem := func(e agent.HookEntry) bool { return e.Event == list.key && d.equals(item, e.Value) }
+			if !kept && slices.ContainsFunc(wanted, isItem) {
 				kept = true
 				continue
 			}
 			if runsOurs(item) {
 				return []*node{d.root, hooks, list, item}
 			}
+			// In a group that holds the user's hooks too, only ours goes.
 			if group := item.member("hooks"); group != nil {
-				switch at := slices.IndexFunc(group.children, runsOurs); {
+				at := slices.IndexFunc(group.children, runsOurs)
+				switch {
 				case at >= 0 && len(group.children) == 1:
 					return []*node{d.root, hooks, list, item}
 				case at >= 0:
@@ -100,5 +106,8 @@ func (d *document) holdsOnly(parent, child *node) bool {
 func (d *document) equals(n *node, value any) bool {
 	var have, want any
 	encoded, err := json.Marshal(value)
-	return err == nil && json.Unmarshal(encoded, &want) == nil && json.Unmarshal(d.raw(n), &have) == nil && reflect.DeepEqual(have, want)
+	if err != nil || json.Unmarshal(encoded, &want) != nil || json.Unmarshal(d.raw(n), &have) != nil {
+		return false
+	}
+	return reflect.DeepEqual(have, want)
 }

@@ -87,7 +87,8 @@ func plan(host agent.Host, setup agent.HookSetup, program Program) (*Change, err
 		text = blank
 	}
 	var err error
-	if c.after, err = withEntries(text, setup.Entries, program.owns); err != nil {
+	c.after, err = withEntries(text, setup.Entries, program.owns)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w; mend the file and try again", c.File, err)
 	}
 	switch {
@@ -136,7 +137,9 @@ func placeFor(d disk.FS, file string) (string, error) {
 
 func isLink(d disk.FS, file string) bool {
 	entries, _ := d.ReadDir(paths.Parent(file)) // a missing folder holds no link
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == path.Base(file) && e.Type()&fs.ModeSymlink != 0 })
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return e.Name() == path.Base(file) && e.Type()&fs.ModeSymlink != 0
+	})
 }
 
 // Needed reports whether applying would change anything.

@@ -44,7 +44,8 @@ func Install(ctx context.Context, unit Unit) error {
 		err = manager.Start()
 	}
 	if err != nil {
-		return fmt.Errorf("install the service: %w; run this in the user's own login, or use --dry-run to print the file and install it by hand", err)
+		return fmt.Errorf("install the service: %w; run this in the user's own login, "+
+			"or use --dry-run to print the file and install it by hand", err)
 	}
 	return nil
 }
@@ -70,7 +71,8 @@ func newManager(text string) (system.Service, error) {
 	if runtime.GOOS != "darwin" && system.Platform() != "linux-systemd" {
 		return nil, errors.New(`this system does not run systemd; have your own supervisor run "skilltail collect"`)
 	}
-	return system.New(nil, &system.Config{Name: name, Option: system.KeyValue{"UserService": true, "SystemdScript": text, "LaunchdConfig": text}})
+	options := system.KeyValue{"UserService": true, "SystemdScript": text, "LaunchdConfig": text}
+	return system.New(nil, &system.Config{Name: name, Option: options})
 }
 
 func installTask(ctx context.Context, text string) error {
