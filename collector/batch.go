@@ -2,9 +2,6 @@ package collector
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"maps"
 	"path"
@@ -14,12 +11,14 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/skilltail/skilltail/collector/internal/outbox"
+	"github.com/skilltail/skilltail/collector/internal/revise"
+	"github.com/skilltail/skilltail/collector/internal/state"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/session"
-	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -32,36 +31,28 @@ const parentWait = 10 * time.Second
 // events are saved together or not at all. It starts from what is saved, so a
 // batch that fails leaves nothing behind in memory either.
 type batch struct {
-	*Collector
-	tx  *bolt.Tx
-	now time.Time
-	// revision numbers all that the batch sends.
-	revision uint64
-	// err is the first failure to load a session.
-	err error
-
-	sessions    map[string]*sessionRecord
-	inventories map[string]*skills.Inventory
-	digests     map[*skills.Inventory]string
+	reader   *reader
+	tx       *bolt.Tx
+	now      time.Time
+	sessions *openSessions
 	// touched holds the sessions of the file being read.
-	touched map[*sessionRecord]bool
-	// own holds the rows that belong to no session.
-	own schema.MachineRows
-	// roots and held are merged into the collector's once the batch is saved.
+	touched map[*state.Session]bool
+	// readings says how well each file could be read.
+	readings []schema.Reading
+	// roots and held are merged into the backlog once the batch is saved.
 	roots map[string]string
 	held  map[string]time.Time
 }
 
-func (c *Collector) newBatch(tx *bolt.Tx) *batch {
+func newBatch(r *reader, tx *bolt.Tx) *batch {
 	return &batch{
-		Collector: c, tx: tx, now: c.machine.World.Now(),
-		sessions: map[string]*sessionRecord{}, inventories: map[string]*skills.Inventory{}, digests: map[*skills.Inventory]string{},
-		touched: map[*sessionRecord]bool{}, roots: map[string]string{}, held: map[string]time.Time{},
+		reader: r, tx: tx, now: r.machine.World.Now(), sessions: newOpenSessions(tx),
+		touched: map[*state.Session]bool{}, roots: map[string]string{}, held: map[string]time.Time{},
 	}
 }
 
 func (b *batch) open(agentName, id string) *session.State {
-	record := b.load(agentName + "/" + privacy.Text(id))
+	record := b.sessions.load(agentName + "/" + privacy.Text(id))
 	if record.State == nil {
 		record.State = &session.State{Agent: agentName, ID: id}
 	}
@@ -69,43 +60,58 @@ func (b *batch) open(agentName, id string) *session.State {
 	return record.State
 }
 
-func (b *batch) load(key string) *sessionRecord {
-	if record := b.sessions[key]; record != nil {
-		return record
-	}
-	record := new(sessionRecord)
-	b.sessions[key] = record
-	b.err = errors.Join(b.err, get(b.tx, sessionsBucket, key, record))
-	if record.State == nil || record.Inventory == "" {
-		return record
-	}
-	if b.inventories[record.Inventory] == nil {
-		inv := new(skills.Inventory)
-		b.err = errors.Join(b.err, get(b.tx, inventoriesBucket, record.Inventory, inv))
-		b.inventories[record.Inventory], b.digests[inv] = inv, record.Inventory
-	}
-	record.State.Inventory = b.inventories[record.Inventory]
-	return record
-}
-
 // read folds what is new in a file, and returns how many bytes that was. A file
 // that can't be read is reported, and left for the next sweep.
 func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
-	var record fileRecord
-	if err := get(b.tx, filesBucket, file.Path, &record); err != nil {
+	r := b.reader
+
+	// Go on from the saved cursor, or under a new policy from the start.
+	var record state.File
+	if err := state.Files.Get(b.tx, file.Path, &record); err != nil {
 		return 0, err
 	}
-	if b.policyChanged(&record) {
-		record = fileRecord{}
+	if r.rules.policyChanged(record.Policies) {
+		record = state.File{}
 	}
+
+	// Fold the new records into their sessions.
 	clear(b.touched)
-	readings := len(b.own.Readings)
-	before := record.Cursor.Offset
-	b.reader.Open, b.reader.Tallied = b.open, b.addReadings
-	err := b.reader.Read(ctx, file, &record.Cursor)
+	readings, offset := len(b.readings), record.Cursor.Offset
+	r.transcripts.Open, r.transcripts.Tallied = b.open, b.addReadings
+	readErr := r.transcripts.Read(ctx, file, &record.Cursor)
 	if ctx.Err() != nil {
 		return 0, ctx.Err()
 	}
+
+	// The sessions tell whose file it is, and so whether its reading may be sent.
+	b.link(file.Path, &record)
+	record.Withheld = !r.rules.allowsFile(&record)
+	if record.Withheld {
+		b.readings = b.readings[:readings]
+	}
+
+	// Report a failure once, and leave the saved cursor where it was.
+	if readErr != nil {
+		if !disk.IsMissing(readErr) && r.backlog.unreadable[file.Path] != readErr.Error() {
+			r.machine.Report(fault.Fault{File: file.Path, Cause: readErr.Error()})
+		}
+		r.backlog.unreadable[file.Path] = readErr.Error()
+		return 0, b.sessions.err
+	}
+
+	// Save how far the file was read.
+	delete(r.backlog.unreadable, file.Path)
+	maps.Copy(b.roots, record.Policies)
+	record.Stamp, record.GoneAt = file.Stamp, time.Time{}
+	size := file.Size
+	if offset <= size {
+		size -= offset
+	}
+	return size, errors.Join(b.sessions.err, state.Files.Put(b.tx, file.Path, &record), b.rereadForSnapshots(ctx))
+}
+
+// link notes a file in the sessions that it touched, and their repositories in its record.
+func (b *batch) link(path string, record *state.File) {
 	if record.Policies == nil {
 		record.Policies = map[string]string{}
 	}
@@ -113,32 +119,14 @@ func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 		record.Repos = map[string]string{}
 	}
 	for touched := range b.touched {
-		if !slices.Contains(touched.Files, file.Path) {
-			touched.Files = append(touched.Files, file.Path)
+		if !slices.Contains(touched.Files, path) {
+			touched.Files = append(touched.Files, path)
 		}
 		if inv := touched.State.Inventory; inv != nil {
-			record.Policies[inv.Repo.Root] = b.machine.Policies.For(inv.Repo.Root).Fingerprint
+			record.Policies[inv.Repo.Root] = b.reader.rules.fingerprint(inv.Repo.Root)
 			record.Repos[inv.Repo.Root] = inv.Repo.Name
 		}
 	}
-	if record.Withheld = !b.allowsFile(&record); record.Withheld {
-		b.own.Readings = b.own.Readings[:readings]
-	}
-	if err != nil {
-		if !disk.IsMissing(err) && b.unreadable[file.Path] != err.Error() {
-			b.machine.Report(fault.Fault{File: file.Path, Cause: err.Error()})
-		}
-		b.unreadable[file.Path] = err.Error()
-		return 0, b.err
-	}
-	delete(b.unreadable, file.Path)
-	maps.Copy(b.roots, record.Policies)
-	record.Stamp, record.GoneAt = file.Stamp, time.Time{}
-	size := file.Size
-	if before <= size {
-		size -= before
-	}
-	return size, errors.Join(b.err, put(b.tx, filesBucket, file.Path, &record), b.rereadForSnapshots(ctx))
 }
 
 // rereadForSnapshots reads from their start the files of the sessions whose
@@ -146,18 +134,20 @@ func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 func (b *batch) rereadForSnapshots(ctx context.Context) error {
 	var stale []transcript.File
 	for record := range b.touched {
-		if !record.State.TakeLateSnapshot() {
+		late := record.State.TakeLateSnapshot()
+		if !late {
 			continue
 		}
 		for _, path := range record.Files {
-			if file := b.watcher.files[path]; file != nil && file.Format != agent.GuardLog && !slices.Contains(stale, file.File) {
-				stale = append(stale, file.File)
+			file, known := b.reader.watcher.File(path)
+			if known && file.Format != agent.GuardLog && !slices.Contains(stale, file) {
+				stale = append(stale, file)
 			}
 		}
 	}
 	transcript.SortForReading(stale)
 	for _, file := range stale {
-		if err := b.tx.Bucket(filesBucket).Delete([]byte(file.Path)); err != nil {
+		if err := state.Files.Delete(b.tx, file.Path); err != nil {
 			return err
 		}
 		if _, err := b.read(ctx, file); err != nil {
@@ -165,42 +155,6 @@ func (b *batch) rereadForSnapshots(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// policyChanged reports whether a file was read under another policy than
-// today's. Prompts are not kept, so it must then be read again.
-func (c *Collector) policyChanged(record *fileRecord) bool {
-	for root, fingerprint := range record.Policies {
-		if c.machine.Policies.For(root).Fingerprint != fingerprint {
-			return true
-		}
-	}
-	return false
-}
-
-// save judges the batch's sessions, and queues what has changed. It returns the
-// number of bytes queued.
-func (b *batch) save() (int64, error) {
-	var err error
-	if b.revision, err = b.revisions.next(b.tx, b.now); err != nil {
-		return 0, err
-	}
-	var updates []schema.Update
-	for _, key := range slices.Sorted(maps.Keys(b.sessions)) {
-		record := b.sessions[key]
-		if record.State == nil {
-			continue
-		}
-		revised, err := b.revise(key, record)
-		if err = errors.Join(err, b.saveSession(key, record)); err != nil {
-			return 0, err
-		}
-		updates = append(updates, revised...)
-	}
-	if b.err != nil {
-		return 0, b.err
-	}
-	return b.enqueue(updates)
 }
 
 // addReadings identifies a transcript by its name, which a move keeps, unless
@@ -211,58 +165,67 @@ func (b *batch) addReadings(file transcript.File, tallies []transcript.Tally) {
 		name = file.Path
 	}
 	// The file's time may be anything; the event's must be one that can be stored.
-	at := storable(time.UnixMilli(min(file.Time().UnixMilli(), b.now.UnixMilli())))
+	at := revise.Storable(time.UnixMilli(min(file.Time().UnixMilli(), b.now.UnixMilli())))
 	for _, t := range tallies {
-		b.own.Readings = append(b.own.Readings, schema.Reading{
-			Row: schema.Row{ID: b.reducer.Hash(t.Agent + "/" + name)}, Agent: t.Agent, AgentVersion: privacy.Text(t.Version), At: at,
+		b.readings = append(b.readings, schema.Reading{
+			Row:   schema.Row{ID: b.reader.reducer.Hash(t.Agent + "/" + name)},
+			Agent: t.Agent, AgentVersion: privacy.Text(t.Version), At: at,
 			Records: t.Records, Unreadable: t.Unreadable, Unattributed: t.Unattributed,
 		})
 	}
 }
 
-func (b *batch) revise(key string, record *sessionRecord) ([]schema.Update, error) {
-	report, judged := record.State.Judge(b.machine.World)
-	due := b.Collector.held[key]
-	switch {
-	case judged && (report.StartedAt.Before(b.config.Since) || !b.allows(report.Repo, report.RepoRoot)):
-		return nil, put(b.tx, heldBucket, key, time.Time{})
-	case judged && record.State.AwaitsParent() && record.Sent.Revision == 0 && (due.IsZero() || due.After(b.now)):
+// save judges and stores the batch's sessions, and returns what has changed.
+func (b *batch) save() (outbox.Events, error) {
+	revision, err := b.reader.store.NextRevision(b.tx, b.now)
+	if err != nil {
+		return outbox.Events{}, err
+	}
+	events := outbox.Events{QueuedAt: b.now}
+	for _, key := range slices.Sorted(maps.Keys(b.sessions.records)) {
+		if b.sessions.records[key].State == nil {
+			continue
+		}
+		updates, err := b.judge(key, revision)
+		if err := errors.Join(err, b.sessions.save(key)); err != nil {
+			return outbox.Events{}, err
+		}
+		events.Updates = append(events.Updates, updates...)
+	}
+	events.Machines = revise.MachineUpdates(b.reader.reducer, revision, schema.MachineRows{Readings: b.readings})
+	return events, b.sessions.err
+}
+
+// judge returns the updates that a session needs, unless it is held back.
+func (b *batch) judge(key string, revision uint64) ([]schema.Update, error) {
+	r, record := b.reader, b.sessions.records[key]
+	report, judged := record.State.Judge(r.machine.World)
+
+	// A session that the rules keep back waits for a start with other rules.
+	if judged && !r.rules.allowsSession(&report) {
+		return nil, state.Held.Put(b.tx, key, &time.Time{})
+	}
+
+	// A subagent's first rows wait a little for its parent.
+	due := r.backlog.held[key]
+	if judged && record.State.AwaitsParent() && record.Sent.Revision == 0 && (due.IsZero() || due.After(b.now)) {
 		if due.IsZero() {
 			due = b.now.Add(parentWait)
 		}
 		b.held[key] = due
-		return nil, put(b.tx, heldBucket, key, due)
+		return nil, state.Held.Put(b.tx, key, &due)
 	}
+
 	// With nothing to judge, all that was sent turned out to be copied history.
 	current := schema.Update{Context: schema.Context{
-		Agent: record.State.Agent, Session: privacy.Text(record.State.ID), StartedAt: record.Sent.StartedAt, Evidence: schema.EvidenceInferred,
+		Agent: record.State.Agent, Session: privacy.Text(record.State.ID),
+		StartedAt: record.Sent.StartedAt, Evidence: schema.EvidenceInferred,
 	}}
 	if judged {
-		if err := b.noteLibrary(record, &report); err != nil {
+		if err := r.libraries.Note(b.tx, record, &report); err != nil {
 			return nil, err
 		}
-		current = b.reducer.Reduce(report)
+		current = r.reducer.Reduce(report)
 	}
-	return record.Sent.revise(current, b.revision), b.tx.Bucket(heldBucket).Delete([]byte(key))
-}
-
-func (b *batch) saveSession(key string, record *sessionRecord) error {
-	record.State.Redact()
-	if inv := record.State.Inventory; inv != nil {
-		if b.digests[inv] == "" {
-			encoded, err := json.Marshal(inv)
-			if err != nil {
-				return err
-			}
-			sum := sha256.Sum256(encoded)
-			b.digests[inv] = hex.EncodeToString(sum[:16])
-			if inventories, digest := b.tx.Bucket(inventoriesBucket), []byte(b.digests[inv]); inventories.Get(digest) == nil {
-				if err := inventories.Put(digest, seal(recordMark, encoded)); err != nil {
-					return err
-				}
-			}
-		}
-		record.Inventory = b.digests[inv]
-	}
-	return put(b.tx, sessionsBucket, key, record)
+	return record.Sent.Revise(current, revision), state.Held.Delete(b.tx, key)
 }

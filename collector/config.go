@@ -2,8 +2,9 @@ package collector
 
 import (
 	"log/slog"
-	"path/filepath"
 	"time"
+
+	"github.com/skilltail/skilltail/collector/internal/state"
 )
 
 // DefaultOutboxBytes holds about a million events.
@@ -82,10 +83,6 @@ const (
 	Fleet
 )
 
-// folder returns where the destination's state lies in a data folder.
-func (d Destination) folder(dataDir string) string {
-	if d == Fleet {
-		return filepath.Join(dataDir, "fleet")
-	}
-	return filepath.Join(dataDir, "collector")
+func (d Destination) folder(dataDir string) state.Folder {
+	return state.Folder{DataDir: dataDir, Fleet: d == Fleet}
 }

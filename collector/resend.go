@@ -5,39 +5,40 @@ import (
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"github.com/skilltail/skilltail/collector/internal/library"
+	"github.com/skilltail/skilltail/collector/internal/state"
 )
 
-// Resend makes the collector send all that it knows again, for a destination
-// that has none of it. That includes sessions whose transcripts are gone but
-// not yet forgotten. Call it before Run.
+// Resend makes the collector send all that it knows again, under the same keys,
+// so that a destination that has some of it counts nothing twice. That includes
+// sessions whose transcripts are gone but not yet forgotten. Call it before Run,
+// CatchUp or Flush.
 func (c *Collector) Resend() error {
+	// Record every session and library as unsent.
 	var keys []string
-	err := c.update(func(tx *bolt.Tx) error {
-		err := tx.Bucket(sessionsBucket).ForEach(func(key, _ []byte) error {
-			keys = append(keys, string(key))
-			return nil
-		})
-		for i := 0; i < len(keys) && err == nil; i++ {
-			var record sessionRecord
-			if err = get(tx, sessionsBucket, keys[i], &record); err != nil {
-				break
+	err := c.store.Update(func(tx *bolt.Tx) error {
+		keys = state.Sessions.Keys(tx)
+		for _, key := range keys {
+			var record state.Session
+			if err := state.Sessions.Get(tx, key, &record); err != nil {
+				return err
 			}
-			// The ids stay, since a row that is on its way may need retracting.
-			for _, hashes := range record.Sent.Rows {
-				for id := range hashes {
-					hashes[id] = 0
-				}
+			record.Sent.Forget()
+			if err := errors.Join(state.Sessions.Put(tx, key, &record), state.Held.Put(tx, key, &time.Time{})); err != nil {
+				return err
 			}
-			err = errors.Join(put(tx, sessionsBucket, keys[i], &record), put(tx, heldBucket, keys[i], time.Time{}))
 		}
-		return errors.Join(err, resendInstalls(tx))
+		return library.Resend(tx)
 	})
 	if err != nil {
 		return err
 	}
+
+	// Make the sessions due, and look at each file again, which sends its reading.
 	for _, key := range keys {
-		c.held[key] = time.Time{}
+		c.reader.backlog.held[key] = time.Time{}
 	}
-	clear(c.saved) // looking at a file again sends its reading
+	clear(c.reader.backlog.saved)
 	return nil
 }

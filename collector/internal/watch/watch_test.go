@@ -1,4 +1,4 @@
-package collector
+package watch
 
 import (
 	"fmt"
@@ -18,7 +18,7 @@ const watchedProjects = testhome.Home + "/.claude/projects"
 // watching is a watcher with notifications, its log, and the size at which it
 // last saw each file.
 type watching struct {
-	*watcher
+	*Watcher
 	logged strings.Builder
 	sizes  map[string]int64
 }
@@ -29,8 +29,9 @@ func startWatching(t *testing.T, m *testhome.Machine) *watching {
 		t.Fatal(err)
 	}
 	w := &watching{sizes: map[string]int64{}}
-	w.watcher = newWatcher(machine, slog.New(slog.NewTextHandler(&w.logged, nil)), false, func(file transcript.File) { w.sizes[file.Path] = file.Size })
-	t.Cleanup(w.close)
+	w.Watcher = New(machine, slog.New(slog.NewTextHandler(&w.logged, nil)), Notify,
+		func(file transcript.File) { w.sizes[file.Path] = file.Size })
+	t.Cleanup(w.Close)
 	if w.notify == nil {
 		t.Skip("this system is only polled")
 	}
@@ -45,7 +46,7 @@ func TestManyFoldersTakeBoundedWatchesAndAreAllFollowed(t *testing.T) {
 		m.Write(transcript(i), "\n")
 	}
 	w := startWatching(t, m)
-	w.sweep()
+	w.Sweep(time.Now())
 	if watches := len(w.notify.WatchList()); watches > maxWatches || len(w.sizes) != count {
 		t.Errorf("%d watches for %d files, want at most %d for %d", watches, len(w.sizes), maxWatches, count)
 	}
@@ -55,12 +56,14 @@ func TestManyFoldersTakeBoundedWatchesAndAreAllFollowed(t *testing.T) {
 	}
 	unwatched := transcript(count - 1)
 	m.Append(unwatched, "\n")
-	if w.sweep(); w.sizes[unwatched] != 2 {
+	w.Sweep(time.Now())
+	if w.sizes[unwatched] != 2 {
 		t.Error("an append in a folder without a watch was missed")
 	}
 
 	m.Remove(watchedProjects)
-	if w.sweep(); w.watches != 0 {
+	w.Sweep(time.Now())
+	if w.watches != 0 {
 		t.Errorf("%d watches are still counted for deleted folders", w.watches)
 	}
 	if pause := w.pauseAfterSweep(time.Second); pause <= maxSweep {
@@ -75,11 +78,12 @@ func TestRefusedWatchesAreLoggedOnceAndPollingGoesOn(t *testing.T) {
 	m.Touch(watchedProjects, testhome.Installed)
 	w := startWatching(t, m)
 	w.notify.Close() // every watch now fails, as when other programs hold them all
-	w.sweep()
+	w.Sweep(time.Now())
 
 	m.Append(first, "\n")
 	m.Write(second, "\n")
-	if w.poll(); w.sizes[first] != 2 || w.sizes[second] != 1 {
+	w.Poll()
+	if w.sizes[first] != 2 || w.sizes[second] != 1 {
 		t.Errorf("polling saw %v", w.sizes)
 	}
 	if log := w.logged.String(); strings.Count(log, "max_user_watches") != 1 || w.degraded == "" {

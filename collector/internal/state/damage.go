@@ -1,11 +1,9 @@
-package collector
+package state
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -26,42 +24,16 @@ const (
 	damagedSuffix    = ".damaged"
 )
 
-// bbolt has no checksums on its data, so each value is sealed: a mark, the
-// payload's length and its CRC-32 come first. No JSON holds the byte 0xff, so
-// queued batches can be found by their mark in a file whose tree is lost.
-const (
-	recordMark = "\xffrec"
-	batchMark  = "\xffout"
-	sealBytes  = 12
-)
-
-func seal(mark string, payload []byte) []byte {
-	sealed := append(make([]byte, 0, sealBytes+len(payload)), mark...)
-	sealed = binary.BigEndian.AppendUint32(sealed, uint32(len(payload)))
-	sealed = binary.BigEndian.AppendUint32(sealed, crc32.ChecksumIEEE(payload))
-	return append(sealed, payload...)
-}
-
-// unseal returns the payload that data starts with, and whether it is whole.
-func unseal(data []byte) (payload []byte, whole bool) {
-	if len(data) < sealBytes {
-		return nil, false
-	}
-	size := int64(binary.BigEndian.Uint32(data[4:]))
-	if size == 0 || size > int64(len(data)-sealBytes) {
-		return nil, false
-	}
-	payload = data[sealBytes : sealBytes+size]
-	return payload, crc32.ChecksumIEEE(payload) == binary.BigEndian.Uint32(data[8:])
-}
+// ErrDamaged means that the state file can't be trusted. The next Open sets it aside.
+var ErrDamaged = errors.New("the state is damaged")
 
 // guard turns the panics and memory faults with which bbolt meets damage into
-// errDamagedState. It withholds their text, which may quote the file.
+// ErrDamaged. It withholds their text, which may quote the file.
 func guard(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if recover() != nil {
-			err = fmt.Errorf("%w: its pages can't be followed", errDamagedState)
+			err = fmt.Errorf("%w: its pages can't be followed", ErrDamaged)
 		}
 	}()
 	return work()
@@ -78,18 +50,10 @@ func guardInUse(work func() error) (err error) {
 			panic(cause)
 		}
 		if cause != nil {
-			err = fmt.Errorf("%w: its pages can't be followed", errDamagedState)
+			err = fmt.Errorf("%w: its pages can't be followed", ErrDamaged)
 		}
 	}()
 	return work()
-}
-
-func (c *Collector) view(work func(*bolt.Tx) error) error {
-	return guardInUse(func() error { return c.db.View(work) })
-}
-
-func (c *Collector) update(work func(*bolt.Tx) error) error {
-	return guardInUse(func() error { return c.db.Update(work) })
 }
 
 // openChecked opens a state file, or creates it. It looks at all of the file
@@ -109,19 +73,21 @@ func viewFile(name string, work func(*bolt.Tx) error) error {
 		return err
 	}
 	if info.Size() == 0 {
-		return fmt.Errorf("%w: the file is empty", errDamagedState)
+		return fmt.Errorf("%w: the file is empty", ErrDamaged)
 	}
 	return guard(func() error {
-		db, err := bolt.Open(name, 0o600, &bolt.Options{Timeout: time.Second, ReadOnly: true, FreelistType: bolt.FreelistMapType})
+		db, err := bolt.Open(name, 0o600, &bolt.Options{
+			Timeout: time.Second, ReadOnly: true, FreelistType: bolt.FreelistMapType,
+		})
 		if _, system := errors.AsType[syscall.Errno](err); system || errors.Is(err, bolterrors.ErrTimeout) {
 			return err
 		} else if err != nil {
-			return fmt.Errorf("%w: %w", errDamagedState, err)
+			return fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
 		defer db.Close()
 		return db.View(func(tx *bolt.Tx) error {
 			if tx.Size() > info.Size() {
-				return fmt.Errorf("%w: the file is cut short", errDamagedState)
+				return fmt.Errorf("%w: the file is cut short", ErrDamaged)
 			}
 			return work(tx)
 		})
@@ -129,15 +95,16 @@ func viewFile(name string, work func(*bolt.Tx) error) error {
 }
 
 func checkState(tx *bolt.Tx) error {
-	if meta := tx.Bucket(metaBucket); meta != nil {
+	if meta := tx.Bucket([]byte(metaBucket)); meta != nil {
 		if version, _ := strconv.Atoi(string(meta.Get([]byte("version")))); version > stateVersion {
-			return fmt.Errorf("the state has version %d, and this release reads up to %d; upgrade skilltail", version, stateVersion)
+			return fmt.Errorf("the state has version %d, and this release reads up to %d; upgrade skilltail",
+				version, stateVersion)
 		}
 	}
 	err := tx.ForEach(func(name []byte, bucket *bolt.Bucket) error {
 		return bucket.ForEach(func(_, value []byte) error {
-			if _, whole := unseal(value); !whole && !bytes.Equal(name, metaBucket) {
-				return fmt.Errorf("%w: a record fails its checksum", errDamagedState)
+			if _, whole := unseal(value); !whole && string(name) != metaBucket {
+				return fmt.Errorf("%w: a record fails its checksum", ErrDamaged)
 			}
 			return nil
 		})
@@ -147,7 +114,7 @@ func checkState(tx *bolt.Tx) error {
 	}
 	// Check runs on a goroutine that no guard covers, so it comes after the walk.
 	for range tx.Check() {
-		err = fmt.Errorf("%w: its pages don't add up", errDamagedState)
+		err = fmt.Errorf("%w: its pages don't add up", ErrDamaged)
 	}
 	return err
 }
@@ -164,17 +131,13 @@ func salvage(db *bolt.DB, name string, log *slog.Logger) error {
 	saved := map[string]bool{}
 	err = db.Update(func(tx *bolt.Tx) error {
 		for at := bytes.Index(rest, []byte(batchMark)); at >= 0; at = bytes.Index(rest, []byte(batchMark)) {
-			payload, whole := unseal(rest[at:])
-			if rest = rest[at+len(batchMark):]; !whole || len(payload) < batchIDBytes || saved[string(payload[:batchIDBytes])] {
+			batch, whole := unseal(rest[at:])
+			rest = rest[at+len(batchMark):]
+			if !whole || len(batch) < BatchIDBytes || saved[string(batch[:BatchIDBytes])] {
 				continue
 			}
-			saved[string(payload[:batchIDBytes])] = true
-			outbox := tx.Bucket(outboxBucket)
-			sequence, err := outbox.NextSequence()
-			if err == nil {
-				err = outbox.Put(binary.BigEndian.AppendUint64(nil, sequence), seal(batchMark, payload))
-			}
-			if err != nil {
+			saved[string(batch[:BatchIDBytes])] = true
+			if _, err := AppendBatch(tx, batch); err != nil {
 				return err
 			}
 		}

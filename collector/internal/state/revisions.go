@@ -1,4 +1,4 @@
-package collector
+package state
 
 import (
 	"os"
@@ -29,7 +29,7 @@ func (r *revisions) next(tx *bolt.Tx, now time.Time) (uint64, error) {
 		data, _ := os.ReadFile(r.name) // without it, the clock must do
 		r.ceiling, _ = strconv.ParseUint(string(data), 10, 62)
 	}
-	meta := tx.Bucket(metaBucket)
+	meta := tx.Bucket([]byte(metaBucket))
 	last := meta.Sequence()
 	if last == 0 {
 		last = r.ceiling

@@ -1,4 +1,5 @@
-package collector
+// Package watch notices transcripts that appear or change.
+package watch
 
 import (
 	"cmp"
@@ -30,10 +31,20 @@ const (
 	watchedSlowdown = 3
 )
 
-// watcher notices transcripts that appear or change. Polling is enough by
+// Mode says how a Watcher learns of changes.
+type Mode int
+
+const (
+	// Notify adds the system's notifications to polling, where they are cheap.
+	Notify Mode = iota
+	// PollOnly only polls.
+	PollOnly
+)
+
+// Watcher follows one machine's transcripts, from one goroutine. Polling is enough by
 // itself: the newest files and folders are looked at often, and all of them now
 // and then. Where the system's notifications are cheap, they cut the delay.
-type watcher struct {
+type Watcher struct {
 	log    *slog.Logger
 	walker transcript.Walker
 	trees  []transcript.Tree
@@ -69,41 +80,78 @@ type watchedDir struct {
 	sweep    int
 }
 
-func newWatcher(machine *transcript.Machine, log *slog.Logger, pollOnly bool, changed func(transcript.File)) *watcher {
-	w := &watcher{
+// New returns a watcher that knows no file until its first Sweep. It calls
+// changed for each file that is new or has changed.
+func New(machine *transcript.Machine, log *slog.Logger, mode Mode, changed func(transcript.File)) *Watcher {
+	w := &Watcher{
 		log: log, trees: machine.Trees(), changed: changed,
 		noticed: map[string]bool{}, files: map[string]*watchedFile{}, dirs: map[string]*watchedDir{},
 	}
 	w.walker = transcript.Walker{Disk: machine.Host.Disk, Report: machine.Report, Enter: w.enter, Found: w.found}
 	// On macOS a watch holds every file in the folder open, and on Windows it
 	// keeps the folder from being removed.
-	if !pollOnly && runtime.GOOS == "linux" {
+	if mode == Notify && runtime.GOOS == "linux" {
 		var err error
-		if w.notify, err = fsnotify.NewBufferedWatcher(256); err != nil {
+		w.notify, err = fsnotify.NewBufferedWatcher(256)
+		if err != nil {
 			w.degrade(err)
 		}
 	}
 	return w
 }
 
-func (w *watcher) degrade(err error) {
+func (w *Watcher) degrade(err error) {
 	if w.degraded == "" {
 		w.degraded = err.Error()
-		w.log.Warn("file notifications are not available, so polling; raise fs.inotify.max_user_watches and max_user_instances to cut the delay", "cause", err)
+		w.log.Warn("file notifications are not available, so polling; "+
+			"raise fs.inotify.max_user_watches and max_user_instances to cut the delay", "cause", err)
 	}
 }
 
-// notified reports whether notifications are on, and none has been refused.
-func (w *watcher) notified() bool { return w.notify != nil && w.degraded == "" }
+// Degraded returns why notifications are off or incomplete, if they should be on.
+func (w *Watcher) Degraded() string { return w.degraded }
 
-func (w *watcher) close() {
+// Len returns the number of files that are known.
+func (w *Watcher) Len() int { return len(w.files) }
+
+// File returns a known file, as it was last seen.
+func (w *Watcher) File(path string) (transcript.File, bool) {
+	if known := w.files[path]; known != nil {
+		return known.File, true
+	}
+	return transcript.File{}, false
+}
+
+// Files yields the known files, in no order.
+func (w *Watcher) Files(yield func(transcript.File) bool) {
+	for _, known := range w.files {
+		if !yield(known.File) {
+			return
+		}
+	}
+}
+
+// Newest returns the file that was written last, if there is any.
+func (w *Watcher) Newest() (transcript.File, bool) {
+	if len(w.hotFiles) == 0 {
+		return transcript.File{}, false
+	}
+	return w.hotFiles[0].File, true
+}
+
+// Notified reports whether notifications are on, and none has been refused.
+func (w *Watcher) Notified() bool { return w.notify != nil && w.degraded == "" }
+
+// Close ends the notifications.
+func (w *Watcher) Close() {
 	if w.notify != nil {
 		w.notify.Close()
 	}
 }
 
-// channels returns nil channels without notifications.
-func (w *watcher) channels() (<-chan fsnotify.Event, <-chan error) {
+// Channels returns the notifications, for Notice, and the errors that say some
+// were lost, for SweepSoon. Both are nil without notifications.
+func (w *Watcher) Channels() (<-chan fsnotify.Event, <-chan error) {
 	if w.notify == nil {
 		return nil, nil
 	}
@@ -112,7 +160,7 @@ func (w *watcher) channels() (<-chan fsnotify.Event, <-chan error) {
 
 // enter watches a folder before it is listed, so that no change falls between
 // the two. Outside a sweep only new folders are entered.
-func (w *watcher) enter(dir transcript.Dir) bool {
+func (w *Watcher) enter(dir transcript.Dir) bool {
 	known := w.dirs[dir.Local]
 	if known != nil && !w.sweeping {
 		return false
@@ -141,13 +189,14 @@ func (w *watcher) enter(dir transcript.Dir) bool {
 	return true
 }
 
-func (w *watcher) found(file transcript.File) {
+func (w *Watcher) found(file transcript.File) {
 	known := w.files[file.Path]
 	if known == nil {
 		known = new(watchedFile)
 		w.files[file.Path] = known
 	}
-	if known.sweep = w.sweeps; known.File != file {
+	known.sweep = w.sweeps
+	if known.File != file {
 		known.File = file
 		w.hotFiles = promote(w.hotFiles, known, func(f *watchedFile) int64 { return f.Modified })
 		w.changed(file)
@@ -166,9 +215,17 @@ func promote[T comparable](hot []T, item T, modified func(T) int64) []T {
 	return hot[:min(len(hot), maxHot)]
 }
 
-// sweep looks at everything, and forgets what is gone.
-func (w *watcher) sweep() {
+// SweepDue reports whether it is time to look at everything.
+func (w *Watcher) SweepDue(now time.Time) bool { return !now.Before(w.nextSweep) }
+
+// SweepSoon makes a sweep due.
+func (w *Watcher) SweepSoon() { w.nextSweep = time.Time{} }
+
+// Sweep looks at everything, and forgets what is gone.
+func (w *Watcher) Sweep(now time.Time) {
 	started := time.Now()
+
+	// Mark what is there with this sweep's number.
 	w.sweeps++
 	w.sweeping, w.missing = true, nil
 	for i := range w.trees {
@@ -177,6 +234,8 @@ func (w *watcher) sweep() {
 		}
 	}
 	w.sweeping = false
+
+	// Forget the rest.
 	for path, file := range w.files {
 		if file.sweep != w.sweeps {
 			delete(w.files, path)
@@ -188,18 +247,21 @@ func (w *watcher) sweep() {
 		}
 	}
 	w.hotFiles = slices.DeleteFunc(w.hotFiles, func(f *watchedFile) bool { return f.sweep != w.sweeps })
-	w.nextSweep = time.Now().Add(w.pauseAfterSweep(time.Since(started)))
+
+	// The longer it took, the later the next one comes.
+	took := time.Since(started)
+	w.nextSweep = now.Add(took + w.pauseAfterSweep(took))
 }
 
-func (w *watcher) pauseAfterSweep(took time.Duration) time.Duration {
+func (w *Watcher) pauseAfterSweep(took time.Duration) time.Duration {
 	pause := min(took*sweepShare, maxSweep)
-	if w.notified() && w.watches == len(w.dirs) {
+	if w.Notified() && w.watches == len(w.dirs) {
 		pause *= watchedSlowdown
 	}
 	return max(pause, minSweep)
 }
 
-func (w *watcher) forget(dir *watchedDir) {
+func (w *Watcher) forget(dir *watchedDir) {
 	if dir.watched {
 		_ = w.notify.Remove(dir.Local) // the watch of a deleted folder is gone already
 		w.watches--
@@ -208,8 +270,8 @@ func (w *watcher) forget(dir *watchedDir) {
 	w.hotDirs = slices.DeleteFunc(w.hotDirs, func(d *watchedDir) bool { return d == dir })
 }
 
-// poll looks at what is most likely to have changed.
-func (w *watcher) poll() {
+// Poll looks at what is most likely to have changed.
+func (w *Watcher) Poll() {
 	w.missing = slices.DeleteFunc(w.missing, w.walker.Walk)
 	for _, hot := range slices.Clone(w.hotFiles) {
 		if file := hot.File; file.Restat() == nil {
@@ -224,8 +286,8 @@ func (w *watcher) poll() {
 	}
 }
 
-// notice takes a notification, to be looked into by lookAtNoticed.
-func (w *watcher) notice(event fsnotify.Event) {
+// Notice takes a notification, to be looked into by LookAtNoticed.
+func (w *Watcher) Notice(event fsnotify.Event) {
 	if dir := w.dirs[event.Name]; dir != nil && event.Has(fsnotify.Remove|fsnotify.Rename) {
 		// Its watch, and those below it, now follow other folders or none.
 		for local, below := range w.dirs {
@@ -240,7 +302,8 @@ func (w *watcher) notice(event fsnotify.Event) {
 	w.noticed[strings.TrimSuffix(event.Name, "-wal")] = true
 }
 
-func (w *watcher) lookAtNoticed() {
+// LookAtNoticed looks at the names that Notice was given since the last call.
+func (w *Watcher) LookAtNoticed() {
 	for name := range w.noticed {
 		if dir := w.dirs[filepath.Dir(name)]; dir != nil {
 			if info, err := os.Lstat(name); err == nil {

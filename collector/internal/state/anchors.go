@@ -1,4 +1,4 @@
-package collector
+package state
 
 import (
 	"encoding/json"
@@ -15,16 +15,18 @@ const (
 	anchorsKept   = 400 * 24 * time.Hour
 )
 
-// anchors remembers the start times given to sessions whose hook payloads have
+// Anchors remembers the start times given to sessions whose hook payloads have
 // none. A start time is part of each row's key, so like the identity these
 // live outside the state.
-type anchors struct {
+type Anchors struct {
 	name    string
 	started map[string]time.Time
 	dirty   bool
 }
 
-func (a *anchors) anchor(state *session.State, now time.Time) time.Time {
+// Anchor returns the start time that an undated session was given before, and
+// otherwise remembers and returns now.
+func (a *Anchors) Anchor(state *session.State, now time.Time) time.Time {
 	if a.started == nil {
 		a.started = map[string]time.Time{}
 		if data, err := os.ReadFile(a.name); err == nil {
@@ -43,7 +45,8 @@ func (a *anchors) anchor(state *session.State, now time.Time) time.Time {
 	return now
 }
 
-func (a *anchors) save() error {
+// Save writes the start times, if any is new.
+func (a *Anchors) Save() error {
 	if !a.dirty {
 		return nil
 	}

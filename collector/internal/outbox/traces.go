@@ -1,12 +1,10 @@
-package collector
+package outbox
 
 import (
 	"bytes"
 	"encoding/binary"
 
 	bolt "go.etcd.io/bbolt"
-
-	"github.com/skilltail/skilltail/internal/instrument"
 )
 
 // tracesBucket holds the trace context of queued batches under their outbox
@@ -20,7 +18,7 @@ func saveTrace(tx *bolt.Tx, after uint64, parent string) error {
 		return nil
 	}
 	traces, err := tx.CreateBucketIfNotExists([]byte(tracesBucket))
-	for sequence := after + 1; err == nil && sequence <= tx.Bucket(outboxBucket).Sequence(); sequence++ {
+	for sequence := after + 1; err == nil && sequence <= bucket(tx).Sequence(); sequence++ {
 		err = traces.Put(binary.BigEndian.AppendUint64(nil, sequence), []byte(parent))
 	}
 	return err
@@ -46,14 +44,4 @@ func forgetTraces(tx *bolt.Tx, last []byte) error {
 		}
 	}
 	return nil
-}
-
-// measure reduces the status, which holds paths, to numbers.
-func (c *Collector) measure() instrument.CollectorState {
-	s := c.Status()
-	return instrument.CollectorState{
-		Files: int64(s.Files), PendingFiles: int64(s.PendingFiles), Faults: s.Faults,
-		OutboxBytes: s.OutboxBytes, OutboxBatches: int64(s.OutboxBatches), OldestQueuedAt: s.OldestQueuedAt,
-		Paused: s.Paused != "", Degraded: s.Degraded != "",
-	}
 }

@@ -1,0 +1,101 @@
+// Package revise works out which rows the centre lacks, and which it must
+// retract. It does no I/O.
+package revise
+
+import (
+	"hash/fnv"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltail/skilltail/schema"
+)
+
+const (
+	observedBit = 1 << 63
+	// maxUpdateBytes lets any update fit an envelope.
+	maxUpdateBytes = schema.MaxEnvelopeBytes / 4
+)
+
+// Sent is what the centre holds of one session, once the outbox is empty.
+type Sent struct {
+	Revision  uint64    `json:"revision,omitempty"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+	// Rows holds a hash of each row's content, by kind and id.
+	Rows map[string]map[string]uint64 `json:"rows,omitempty"`
+}
+
+// Revise returns the updates that turn what was sent into current, and records
+// them as sent. It walks schema.Rows by reflection, so that a new kind of row
+// can't be forgotten here.
+func (s *Sent) Revise(current schema.Update, revision uint64) []schema.Update {
+	// A session's revisions only rise, and once observed they stay so.
+	revision = max(s.Revision&^observedBit+1, revision) | s.Revision&observedBit
+	if current.Evidence == schema.EvidenceObserved {
+		revision |= observedBit
+	}
+	changed := sessionWriter(schema.Update{Context: current.Context, Revision: revision})
+	retracted := sessionWriter(schema.Update{Context: current.Context, Revision: revision, Retracted: true})
+	// The start time is part of every key, so when it moves, so do all the rows.
+	retracted.header.StartedAt = s.StartedAt
+	moved := !s.StartedAt.Equal(current.StartedAt)
+
+	context := encode(current.Context)
+	sent := map[string]map[string]uint64{}
+	for kind, rows := range reflect.ValueOf(current.Rows).Fields() {
+		name, _, _ := strings.Cut(kind.Tag.Get("json"), ",")
+		before, hashes := s.Rows[name], map[string]uint64{}
+
+		// Send the rows that are new or have changed.
+		for i := range rows.Len() {
+			row := rows.Index(i)
+			encoded := encode(row.Interface())
+			hash := fnv.New64a()
+			hash.Write(context)
+			hash.Write(encoded)
+			id := row.FieldByName("ID").String()
+			hashes[id] = hash.Sum64()
+			if before[id] != hashes[id] {
+				changed.add(kind, row, len(encoded))
+			}
+		}
+
+		// Retract the rows that no longer hold.
+		for _, id := range slices.Sorted(maps.Keys(before)) {
+			if _, holds := hashes[id]; moved || !holds {
+				row := keyOnlyRow(rows.Type().Elem(), id)
+				retracted.add(kind, row, len(encode(row.Interface())))
+			}
+		}
+		if len(hashes) > 0 {
+			sent[name] = hashes
+		}
+	}
+
+	updates := slices.Concat(retracted.updates, changed.updates)
+	if len(updates) > 0 {
+		*s = Sent{Revision: revision, StartedAt: current.StartedAt, Rows: sent}
+	}
+	return updates
+}
+
+// Forget makes the next Revise send every row. The ids stay, since a row that
+// is on its way may need retracting.
+func (s *Sent) Forget() {
+	for _, hashes := range s.Rows {
+		for id := range hashes {
+			hashes[id] = 0
+		}
+	}
+}
+
+func keyOnlyRow(kind reflect.Type, id string) reflect.Value {
+	row := reflect.New(kind)
+	row.Elem().FieldByName("ID").SetString(id)
+	if verdict, ok := row.Interface().(*schema.Verdict); ok {
+		verdict.Contest = id
+	}
+	return row.Elem()
+}

@@ -1,0 +1,75 @@
+package state
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// goneFor is how long a transcript must have been gone to be forgotten. It may
+// only have moved, or lie on a disk that is not mounted.
+const goneFor = 7 * 24 * time.Hour
+
+// Prune bounds the state by forgetting transcripts that are long gone, and the
+// sessions and inventories that only they needed. Their rows stay at the centre.
+func (s *Store) Prune(now time.Time, exists func(path string) bool) error {
+	// Find the files that have gone or come back, without writing.
+	changed := map[string]*File{}
+	var expired []string
+	err := s.View(func(tx *bolt.Tx) error {
+		return Files.Each(tx, func(path string, record *File) {
+			present := exists(path)
+			switch {
+			case present && !record.GoneAt.IsZero():
+				record.GoneAt = time.Time{}
+				changed[path] = record
+			case present:
+			case record.GoneAt.IsZero():
+				record.GoneAt = now
+				changed[path] = record
+			case now.Sub(record.GoneAt) > goneFor:
+				expired = append(expired, path)
+			}
+		})
+	})
+	if err != nil || len(changed)+len(expired) == 0 {
+		return err
+	}
+
+	// Note those, and delete the ones that have been gone for long.
+	return s.Update(func(tx *bolt.Tx) error {
+		for path, record := range changed {
+			if err := Files.Put(tx, path, record); err != nil {
+				return err
+			}
+		}
+		if len(expired) == 0 {
+			return nil
+		}
+		return errors.Join(Files.Delete(tx, expired...), pruneSessions(tx))
+	})
+}
+
+func pruneSessions(tx *bolt.Tx) error {
+	// references is the part of a Session that is needed here, and quick to decode.
+	type references struct {
+		Inventory string   `json:"inventory"`
+		Files     []string `json:"files"`
+	}
+	var sessions []string
+	needed := map[string]bool{}
+	err := Table[references](Sessions).Each(tx, func(key string, record *references) {
+		if slices.ContainsFunc(record.Files, func(path string) bool { return Files.Has(tx, path) }) {
+			needed[record.Inventory] = true
+		} else {
+			sessions = append(sessions, key)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	inventories := slices.DeleteFunc(Inventories.Keys(tx), func(digest string) bool { return needed[digest] })
+	return errors.Join(Sessions.Delete(tx, sessions...), Held.Delete(tx, sessions...), Inventories.Delete(tx, inventories...))
+}

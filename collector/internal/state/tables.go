@@ -1,0 +1,144 @@
+package state
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/skilltail/skilltail/collector/internal/revise"
+	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
+)
+
+// The buckets that other packages give a meaning to.
+const (
+	// LibrariesBucket, InstallsBucket and ScriptsBucket are package library's tables.
+	LibrariesBucket = "libraries"
+	InstallsBucket  = "installs"
+	ScriptsBucket   = "scripts"
+	// OutboxBucket holds a sealed batch id and envelope for each sequence number.
+	OutboxBucket = "outbox"
+)
+
+// metaBucket holds "version", in decimal and unsealed. Its sequence is the last revision.
+const metaBucket = "meta"
+
+const (
+	// Files holds each transcript, by path.
+	Files Table[File] = "files"
+	// Sessions holds each session, by "agent/id".
+	Sessions Table[Session] = "sessions"
+	// Inventories holds each inventory once, by its digest.
+	Inventories Table[skills.Inventory] = "inventories"
+	// Held holds the sessions whose rows are not sent yet, each with the time to
+	// send them. The zero time means to look again at the next start.
+	Held Table[time.Time] = "held"
+)
+
+// File is how far a transcript has been read, and under which rules.
+type File struct {
+	transcript.Stamp
+	Cursor transcript.Cursor `json:"cursor"`
+	// Policies holds, by repository root, the fingerprint of the policy that the
+	// file was read under.
+	Policies map[string]string `json:"policies,omitempty"`
+	// Repos holds the name of each of those repositories.
+	Repos map[string]string `json:"repos,omitempty"`
+	// Withheld is set while the repository rules keep the file's reading back.
+	Withheld bool      `json:"withheld,omitempty"`
+	GoneAt   time.Time `json:"gone_at,omitzero"`
+}
+
+// Session is what is known of a session, and what was sent of it.
+type Session struct {
+	State *session.State `json:"state"`
+	// Inventory is a key of Inventories.
+	Inventory string `json:"inventory"`
+	// Files holds the paths that the session was read from.
+	Files []string    `json:"files"`
+	Sent  revise.Sent `json:"sent"`
+}
+
+// PutInventory stores an inventory unless it is there, and returns its digest.
+func PutInventory(tx *bolt.Tx, inventory *skills.Inventory) (string, error) {
+	encoded, err := json.Marshal(inventory)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256(encoded)
+	digest := hex.EncodeToString(sum[:16])
+	if Inventories.Has(tx, digest) {
+		return digest, nil
+	}
+	return digest, Inventories.bucket(tx).Put([]byte(digest), seal(recordMark, encoded))
+}
+
+// Table names a bucket whose values are Rs, as sealed JSON.
+type Table[R any] string
+
+func (t Table[R]) bucket(tx *bolt.Tx) *bolt.Bucket { return tx.Bucket([]byte(t)) }
+
+// Has reports whether there is a record under key.
+func (t Table[R]) Has(tx *bolt.Tx, key string) bool { return t.bucket(tx).Get([]byte(key)) != nil }
+
+// Get leaves record as it is where there is no such key.
+func (t Table[R]) Get(tx *bolt.Tx, key string, record *R) error {
+	data := t.bucket(tx).Get([]byte(key))
+	if data == nil {
+		return nil
+	}
+	return t.decode(data, record)
+}
+
+// Put adds or replaces a record.
+func (t Table[R]) Put(tx *bolt.Tx, key string, record *R) error {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return t.bucket(tx).Put([]byte(key), seal(recordMark, data))
+}
+
+// Delete removes the records that there are under keys.
+func (t Table[R]) Delete(tx *bolt.Tx, keys ...string) error {
+	for _, key := range keys {
+		if err := t.bucket(tx).Delete([]byte(key)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Keys returns every key, in order, and decodes no record.
+func (t Table[R]) Keys(tx *bolt.Tx) (keys []string) {
+	cursor := t.bucket(tx).Cursor()
+	for key, _ := cursor.First(); key != nil; key, _ = cursor.Next() {
+		keys = append(keys, string(key))
+	}
+	return keys
+}
+
+// Each decodes every record. Visit must not change the table.
+func (t Table[R]) Each(tx *bolt.Tx, visit func(key string, record *R)) error {
+	return t.bucket(tx).ForEach(func(key, data []byte) error {
+		record := new(R)
+		if err := t.decode(data, record); err != nil {
+			return err
+		}
+		visit(string(key), record)
+		return nil
+	})
+}
+
+func (t Table[R]) decode(data []byte, record *R) error {
+	payload, whole := unseal(data)
+	if !whole || json.Unmarshal(payload, record) != nil {
+		return fmt.Errorf("%w: a record in %s can't be decoded", ErrDamaged, string(t))
+	}
+	return nil
+}

@@ -1,0 +1,197 @@
+package collector
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/skilltail/skilltail/collector/internal/library"
+	"github.com/skilltail/skilltail/collector/internal/outbox"
+	"github.com/skilltail/skilltail/collector/internal/state"
+	"github.com/skilltail/skilltail/collector/internal/watch"
+	"github.com/skilltail/skilltail/internal/instrument"
+	"github.com/skilltail/skilltail/internal/judge/privacy"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
+)
+
+// A transaction ends after this many bytes or files. Fewer would spend a
+// backfill's time on syncing the disk, and more would hold too many sessions in
+// memory.
+const (
+	batchBytes = 128 << 20
+	batchFiles = 256
+)
+
+const pruneInterval = 24 * time.Hour
+
+// reader turns transcripts into queued events, from one goroutine.
+type reader struct {
+	log         *slog.Logger
+	machine     *transcript.Machine
+	transcripts *transcript.Reader
+	rules       rules
+	reducer     *privacy.Reducer
+
+	watcher   *watch.Watcher
+	backlog   *backlog
+	store     *state.Store
+	outbox    *outbox.Outbox
+	libraries *library.Tracker
+	nextPrune time.Time
+}
+
+func newReader(
+	config Config, machine *transcript.Machine, store *state.Store, queue *outbox.Outbox, log *slog.Logger,
+) (*reader, error) {
+	options := config.options()
+	rules := rules{since: config.Since, allowed: options.Allows, policies: machine.Policies}
+	backlog, err := restoreBacklog(store, rules, machine.World.Now())
+	if err != nil {
+		return nil, err
+	}
+	reducer := &privacy.Reducer{Key: store.Identity.Key, Team: options.Team}
+	reducer.Machine = cmp.Or(options.Machine, "m-"+reducer.Hash("machine " + store.Identity.ID)[:10])
+	transcripts := machine.NewReader(nil)
+	transcripts.Anchor = store.Anchors.Anchor
+	mode := watch.Notify
+	if options.PollOnly {
+		mode = watch.PollOnly
+	}
+	return &reader{
+		log: log, machine: machine, transcripts: transcripts, rules: rules, reducer: reducer,
+		watcher: watch.New(machine, log, mode, backlog.changed), backlog: backlog, store: store, outbox: queue,
+		libraries: library.NewTracker(library.Config{
+			Machine: machine, Reducer: reducer, Store: store, Outbox: queue, Allows: rules.allowsRepo,
+		}),
+	}, nil
+}
+
+// sweep looks at every transcript, and tries the unreadable ones again.
+func (r *reader) sweep(now time.Time) {
+	r.watcher.Sweep(now)
+	r.backlog.saved = nil
+	for path := range r.backlog.unreadable {
+		if file, ok := r.watcher.File(path); ok {
+			r.backlog.pending[path] = file
+		} else {
+			delete(r.backlog.unreadable, path)
+		}
+	}
+}
+
+// readPending works off the backlog while the outbox has room, and calls
+// progress after each transaction.
+func (r *reader) readPending(ctx context.Context, progress func()) error {
+	if err := r.followPolicies(); err != nil {
+		return err
+	}
+	due := r.backlog.dueSessions(r.machine.World.Now())
+	files := slices.Collect(maps.Values(r.backlog.pending))
+	transcript.SortForReading(files)
+
+	// Judge by the skills as they are now, and afterwards free what was remembered of them.
+	if len(files) > 0 {
+		r.machine.Skills.Refresh()
+		defer r.machine.Skills.Refresh()
+		defer r.transcripts.Close()
+	}
+
+	for len(files) > 0 || len(due) > 0 {
+		if err := r.outbox.Room(); err != nil {
+			return err
+		}
+		judged := min(len(due), batchFiles)
+		read, err := r.commit(ctx, files, due[:judged])
+		if err != nil {
+			return err
+		}
+		for _, file := range files[:read] {
+			delete(r.backlog.pending, file.Path)
+		}
+		files, due = files[read:], due[judged:]
+		progress()
+	}
+	return nil
+}
+
+// followPolicies makes pending the files that were read under a policy that has
+// changed since.
+func (r *reader) followPolicies() error {
+	r.machine.Policies.Refresh()
+	if !r.rules.policyChanged(r.backlog.roots) {
+		return nil
+	}
+	err := r.store.View(func(tx *bolt.Tx) error {
+		return state.Files.Each(tx, func(path string, record *state.File) {
+			if file, ok := r.watcher.File(path); ok && r.rules.policyChanged(record.Policies) {
+				r.backlog.pending[path] = file
+			}
+		})
+	})
+	if err != nil {
+		return err
+	}
+	for root := range r.backlog.roots {
+		r.backlog.roots[root] = r.rules.fingerprint(root)
+	}
+	r.log.Info("a policy changed; judging again", "transcripts", len(r.backlog.pending))
+	return nil
+}
+
+// commit reads some of the files and judges the due sessions in one
+// transaction. It returns how many files it has dealt with.
+func (r *reader) commit(ctx context.Context, files []transcript.File, due []string) (read int, err error) {
+	var size int64
+	ctx, done := instrument.Read(ctx)
+	defer func() { done(read, size, err) }()
+
+	// Save the files' cursors, their sessions and the new events together.
+	var b *batch
+	err = r.outbox.Commit(func(tx *bolt.Tx) (outbox.Events, error) {
+		b = newBatch(r, tx)
+		for _, key := range due {
+			b.sessions.load(key)
+		}
+		for ; read < min(len(files), batchFiles) && size < batchBytes; read++ {
+			n, err := b.read(ctx, files[read])
+			if err != nil {
+				return outbox.Events{}, err
+			}
+			size += n
+		}
+		events, err := b.save()
+		events.TraceParent = instrument.TraceParent(ctx)
+		return events, errors.Join(err, r.store.Anchors.Save())
+	})
+	r.transcripts.Open, r.transcripts.Tallied = nil, nil // they refer to the whole batch
+	if err != nil {
+		return 0, err
+	}
+
+	// Only now that it is saved does the backlog learn of it.
+	for key := range b.sessions.records {
+		delete(r.backlog.held, key)
+	}
+	maps.Copy(r.backlog.held, b.held)
+	maps.Copy(r.backlog.roots, b.roots)
+	return read, nil
+}
+
+// pruneIfDue needs a sweep before it, which tells which files are gone.
+func (r *reader) pruneIfDue() error {
+	now := r.machine.World.Now()
+	if !now.After(r.nextPrune) {
+		return nil
+	}
+	r.nextPrune = now.Add(pruneInterval)
+	return r.store.Prune(now, func(path string) bool {
+		_, exists := r.watcher.File(path)
+		return exists
+	})
+}
