@@ -7,6 +7,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
+	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
@@ -16,13 +17,13 @@ import (
 
 // hookRecords returns what a hook that denies rivals logs at a session's start,
 // and when it stops a call to the personal deploy.
-func hookRecords(l *pipetest.Laptop, c *testhome.Claude) (snapshot, denial guardlog.Record) {
+func hookRecords(l *pipetest.Laptop, c *testhome.Claude) (snapshot, denial session.Record) {
 	claude := agent.Named(agents.All(), "claude-code")
 	inv := skills.NewFinder(l.Host(), []*agent.Agent{claude}, func(fault.Fault) {}).Inventory(claude, c.Cwd, nil)
-	snapshot = guardlog.Record{Time: c.Now, Agent: claude.Name, Session: c.ID, Cwd: c.Cwd}
+	snapshot = session.Record{Time: c.Now, Agent: claude.Name, Session: c.ID, Cwd: c.Cwd}
 	denial = snapshot
-	snapshot.Time, snapshot.Snapshot, snapshot.Enforced = c.Now.Add(-time.Hour), inv, map[string]string{"deploy": guardlog.Deny}
-	denial.Decision = &guardlog.Decision{CallID: "t1", Action: guardlog.Deny, Via: schema.ViaTool, Contest: "deploy", Rival: *inv.At(ownDeploy)}
+	snapshot.Time, snapshot.Snapshot, snapshot.Enforced = c.Now.Add(-time.Hour), inv, map[string]string{"deploy": session.Deny}
+	denial.Decision = &session.Decision{CallID: "t1", Action: session.Deny, Via: schema.ViaTool, Contest: "deploy", Rival: *inv.At(ownDeploy)}
 	return snapshot, denial
 }
 
@@ -67,7 +68,7 @@ func TestDecisionsAreTailedAndOnlyLaterUsesCount(t *testing.T) {
 	c := testhome.NewClaude("used-before").Prompt("Please deploy").Read(teamDeploy + "/SKILL.md")
 	_, denial := hookRecords(l, c)
 	c.Save(l.Machine)
-	for _, record := range []guardlog.Record{idle, unsaved, denial} {
+	for _, record := range []session.Record{idle, unsaved, denial} {
 		must(t, guardlog.Append(l.Config.DataDir, record))
 	}
 	l.AwaitScan()

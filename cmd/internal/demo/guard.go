@@ -9,6 +9,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
+	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/parser/agents"
 	"github.com/skilltail/skilltail/schema"
@@ -19,7 +20,7 @@ var guardedAgent = agent.Named(agents.All(), "claude-code")
 
 // guards is dealt to the machines in turn. Those that run Claude Code install
 // the hook at guardedFrom, a fraction of the history.
-var guards = []string{"", guardlog.Deny, "", "", guardlog.Warn, "", "", guardlog.Deny, "", ""}
+var guards = []string{"", session.Deny, "", "", session.Warn, "", "", session.Deny, "", ""}
 
 const guardedFrom = 0.72
 
@@ -48,8 +49,8 @@ func askUnderGuard(s *scene) {
 		s.finish(chosen)
 		return
 	}
-	s.log(guardlog.Record{Decision: &guardlog.Decision{Action: s.guard, Via: schema.ViaTool, Contest: s.job.skill, Rival: *rival}})
-	if s.guard == guardlog.Warn {
+	s.log(session.Record{Decision: &session.Decision{Action: s.guard, Via: schema.ViaTool, Contest: s.job.skill, Rival: *rival}})
+	if s.guard == session.Warn {
 		s.load(chosen)
 		s.finish(chosen)
 		return
@@ -62,7 +63,7 @@ func askUnderGuard(s *scene) {
 	}
 	s.read(ours + "/SKILL.md")
 	if s.chance(0.15) {
-		s.log(guardlog.Record{Decision: &guardlog.Decision{Action: guardlog.Deny, Via: schema.ViaShell, Rule: "no-force-push"}})
+		s.log(session.Record{Decision: &session.Decision{Action: session.Deny, Via: schema.ViaShell, Rule: "no-force-push"}})
 		claude.Tool("Bash", object{"command": "git push --force"}, "PreToolUse:Bash hook error: a rule forbids this.", true)
 	}
 	s.finish(ours)
@@ -75,11 +76,11 @@ func (s *scene) snapshot() *skills.Inventory {
 	}
 	host.Getenv = func(string) string { return "" }
 	inv := skills.NewFinder(host, []*agent.Agent{guardedAgent}, func(fault.Fault) {}).Inventory(guardedAgent, s.repoDir(), nil)
-	s.log(guardlog.Record{Snapshot: inv, Enforced: map[string]string{s.job.skill: s.guard}})
+	s.log(session.Record{Snapshot: inv, Enforced: map[string]string{s.job.skill: s.guard}})
 	return inv
 }
 
-func (s *scene) log(record guardlog.Record) {
+func (s *scene) log(record session.Record) {
 	t := s.tape
 	record.Time, record.Agent, record.Session, record.Cwd = t.Now, guardedAgent.Name, t.ID, t.Cwd
 	data := filepath.Join(s.dir, "data")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skilltail/skilltail/cmd/internal/guard"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
+	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 	"github.com/skilltail/skilltail/parser/agents"
 )
@@ -123,7 +124,7 @@ func (w *world) says(reply string, denial bool, words []string) {
 	}
 }
 
-func (w *world) logged() (records []guardlog.Record) {
+func (w *world) logged() (records []session.Record) {
 	w.t.Helper()
 	decoder := guardlog.Decoder{Dir: guardlog.Dir(w.guard.DataDir)}
 	files, _ := filepath.Glob(filepath.Join(decoder.Dir, guardlog.Glob))

@@ -43,7 +43,7 @@ type visit struct {
 	lookout  session.Lookout
 
 	denials, forUser, forModel, faults []string
-	decisions                          []guardlog.Decision
+	decisions                          []session.Decision
 	unchecked, failClosed              bool
 }
 
@@ -140,7 +140,7 @@ func (v *visit) startSession() {
 			enforced[c.Name] = c.Declared.Guard.String()
 		}
 	}
-	v.log(guardlog.Record{Snapshot: inv, Enforced: enforced})
+	v.log(session.Record{Snapshot: inv, Enforced: enforced})
 }
 
 // unlock notes the rivals that the prompt asks to change.
@@ -212,8 +212,8 @@ func (v *visit) checkActions() {
 
 	// A warning is not logged for a call that was denied.
 	for _, decision := range v.decisions {
-		if decision.Action == guardlog.Deny || len(v.denials) == 0 {
-			v.log(guardlog.Record{Decision: &decision})
+		if decision.Action == session.Deny || len(v.denials) == 0 {
+			v.log(session.Record{Decision: &decision})
 		}
 	}
 }
@@ -221,7 +221,7 @@ func (v *visit) checkActions() {
 func (v *visit) checkRules(call agent.Call, analysis shell.Analysis, repoRoot string) {
 	for _, rule := range v.policyIn(repoRoot).Rules {
 		if session.MatchesCall(&rule.Never, analysis, repoRoot, v.Host.Home) {
-			decision := guardlog.Decision{CallID: call.ID, Action: guardlog.Deny, Rule: rule.Name}
+			decision := session.Decision{CallID: call.ID, Action: session.Deny, Rule: rule.Name}
 			if call.Command != "" {
 				decision.Via = schema.ViaShell
 			}
@@ -237,11 +237,11 @@ func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
 			continue
 		}
 		words := rivalWords(&use)
-		decision := guardlog.Decision{
-			CallID: callID, Action: guardlog.Warn, Via: use.Via, Contest: use.Contest, Rival: use.Rival,
+		decision := session.Decision{
+			CallID: callID, Action: session.Warn, Via: use.Via, Contest: use.Contest, Rival: use.Rival,
 		}
 		if use.Guard == policy.GuardDeny && v.stage.CanBlock() {
-			decision.Action = guardlog.Deny
+			decision.Action = session.Deny
 			v.deny(words)
 			if use.OnlyReads {
 				v.deny(unlockWords(&use))
@@ -256,8 +256,8 @@ func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
 
 // decide keeps one decision for each contest and rule, however many files or
 // commands of the call it applies to.
-func (v *visit) decide(decision guardlog.Decision) {
-	known := slices.ContainsFunc(v.decisions, func(d guardlog.Decision) bool {
+func (v *visit) decide(decision session.Decision) {
+	known := slices.ContainsFunc(v.decisions, func(d session.Decision) bool {
 		return d.Contest == decision.Contest && d.Rule == decision.Rule
 	})
 	if !known {
@@ -266,7 +266,7 @@ func (v *visit) decide(decision guardlog.Decision) {
 }
 
 // log appends a record. A failure is told, and changes no decision.
-func (v *visit) log(record guardlog.Record) {
+func (v *visit) log(record session.Record) {
 	if v.DataDir == "" {
 		v.fault(errNoDataDir)
 		return

@@ -23,18 +23,6 @@ const (
 // Dir returns the log's folder.
 func Dir(dataDir string) string { return filepath.Join(dataDir, "guard") }
 
-// Shorthands for the types and values that the log holds.
-type (
-	Record   = session.Record
-	Decision = session.Decision
-)
-
-// Shorthands for the values of Decision.Action.
-const (
-	Deny = session.Deny
-	Warn = session.Warn
-)
-
 // line is a Record as it is stored.
 type line struct {
 	Version int `json:"v"`

@@ -116,7 +116,9 @@ func (c call) sameAs(other call) bool {
 func isChange(op shell.Op) bool { return op == shell.Write || op == shell.Delete }
 
 func (r *Recorder) mentionsSkills(text string) bool {
-	return slices.ContainsFunc(r.World.Skills.RootWords(), func(word string) bool { return strings.Contains(text, word) })
+	return slices.ContainsFunc(r.World.Skills.RootWords(), func(word string) bool {
+		return strings.Contains(text, word)
+	})
 }
 
 // skillsAt returns the skill that holds file, or all those that go when a

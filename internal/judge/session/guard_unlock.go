@@ -56,7 +56,9 @@ func (l *Lookout) contestants() skills.Focus {
 		}
 	}
 	return skills.Focus{Names: names, Matching: func(name string) bool {
-		return slices.ContainsFunc(l.Policy.Contests, func(c policy.Contest) bool { return isGuarded(&c) && c.IsRival(name) })
+		return slices.ContainsFunc(l.Policy.Contests, func(c policy.Contest) bool {
+			return isGuarded(&c) && c.IsRival(name)
+		})
 	}}
 }
 

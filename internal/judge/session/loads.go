@@ -45,7 +45,8 @@ func predictLoad(inv *skills.Inventory, request agent.Load, wasThere func(*skill
 			return answer{copy: *c, known: true, stated: bothFolderless(c)}
 		}
 	}
-	return answer{copy: skills.Copy{Name: cmp.Or(bare, request.Name), Scope: cmp.Or(request.Scope, schema.ScopeUnknown)}}
+	standIn := skills.Copy{Name: cmp.Or(bare, request.Name), Scope: cmp.Or(request.Scope, schema.ScopeUnknown)}
+	return answer{copy: standIn}
 }
 
 func anyCopy(*skills.Copy) bool { return true }

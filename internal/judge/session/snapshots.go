@@ -80,5 +80,6 @@ func (s *State) TakeLateSnapshot() bool {
 // snapshotPrecedes reports whether the inventory is the hook's, from before the
 // first record. An agent may wait for its first prompt for hours.
 func (s *State) snapshotPrecedes(started time.Time) bool {
-	return !s.Hooked.SnapshotAt.IsZero() && s.InventoriedAt.Equal(s.Hooked.SnapshotAt) && s.InventoriedAt.Before(started)
+	isSnapshot := !s.Hooked.SnapshotAt.IsZero() && s.InventoriedAt.Equal(s.Hooked.SnapshotAt)
+	return isSnapshot && s.InventoriedAt.Before(started)
 }

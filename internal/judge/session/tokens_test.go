@@ -17,7 +17,8 @@ func TestARequestCountsOnceInSessionsOfAnyLength(t *testing.T) {
 				sum.add(agent.Usage{ID: strconv.Itoa(i / 2), Output: 1})
 			}
 			saved, err := json.Marshal(sum)
-			if sum = (tokens{}); err != nil || json.Unmarshal(saved, &sum) != nil {
+			sum = tokens{}
+			if err != nil || json.Unmarshal(saved, &sum) != nil {
 				t.Fatalf("%s was not restored (%v)", saved, err)
 			}
 		}
