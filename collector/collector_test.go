@@ -85,6 +85,7 @@ func randomSteps(r *rand.Rand, c *testhome.Claude) string {
 }
 
 func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
+	testenv.Slow(t, "restarts the collector 144 times")
 	p := pipetest.New(t)
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 1))
@@ -127,18 +128,20 @@ func TestViewsFollowThePolicy(t *testing.T) {
 	l := newLaptop(t, p)
 	testhome.NewClaude("a").Prompt("A handover, please").Skill("checkpoint-2", rival).Save(l.Machine)
 	testhome.NewClaude("b").Prompt("A checkpoint, please").Reply("No.").Save(l.Machine)
-	l.Tail()
-	for _, step := range []struct{ policy, want string }{
+	loop := step(t, p, l)
+	for _, change := range []struct{ policy, want string }{
 		{"", "[]"},
 		{contest, "[[a substituted true]]"},
 		{"contests: [{skill: checkpoint}]", "[[b neither true]]"},
 		{"", "[]"},
 	} {
-		if l.Remove(repoPolicy); step.policy != "" {
-			l.Write(repoPolicy, step.policy)
+		l.Remove(repoPolicy)
+		if change.policy != "" {
+			l.Write(repoPolicy, change.policy)
 		}
+		loop.after(time.Second)
+		expect(t, p, "SELECT session, outcome, asked FROM verdicts ORDER BY session", change.want)
 		l.AwaitScan()
-		expect(t, p, "SELECT session, outcome, asked FROM verdicts ORDER BY session", step.want)
 	}
 }
 
@@ -175,6 +178,7 @@ func TestSubagentBeforeItsParent(t *testing.T) {
 }
 
 func TestFileMishapsLoseNothingAndCountNothingTwice(t *testing.T) {
+	testenv.Slow(t, "starts a pipeline for each mishap")
 	for name, mishap := range map[string]func(l *pipetest.Laptop, path, first, second string){
 		"moved": func(l *pipetest.Laptop, path, first, second string) {
 			l.Remove(path)
@@ -222,6 +226,7 @@ func TestFileMishapsLoseNothingAndCountNothingTwice(t *testing.T) {
 }
 
 func TestTailingFindsNewFoldersAndAppends(t *testing.T) {
+	testenv.Slow(t, "waits for real polls and notifications")
 	for _, pollOnly := range []bool{false, true} {
 		t.Run(fmt.Sprint("pollOnly=", pollOnly), func(t *testing.T) {
 			p := pipetest.New(t)
@@ -296,6 +301,19 @@ func TestFullOutboxPausesReadingAndLosesNothing(t *testing.T) {
 	must(t, err)
 	if err := offline.CatchUp(t.Context(), unreachable{}); err == nil {
 		t.Fatal("caught up without a centre")
+	}
+	// The first transaction fills the outbox. Neither it nor a later try reads the rest.
+	paused := offline.Status()
+	if paused.PendingFiles == 0 || paused.PendingFiles == paused.Files {
+		t.Fatalf("%d of %d transcripts are unread, want reading to have paused midway", paused.PendingFiles, paused.Files)
+	}
+	if err := collector.NewStepper(offline).Tick(t.Context(), time.Minute, unreachable{}); err == nil {
+		t.Fatal("sent without a centre")
+	}
+	again := offline.Status()
+	if again.Paused != collector.ErrOutboxFull.Error() ||
+		again.PendingFiles != paused.PendingFiles || again.OutboxBytes != paused.OutboxBytes {
+		t.Fatalf("reading did not stay paused:\nfirst %+v\n then %+v", paused, again)
 	}
 	if _, err := collector.New(l.Config); err == nil || !strings.Contains(err.Error(), "already running") {
 		t.Fatalf("a second collector on the same data: %v", err)

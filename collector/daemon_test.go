@@ -54,6 +54,7 @@ func awaitStatus(t *testing.T, l *pipetest.Laptop, what string, holds func(colle
 }
 
 func TestDamagedStateIsSetAsideAndItsOutboxSaved(t *testing.T) {
+	testenv.Slow(t, "damages and rebuilds six states")
 	p := pipetest.New(t)
 	page := os.Getpagesize()
 	for _, test := range []struct {
@@ -91,6 +92,7 @@ func TestDamagedStateIsSetAsideAndItsOutboxSaved(t *testing.T) {
 }
 
 func TestRandomDamageNeverStopsTheCollector(t *testing.T) {
+	testenv.Slow(t, "damages and rebuilds 30 states")
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
 	for i := range 20 {
@@ -112,6 +114,7 @@ func TestRandomDamageNeverStopsTheCollector(t *testing.T) {
 }
 
 func TestFullOutboxIsReportedAndHeartbeatsDoNotQueue(t *testing.T) {
+	testenv.Slow(t, "waits for the first heartbeat")
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
 	l.Options.OutboxBytes = 1

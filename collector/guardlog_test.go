@@ -10,6 +10,7 @@ import (
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 	"github.com/skilltail/skilltail/parser/agents"
 	"github.com/skilltail/skilltail/schema"
@@ -59,6 +60,7 @@ func TestASnapshotIsTheInventoryWhicheverIsReadFirst(t *testing.T) {
 }
 
 func TestDecisionsAreTailedAndOnlyLaterUsesCount(t *testing.T) {
+	testenv.Slow(t, "waits for real polls")
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
 	l.Tail()

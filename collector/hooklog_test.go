@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
@@ -30,6 +31,7 @@ func deployPayloads(c *testhome.Claude) string {
 }
 
 func TestHookLogAndTranscriptCountOnceWhicheverComesFirst(t *testing.T) {
+	testenv.Slow(t, "starts two pipelines")
 	const uses = "SELECT dir, via FROM uses ORDER BY via DESC"
 	const want = "[[~/.claude/skills/deploy tool] [.claude/skills/checkpoint shell]]"
 	for _, first := range []string{"hook-log", "transcript"} {
