@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/cli"
@@ -38,9 +39,14 @@ starts it at every login.`,
 		Args: cobra.NoArgs,
 	}
 	daemon := AddSettings(cmd, flags)
-	once := cmd.Flags().Bool("once", false, "send what there is now, and exit")
+	var mode runMode
+	cmd.Flags().BoolVar(&mode.once, "once", false, "send what there is now, and exit")
+	cmd.Flags().BoolVar(&mode.resend, "resend", false, "first send the history again, as to a new centre; nothing counts twice")
 	dryRun := cmd.Flags().Bool("dry-run", false, "print the envelopes that --once would send, one a line, and change nothing")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *dryRun && mode.resend {
+			return errors.New("--dry-run can't show --resend; to see the history, pass --dry-run an empty --data folder")
+		}
 		collecting, err := daemon.resolve(cmd)
 		if err != nil {
 			return err
@@ -54,10 +60,13 @@ starts it at every login.`,
 		}
 		defer exporters.Shutdown(cmd.Context())
 		daemon.metrics = exporters.Metrics()
-		return daemon.run(cmd.Context(), collecting, *once)
+		return daemon.run(cmd.Context(), collecting, mode)
 	}
 	return cmd
 }
+
+// runMode holds the flags that are about one run, which no service or config file keeps.
+type runMode struct{ once, resend bool }
 
 // Settings holds the collector's settings.
 type Settings struct {
@@ -131,7 +140,7 @@ func (f *Settings) resolve(cmd *cobra.Command) (c collector.Config, err error) {
 	return c, err
 }
 
-func (f *Settings) run(ctx context.Context, collecting collector.Config, once bool) error {
+func (f *Settings) run(ctx context.Context, collecting collector.Config, mode runMode) error {
 	// Wrong settings are refused before the state is made.
 	if _, err := f.nats.Options(); err != nil {
 		return err
@@ -155,7 +164,12 @@ func (f *Settings) run(ctx context.Context, collecting collector.Config, once bo
 		return err
 	}
 	defer stop()
-	if once {
+	if mode.resend {
+		if err := source.Resend(); err != nil {
+			return err
+		}
+	}
+	if mode.once {
 		if err := source.Flush(ctx, patientPublisher{publisher}); err != nil {
 			return fmt.Errorf("%w\nNothing is lost: the next run goes on from here", err)
 		}
@@ -169,17 +183,10 @@ func (f *Settings) run(ctx context.Context, collecting collector.Config, once bo
 type patientPublisher struct{ collector.Publisher }
 
 func (p patientPublisher) Publish(ctx context.Context, batchID string, envelope []byte) error {
-	for deadline := time.Now().Add(10 * time.Second); ; {
-		err := p.Publisher.Publish(ctx, batchID, envelope)
-		if err == nil || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(250 * time.Millisecond):
-		}
-	}
+	publish := func() (struct{}, error) { return struct{}{}, p.Publisher.Publish(ctx, batchID, envelope) }
+	_, err := backoff.Retry(ctx, publish,
+		backoff.WithBackOff(backoff.NewConstantBackOff(250*time.Millisecond)), backoff.WithMaxElapsedTime(10*time.Second))
+	return err
 }
 
 // envelopePrinter prints envelopes byte for byte.
