@@ -46,7 +46,8 @@ func (t *Tracker) noteScripts(
 		if !isFirst {
 			row.State = stateOf(&row, known)
 		}
-		row.ID = t.Reducer.Hash(strings.Join([]string{repo, row.Dir, row.File, row.FileVersion, row.Since.String()}, "\x00"))
+		parts := []string{repo, row.Dir, row.File, row.FileVersion, row.Since.String()}
+		row.ID = t.Reducer.Hash(strings.Join(parts, "\x00"))
 		known = append(known, row)
 	}
 	return known[:sent], known[sent:], scripts.Put(tx, key, &known)

@@ -71,5 +71,6 @@ func pruneSessions(tx *bolt.Tx) error {
 		return err
 	}
 	inventories := slices.DeleteFunc(Inventories.Keys(tx), func(digest string) bool { return needed[digest] })
-	return errors.Join(Sessions.Delete(tx, sessions...), Held.Delete(tx, sessions...), Inventories.Delete(tx, inventories...))
+	return errors.Join(Sessions.Delete(tx, sessions...), Held.Delete(tx, sessions...),
+		Inventories.Delete(tx, inventories...))
 }
