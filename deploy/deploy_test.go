@@ -19,6 +19,7 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 // need skips the test without one of the programs, and fails it in CI.
 func need(t *testing.T, programs ...string) {
 	t.Helper()
+	testenv.Slow(t, "runs "+programs[0])
 	if runtime.GOOS == "windows" {
 		t.Skip("the centre is deployed from Linux or macOS")
 	}

@@ -26,6 +26,7 @@ type tab struct {
 
 func findChromium(t *testing.T) string {
 	t.Helper()
+	testenv.Slow(t, "drives a browser")
 	for _, name := range []string{"google-chrome", "chromium", "chromium-browser", "chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
