@@ -1,5 +1,6 @@
 version: "2"
 run:
+  build-tags: [tuning]
   timeout: 15m
   allow-parallel-runners: true
 linters:

@@ -184,6 +184,7 @@ type Rows struct {
 	Verdicts  []Verdict  `json:"verdicts,omitempty"`
 	Decisions []Decision `json:"decisions,omitempty"`
 	Checks    []Check    `json:"checks,omitempty"`
+	Requests  []Request  `json:"requests,omitempty"`
 }
 
 // Update carries new, revised or retracted rows of one session.

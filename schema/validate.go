@@ -54,6 +54,7 @@ func (u *Update) Validate() error {
 	checkRows(&c, "verdicts", u.Verdicts)
 	checkRows(&c, "decisions", u.Decisions)
 	checkRows(&c, "checks", u.Checks)
+	checkRows(&c, "requests", u.Requests)
 	return c.err
 }
 

@@ -39,6 +39,12 @@ type Sink interface {
 	Result(Result)
 	// Load adds a skill load, or fills in the one with the same id.
 	Load(Load)
+	// Compacted says that the thread's history was replaced by a summary, so
+	// the skills that it loaded are no longer before the model.
+	Compacted()
+	// Restored names a skill that the agent put back after the latest
+	// compaction. That is no new use.
+	Restored(name string)
 	// Rewound marks a call that the user took back. It did run, so it still counts.
 	Rewound(callID string)
 	// SkillDir says that a folder is a skill, without its being a use.

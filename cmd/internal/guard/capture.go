@@ -32,5 +32,7 @@ func (*capture) Reply(agent.Text)      {}
 func (*capture) Usage(agent.Usage)     {}
 func (*capture) Listing(agent.Listing) {}
 func (*capture) Result(agent.Result)   {}
+func (*capture) Compacted()            {}
+func (*capture) Restored(string)       {}
 func (*capture) Rewound(string)        {}
 func (*capture) SkillDir(string)       {}

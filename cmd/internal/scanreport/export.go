@@ -39,6 +39,7 @@ type jsonSession struct {
 	Verdicts      []schema.Verdict  `json:"verdicts"`
 	Decisions     []schema.Decision `json:"decisions"`
 	Checks        []schema.Check    `json:"checks"`
+	Requests      []schema.Request  `json:"requests"`
 }
 
 // WriteJSON prints every session, and the warnings that were kept.
@@ -68,6 +69,7 @@ func toJSON(report *session.Report) jsonSession {
 		SkillsOffered: s.SkillsOffered, ListingTokens: s.ListingTokens, Bare: orEmpty(s.Bare), Unlisted: orEmpty(s.Unlisted),
 		Uses: orEmpty(report.Uses), Failed: orEmpty(report.Failures), Writes: orEmpty(report.Writes),
 		Shadowed: orEmpty(report.Shadows), Verdicts: orEmpty(report.Verdicts), Decisions: orEmpty(report.Decisions), Checks: orEmpty(report.Checks),
+		Requests: orEmpty(report.Requests),
 	}
 }
 

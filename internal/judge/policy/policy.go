@@ -47,15 +47,25 @@ type Contest struct {
 	// Rivals are globs on names, in lower case.
 	Rivals []string
 	// When matches the prompts that ask for the job.
-	When        []*regexp.Regexp
-	Guard       Guard
-	Constraints []Constraint
+	When []*regexp.Regexp
+	// Examples are prompts that ask for the job, in plain words, and NotExamples some that don't.
+	Examples, NotExamples []string
+	Guard                 Guard
+	Constraints           []Constraint
 }
 
 // IsRival reports whether one of the contest's globs matches name.
 func (c *Contest) IsRival(name string) bool {
 	name = strings.ToLower(name)
 	return name != "" && slices.ContainsFunc(c.Rivals, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+}
+
+// Dismisses reports whether not_rivals has both names in one group, in any letter case.
+func (p *Policy) Dismisses(a, b string) bool {
+	holds := func(group []string, name string) bool {
+		return slices.ContainsFunc(group, func(member string) bool { return strings.EqualFold(member, name) })
+	}
+	return slices.ContainsFunc(p.NotRivals, func(group []string) bool { return holds(group, a) && holds(group, b) })
 }
 
 // Constraint is something that must, or must never, happen in a session.

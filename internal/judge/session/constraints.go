@@ -101,6 +101,7 @@ func (r *Recorder) watchPrompt(text string) {
 // watchReply notes the clauses that a reply matches.
 func (r *Recorder) watchReply(text agent.Text) {
 	r.thread.step(replyStep)
+	r.thread.noteAnswer()
 	conduct := &r.thread.Matches.Conduct
 	for c, m := range clausesOf(r.policy) {
 		if len(m.Reply) > 0 && !slices.Contains(conduct.Matched, c) && matchesText(m.Reply, text.String()) {
@@ -112,6 +113,7 @@ func (r *Recorder) watchReply(text agent.Text) {
 // watchCall keeps, until its result comes, each clause that a call would match.
 func (r *Recorder) watchCall(action agent.Call, analysis shell.Analysis) {
 	r.thread.step(workStep)
+	r.thread.noteAnswer()
 	conduct := &r.thread.Matches.Conduct
 	for c, m := range clausesOf(r.policy) {
 		if m.IsZero() || slices.Contains(conduct.Matched, c) {

@@ -25,6 +25,11 @@ func (e *event) isUse() bool { return e.Why == "" && e.Change == "" }
 
 func (e *event) isWrite() bool { return e.Change != "" }
 
+// wasTypedOver reports whether a person called for the event's copy by a name that is not the other's.
+func (e *event) wasTypedOver(other *skills.Copy) bool {
+	return e.Via == schema.ViaUser && cmp.Or(e.Copy.Key, e.calledAs, e.Copy.Name) != cmp.Or(other.Key, other.Name)
+}
+
 // gatherEvents merges the threads, and works out the copy behind each load.
 func (j *judgement) gatherEvents() {
 	// Put every thread's touches and finished loads in one order.

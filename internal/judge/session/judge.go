@@ -67,12 +67,13 @@ func (s *State) Judge(world *World) (Report, bool) {
 	j.findInstalled()
 	j.contests = findContests(j.policy, j.installed, j.usedCopies())
 
-	// Add the rows. The listing and the verdicts build on the shadows, and the
-	// decisions and the checks on the verdicts.
+	// Add the rows. The listing and the requests build on the shadows, the verdicts
+	// on the requests, and the decisions and the checks on the verdicts.
 	j.addSession(s, source)
 	j.addActivity()
 	j.addShadows()
 	j.addListing(&j.report.Sessions[0])
+	j.addRequests()
 	j.addVerdicts()
 	j.addDecisions(&s.Hooked)
 	j.addChecks()

@@ -114,6 +114,7 @@ func (r *Recorder) Begin(record agent.Record) {
 		r.policy = r.World.Policy(r.state.Inventory.Repo.Root)
 		if t.Matches.Policy != r.policy.Fingerprint {
 			t.Matches = matches{Policy: r.policy.Fingerprint}
+			r.forgetAsks()
 		}
 	}
 }

@@ -34,6 +34,7 @@ func (s *State) takeSnapshot(snapshot *skills.Inventory, at time.Time) {
 	for _, threads := range []map[string]*thread{s.Transcript, s.HookLog} {
 		for _, t := range threads {
 			t.recallFrom(snapshot)
+			t.Asks = nil // they were matched against the other inventory, and will be read again
 		}
 	}
 }

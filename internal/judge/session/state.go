@@ -13,7 +13,7 @@
 //
 // The last three share their rules: loads.go says which copy a name loads,
 // shadows.go which copy wins, listing.go what the model is told of, and
-// contests.go which copies compete.
+// contests.go which copies compete. A [Menu] says what a prompt asks for.
 package session
 
 import (
@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/shell"
 	"github.com/skilltail/skilltail/internal/judge/skills"
@@ -36,6 +37,8 @@ type Resolver interface {
 	Locate(inv *skills.Inventory, named []string, file string) (skills.Hit, bool)
 	// Named returns the copy in a folder that a transcript calls a skill.
 	Named(inv *skills.Inventory, dir string) skills.Copy
+	// Profile returns what a copy says of its job, or nil where it has gone.
+	Profile(c *skills.Copy) *intent.Profile
 	// RootWords and MayBeInRoot rule out most texts and paths without a look at the disk.
 	RootWords() []string
 	MayBeInRoot(file string) bool
@@ -49,6 +52,8 @@ type World struct {
 	// Policy gives the policy in force in a repository.
 	Policy func(repoRoot string) *policy.Policy
 	Now    func() time.Time
+
+	menus menus
 }
 
 // State is all that is remembered of one session. It is stored as JSON, and
@@ -114,6 +119,9 @@ type thread struct {
 	Tokens    tokens   `json:"tokens"`
 	Listing   *listing `json:"listing,omitempty"`
 	Matches   matches  `json:"matches"`
+	// Asks and Compactions are kept for the top level only.
+	Asks        []ask        `json:"asks,omitempty"`
+	Compactions []compaction `json:"compactions,omitempty"`
 }
 
 // matches is what the policy's patterns found in texts that can't be kept.

@@ -1,46 +1,53 @@
 package session
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
-// Prompt implements agent.Sink. It keeps only which contests the text asks for.
+// Prompt implements agent.Sink. It keeps only which skills and contests the text asks for.
 func (r *Recorder) Prompt(text string) {
 	if r.thread == nil || r.threadID != "" {
 		return
 	}
 	r.watchPrompt(text)
-
-	// A prompt asks for a contest by one of its patterns or, if it has none, by the words of its name.
-	m := &r.thread.Matches
-	lower := strings.ToLower(text)
-	consider := func(name string, when []*regexp.Regexp) {
-		name = strings.ToLower(name)
-		if slices.Contains(m.Asked, name) {
-			return
-		}
-		if matchesText(when, text) || len(when) == 0 && holdsWords(lower, name) {
-			m.Asked = append(m.Asked, name)
-		}
-	}
-
-	// Try the policy's contests, and then each name that has several copies.
-	declared := map[string]bool{}
-	for _, contest := range r.policy.Contests {
-		declared[strings.ToLower(contest.Skill)] = true
-		consider(contest.Skill, contest.When)
-	}
 	inv := r.state.Inventory
+	reading := r.World.Menu(inv, r.policy).Read(text)
+	r.thread.noteAsk(&reading)
+
+	// A declared contest is asked for as its patterns or the matcher say.
+	m := &r.thread.Matches
+	declared := map[string]bool{}
+	for i := range r.policy.Contests {
+		contest := &r.policy.Contests[i]
+		declared[strings.ToLower(contest.Skill)] = true
+		if reading.AsksFor(contest) {
+			m.noteAsked(contest.Skill)
+		}
+	}
+
+	// A name that has several copies is asked for by its words.
+	ownWords := sync.OnceValue(func() string { return strings.ToLower(intent.OwnWords(text)) })
 	for i := range inv.Copies {
 		c := &inv.Copies[i]
-		if len(inv.WithKey(c.Key)) > 1 && !declared[strings.ToLower(c.Name)] {
-			consider(c.Name, nil)
+		if len(inv.WithKey(c.Key)) < 2 || declared[strings.ToLower(c.Name)] {
+			continue
 		}
+		if holdsWords(ownWords(), strings.ToLower(c.Name)) || reading.callsFor(c) {
+			m.noteAsked(c.Name)
+		}
+	}
+}
+
+func (m *matches) noteAsked(contest string) {
+	contest = strings.ToLower(contest)
+	if !slices.Contains(m.Asked, contest) {
+		m.Asked = append(m.Asked, contest)
 	}
 }
 

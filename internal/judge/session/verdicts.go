@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ func (j *judgement) verdictOf(c *contest) (schema.Verdict, bool) {
 		Row:             schema.Row{ID: c.name},
 		Contest:         c.name,
 		Declared:        c.declared != nil,
-		Asked:           slices.Contains(j.top.Matches.Asked, strings.ToLower(c.name)),
+		Asked:           j.wasAsked(c),
 		Offered:         j.offerOf(c.intended),
 		IntendedDir:     c.intended.Dir,
 		IntendedScope:   c.intended.Scope,
@@ -81,6 +80,16 @@ func (j *judgement) verdictOf(c *contest) (schema.Verdict, bool) {
 	return v, true
 }
 
+// wasAsked also takes a request's word, for a contest that leaves that to the
+// matcher: the model's choice can bear out a prompt that was doubtful by itself.
+func (j *judgement) wasAsked(c *contest) bool {
+	if slices.Contains(j.top.Matches.Asked, strings.ToLower(c.name)) {
+		return true
+	}
+	isItsRequest := func(r schema.Request) bool { return r.Dir == c.intended.Dir }
+	return c.declared != nil && len(c.declared.When) == 0 && slices.ContainsFunc(j.report.Requests, isItsRequest)
+}
+
 // side is for the roles intended and rival only.
 func (r role) side() schema.Side {
 	if r == rival {
@@ -93,8 +102,7 @@ func (r role) side() schema.Side {
 // asked for one by a name of its own.
 func (c *contest) noteRivalUse(v *schema.Verdict, e *event) {
 	v.RivalInstalled = true
-	typedAs := cmp.Or(e.Copy.Key, e.calledAs, e.Copy.Name)
-	if e.Via == schema.ViaUser && typedAs != cmp.Or(c.intended.Key, c.intended.Name) {
+	if e.wasTypedOver(c.intended) {
 		v.Deliberate = true
 	}
 	if v.Rival == "" {

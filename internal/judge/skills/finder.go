@@ -10,6 +10,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 )
 
 // Finder answers questions about one host's skills. It remembers what it saw
@@ -27,6 +28,7 @@ type Finder struct {
 	inventories memo[*Inventory]
 	repos       memo[Repo]
 	realDirs    memo[string]
+	builtIns    memo[*intent.Profile]
 	// lastRead maps a real path to its *folder and outlives Refresh, so that
 	// unchanged files are not digested again.
 	lastRead sync.Map

@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 )
 
 // InstructionsFile is the file that makes a folder a skill.
@@ -26,6 +27,8 @@ type folder struct {
 	oldest, newest time.Time
 	files          []File
 	cost           Cost
+	// profiles is filled on demand, by the name that the folder goes by.
+	profiles *memo[*intent.Profile]
 }
 
 // readFolder returns the skill at path, a folder or a command's file, or nil.
@@ -48,7 +51,7 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 	if err != nil {
 		return nil
 	}
-	found := &folder{real: resolved, instructions: resolved}
+	found := &folder{real: resolved, instructions: resolved, profiles: new(memo[*intent.Profile])}
 	var list listing
 	if info.IsDir() {
 		entry := instructionsEntry(d, resolved)
@@ -66,7 +69,7 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 	if stored, ok := f.lastRead.Load(resolved); ok {
 		if last := stored.(*folder); !list.incomplete && list.sameFiles(last.files) {
 			found.fields, found.strictYAML, found.version = last.fields, last.strictYAML, last.version
-			found.files, found.cost = last.files, last.cost
+			found.files, found.cost, found.profiles = last.files, last.cost, last.profiles
 			return found
 		}
 	}

@@ -1,0 +1,108 @@
+package intent
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/skilltail/skilltail/internal/judge/words"
+)
+
+var (
+	// followUps open a prompt that carries on from the agent's last reply.
+	followUps = strings.Fields(`
+		yes yeah yep no nope ok okay also but and so now hmm hmmm maybe nice great cool actually wait sorry still
+		oh ah right sure thanks well then`)
+	// questions open a prompt that wants an answer about the work in hand.
+	questions = strings.Fields(`why is are was were does did didn't isn't doesn't wasn't aren't`)
+	// courtesies may stand before a command.
+	courtesies = strings.Fields(`
+		please pls can could would will you we i i'd like want need to let's let’s lets go ahead just help me time first`)
+	// statements open a clause that tells or asks, and doesn't command.
+	statements = strings.Fields(`
+		the a an this that these those it it's its there they my our your which what when where how who if in on of for
+		with from after before because since have has had i've we've i'm am should not only all each some`)
+	// lightVerbs take the job as their object: "make a checkpoint".
+	lightVerbs = strings.Fields(`make create run write give start open generate prepare perform take save add draft`)
+)
+
+// commandWords is as many words as a command needs to name its job.
+const commandWords = 8
+
+func firstWord(own string) string {
+	for word := range strings.FieldsSeq(own) {
+		return strings.ToLower(strings.TrimFunc(word, unicode.IsPunct))
+	}
+	return ""
+}
+
+// commands returns the first words of each clause that tells the agent to do something.
+func commands(own string) (found []phrase) {
+	var clause []string
+	end := func() {
+		for len(clause) > 0 && (slices.Contains(courtesies, clause[0]) || slices.Contains(followUps, clause[0])) {
+			clause = clause[1:]
+		}
+		if len(clause) > 0 && isImperative(clause[0]) {
+			start := words.Split(strings.Join(clause[:min(len(clause), commandWords)], " "))
+			if len(start) > 0 {
+				found = append(found, start)
+			}
+		}
+		clause = nil
+	}
+	for line := range strings.Lines(strings.ToLower(own)) {
+		for token := range strings.FieldsSeq(line) {
+			if token == "and" || token == "then" {
+				end()
+			}
+			if word := strings.TrimFunc(token, unicode.IsPunct); word != "" {
+				clause = append(clause, word)
+			}
+			if strings.ContainsAny(token[len(token)-1:], ".,;:!?") {
+				end()
+			}
+		}
+		end()
+	}
+	return found
+}
+
+// isImperative rules out what can't be a verb's bare form.
+func isImperative(word string) bool {
+	isPlural := strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss")
+	inflected := isPlural || strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "ing")
+	return !inflected && !slices.Contains(statements, word) && !slices.Contains(questions, word)
+}
+
+// isCommandedBy reports whether a clause starts with the skill's name, or with a
+// verb such as "make" and then the name: "commit this", or "do a code review".
+func (p *Profile) isCommandedBy(clause phrase) bool {
+	startsWithName := func(rest phrase) bool {
+		start := rest[:min(len(rest), len(p.name)+len(p.name)/2)]
+		return len(rest) > 0 && slices.Contains(p.name, rest[0].Term) &&
+			!slices.ContainsFunc(p.name, func(term words.Term) bool { return start.index(term) < 0 })
+	}
+	return startsWithName(clause) || slices.Contains(lightVerbs, clause[0].Text) && startsWithName(clause[1:])
+}
+
+// shareOfCommand returns how much of a clause's start the skill claims, if the
+// clause has a word of its name as its verb, or as the object of a verb that fits.
+func (p *Profile) shareOfCommand(clause phrase) float64 {
+	const leading = 3
+	verbFits := slices.Contains(lightVerbs, clause[0].Text) || p.claims(clause[0].Term)
+	if verbFits && len(clause) > 1 && slices.Contains(p.name, clause[1].Term) {
+		clause = clause[1:]
+	}
+	if !slices.Contains(p.name, clause[0].Term) {
+		return 0
+	}
+	clause = clause[:min(len(clause), leading)]
+	claimed := 0
+	for _, word := range clause {
+		if p.claims(word.Term) {
+			claimed++
+		}
+	}
+	return float64(claimed) / float64(len(clause))
+}

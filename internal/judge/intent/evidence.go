@@ -1,0 +1,306 @@
+package intent
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skilltail/skilltail/internal/judge/words"
+)
+
+// sign is one kind of evidence that a prompt asks for a skill, or doesn't.
+type sign int
+
+const (
+	baseline sign = iota
+
+	// For the skill.
+	claimedWords  // how many of the prompt's words its name or description holds
+	earlyWeight   // their weight, with the prompt's first words counting most
+	leadingWord   // the prompt's first word is in its name or summary
+	nameShare     // how much of its name the prompt holds
+	wholeName     // all of it
+	commandedName // all of it, at the start of a clause
+	command       // how much it claims of a clause that starts with a word of its name
+	plainCommand  // all of that clause, so that everyday words are no longer against it
+	bodyWeight    // the weight of words that only its body holds
+	dwelling      // how much its text dwells on the prompt's words
+	wordPairs     // neighbouring words that it has side by side too
+	trigger       // the best match among its quoted phrases
+	exampleWeight // the weight of words that its examples hold
+	example       // the likeness of its closest example
+
+	// Against the skill.
+	notExample        // how much closer its closest counter-example is
+	disclaimedWeight  // the weight of words that it only says it is not for
+	loneWord          // it claims one word at most, and none of its name
+	missingName       // the weight of its name's words that the prompt lacks
+	foreignWeight     // the weight of words that it doesn't hold at all
+	descriptionLength // long texts hold words by chance
+	bodyLength
+
+	// Against any skill.
+	promptLength
+	everydayWords // how common its words are in prompts of every kind
+	followUp      // it carries on from the last reply
+	question      // it asks about the work in hand
+
+	signs
+)
+
+// evidence is the strength of each sign.
+type evidence [signs]float64
+
+// score is the log of the odds that the prompt asks for the skill.
+func (e *evidence) score(worth *evidence) float64 {
+	var sum float64
+	for i, strength := range e {
+		sum += strength * worth[i]
+	}
+	return rounded(sum)
+}
+
+// rounded is for whatever is compared, because processors differ in the last
+// bits of a sum of products.
+func rounded(x float64) float64 { return math.Round(x*1000) / 1000 }
+
+const (
+	// maxTerms is how many distinct words of a prompt are matched: a bit each.
+	maxTerms = 64
+	// A fragment may span two words, so it says less than a word does, and very
+	// little if no skill holds it.
+	fragmentShare        = 0.7
+	foreignFragmentShare = 0.25
+)
+
+// query is a prompt, weighed for one library.
+type query struct {
+	library *Library
+	// terms are distinct, and order has each word's position among them.
+	terms []queryTerm
+	order []int
+	// clauses holds the first words of each clause that could be a command.
+	clauses        []phrase
+	weight, rarity float64
+	// common is the evidence that is the same for every skill.
+	common evidence
+}
+
+type queryTerm struct {
+	words.Word
+	holders        []holder
+	weight, rarity float64
+}
+
+// newQuery needs the library to be locked.
+func (l *Library) newQuery(own string) *query {
+	q := &query{library: l, clauses: commands(own)}
+	var everyday float64
+	for _, word := range words.Split(own) {
+		if i := q.index(word.Term); i >= 0 {
+			q.order = append(q.order, i)
+			continue
+		}
+		if len(q.terms) == maxTerms {
+			break
+		}
+		q.order = append(q.order, len(q.terms))
+		known := l.lookUp(word.Term)
+		share := known.share(word)
+		q.terms = append(q.terms, queryTerm{word, known.holders, share * known.weight, share * known.rarity})
+		q.weight += share * known.weight
+		q.rarity += share * known.rarity
+		everyday += known.everyday
+		if word.Fragment {
+			everyday += uncountedEveryday
+		}
+	}
+	q.common[baseline] = 1
+	q.common[promptLength] = math.Log1p(q.weight)
+	q.common[everydayWords] = everyday / float64(max(len(q.terms), 1))
+	q.common[followUp] = oneIf(slices.Contains(followUps, firstWord(own)))
+	q.common[question] = oneIf(slices.Contains(questions, firstWord(own)))
+	return q
+}
+
+// uncountedEveryday makes a fragment as everyday as a typical English word of a
+// request. Frequencies were counted only for English, so all would seem rare.
+const uncountedEveryday = 0.3
+
+func (t *termInLibrary) share(word words.Word) float64 {
+	switch {
+	case !word.Fragment:
+		return 1
+	case len(t.holders) == 0:
+		return foreignFragmentShare
+	}
+	return fragmentShare
+}
+
+func (q *query) index(term words.Term) int {
+	for i := range q.terms {
+		if q.terms[i].Term == term {
+			return i
+		}
+	}
+	return -1
+}
+
+// overlap is what a prompt and one skill have in common.
+type overlap struct {
+	// held and claimed have a bit for each of the query's terms.
+	held, claimed uint64
+	// sums holds the signs that add up over terms, before they are scaled.
+	sums evidence
+}
+
+// overlaps returns one for each skill of the library.
+func (q *query) overlaps(all []overlap) []overlap {
+	all = append(all[:0], make([]overlap, len(q.library.profiles))...)
+	for i := range q.terms {
+		for _, h := range q.terms[i].holders {
+			all[h.skill].add(i, &q.terms[i], h)
+		}
+	}
+	return all
+}
+
+// add counts the query's i-th term, which the skill holds.
+func (o *overlap) add(i int, term *queryTerm, h holder) {
+	switch {
+	case h.description > 0 || h.places&inName != 0:
+		o.claimed |= 1 << i
+		o.sums[claimedWords]++
+		o.sums[earlyWeight] += term.weight / (1 + float64(i)/6)
+	case h.places&inDisclaimer != 0:
+		o.sums[disclaimedWeight] += term.weight
+		return
+	case h.body > 0:
+		o.sums[bodyWeight] += term.weight
+	}
+	if h.places&inExample != 0 {
+		o.sums[exampleWeight] += term.weight
+	}
+	if i == 0 && h.places&(inName|inSummary) != 0 {
+		o.sums[leadingWord] = 1
+	}
+	o.held |= 1 << i
+	o.sums[foreignWeight] -= term.weight
+	o.sums[dwelling] += term.rarity * logOfOnePlus[min(int(h.description)+int(h.body), len(logOfOnePlus)-1)]
+}
+
+var logOfOnePlus = func() (table [32]float64) {
+	for n := range table {
+		table[n] = math.Log1p(float64(n))
+	}
+	return table
+}()
+
+// evidence needs the library to be locked.
+func (q *query) evidence(p *Profile, o *overlap) evidence {
+	e := q.common
+
+	// Sums grow with the prompt, so they count by their roots.
+	dilution := math.Sqrt(math.Sqrt(q.weight + 1))
+	e[claimedWords] = math.Log1p(o.sums[claimedWords])
+	e[earlyWeight] = o.sums[earlyWeight]
+	e[leadingWord] = o.sums[leadingWord]
+	e[bodyWeight] = math.Sqrt(o.sums[bodyWeight] / dilution)
+	e[dwelling] = o.sums[dwelling] / (q.rarity + 1)
+	e[exampleWeight] = o.sums[exampleWeight] / (q.weight + 0.5)
+	e[disclaimedWeight] = math.Sqrt(o.sums[disclaimedWeight])
+	e[foreignWeight] = math.Sqrt(max(q.weight+o.sums[foreignWeight], 0))
+	e[descriptionLength] = math.Log(float64(p.describedBy)+10) / 3
+	e[bodyLength] = math.Log1p(float64(p.bodyLength) / 100)
+
+	q.weighName(p, &e)
+	e[loneWord] = oneIf(o.sums[claimedWords] < 2 && e[nameShare] == 0)
+	e[wordPairs] = math.Sqrt(q.pairWeight(p, o))
+	if o.claimed != 0 {
+		for _, phrase := range p.triggers {
+			e[trigger] = max(e[trigger], q.quotes(phrase))
+		}
+	}
+	if o.sums[exampleWeight] > 0 {
+		e[example] = q.closest(p.examples)
+	}
+	e[notExample] = max(q.closest(p.notExamples)-e[example], 0)
+	return e
+}
+
+func (q *query) weighName(p *Profile, e *evidence) {
+	var held, missing float64
+	for _, term := range p.name {
+		if q.index(term) >= 0 {
+			held += q.library.lookUp(term).weight
+		} else {
+			missing += q.library.lookUp(term).weight
+		}
+	}
+	e[missingName] = math.Sqrt(missing)
+	if held == 0 {
+		return
+	}
+	e[nameShare] = held / (held + missing)
+	e[wholeName] = oneIf(missing == 0 && len(p.name) > 1)
+	e[commandedName] = oneIf(missing == 0 && slices.ContainsFunc(q.clauses, p.isCommandedBy))
+	for _, clause := range q.clauses {
+		e[command] = max(e[command], p.shareOfCommand(clause))
+	}
+	e[plainCommand] = oneIf(e[command] == 1) * e[everydayWords]
+}
+
+// pairWeight counts each pair once, however often the prompt repeats it.
+func (q *query) pairWeight(p *Profile, o *overlap) (weight float64) {
+	if o.held&(o.held-1) == 0 {
+		return 0 // fewer than two terms
+	}
+	var counted uint64
+	for i := 1; i < len(q.order); i++ {
+		first, second := q.order[i-1], q.order[i]
+		both := uint64(1)<<first | 1<<second
+		if o.held&both == both && counted&both != both && p.hasPair(q.terms[first].Term, q.terms[second].Term) {
+			counted |= both
+			weight += q.terms[first].weight + q.terms[second].weight
+		}
+	}
+	return weight
+}
+
+// shared returns the weight of a phrase's words that the prompt holds, and of all of them.
+func (q *query) shared(p phrase) (held, whole float64) {
+	for _, word := range p {
+		if i := q.index(word.Term); i >= 0 {
+			held += q.terms[i].weight
+		}
+	}
+	if held == 0 {
+		return 0, 1
+	}
+	for _, word := range p {
+		known := q.library.lookUp(word.Term)
+		whole += known.share(word) * known.weight
+	}
+	return held, whole
+}
+
+// quotes is high where the prompt holds all of a trigger, and the trigger is telling.
+func (q *query) quotes(trigger phrase) float64 {
+	held, whole := q.shared(trigger)
+	return held * held / (whole * whole) * math.Sqrt(held)
+}
+
+// closest returns the likeness, from 0 to 1, of the example most like the prompt.
+func (q *query) closest(examples []phrase) (likeness float64) {
+	for _, p := range examples {
+		held, whole := q.shared(p)
+		likeness = max(likeness, held/math.Sqrt(whole*q.weight))
+	}
+	return likeness
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

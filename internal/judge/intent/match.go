@@ -1,0 +1,204 @@
+package intent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/skilltail/skilltail/internal/base/safetext"
+)
+
+// Grade is how well a skill fits a prompt. Better fits are greater.
+type Grade uint8
+
+// The grades.
+const (
+	// Unrelated is too little in common to speak of.
+	Unrelated Grade = iota
+	// Related is enough that, if the model chose the skill, it may have been right.
+	Related
+	// Plausible is a request if something bears it out, as when the model
+	// chose a skill that does the same job.
+	Plausible
+	// Asked is a request.
+	Asked
+)
+
+func (g Grade) String() string { return [...]string{"unrelated", "related", "plausible", "asked"}[g] }
+
+// Fit is how well one skill fits a prompt.
+type Fit struct {
+	// Skill is a position in the library.
+	Skill int
+	// Score ranks. At 0 a skill is asked for, unless another fits far better.
+	Score float64
+	Grade Grade
+}
+
+// Match is what a prompt asks of a library.
+type Match struct {
+	// Fits holds the skills that are at least related, the best first.
+	Fits []Fit
+	// Named is set where the prompt calls for the asked skills by name, as in
+	// "use the review skill".
+	Named bool
+
+	query *query
+}
+
+// Match estimates which skills' jobs a prompt asks for.
+func (l *Library) Match(prompt string) Match {
+	own := OwnWords(prompt)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	m := Match{query: l.newQuery(own)}
+	m.query.eachCandidate(func(skill int, e *evidence) {
+		m.Fits = append(m.Fits, Fit{Skill: skill, Score: scoreOf(e)})
+	})
+	m.Named = m.preferNamed(l.namedIn(prompt))
+	slices.SortStableFunc(m.Fits, func(a, b Fit) int { return cmp.Compare(b.Score, a.Score) })
+	for i := range m.Fits {
+		m.Fits[i].Grade = gradeOf(m.Fits[i].Score, m.Fits[0].Score)
+	}
+	m.Fits = slices.DeleteFunc(m.Fits, func(f Fit) bool { return f.Grade == Unrelated })
+	return m
+}
+
+// eachCandidate visits the skills that hold any of the prompt's words. The
+// evidence is valid only during the visit.
+func (q *query) eachCandidate(visit func(skill int, e *evidence)) {
+	l := q.library
+	l.scratch = q.overlaps(l.scratch)
+	var e evidence
+	for skill := range l.scratch {
+		if l.scratch[skill].held != 0 {
+			e = q.evidence(l.profiles[skill], &l.scratch[skill])
+			visit(skill, &e)
+		}
+	}
+}
+
+// scoreOf lets an example that is much like the prompt decide, whatever else
+// is known: somebody wrote it down to settle that case.
+func scoreOf(e *evidence) float64 {
+	score := e.score(&worth) - askedAbove
+	switch {
+	case e[example] >= decisiveLikeness && e[notExample] == 0:
+		return max(score, rounded(4*e[example]-2))
+	case e[notExample] > 0 && e[notExample]+e[example] >= decisiveLikeness:
+		return min(score, -plausibleWithin-1)
+	}
+	return score
+}
+
+func gradeOf(score, best float64) Grade {
+	switch {
+	case score >= 0 && score >= best-equalWithin:
+		return Asked
+	case score >= -plausibleWithin:
+		return Plausible
+	case score >= -relatedWithin:
+		return Related
+	}
+	return Unrelated
+}
+
+// preferNamed puts the named skills so far ahead that no other is asked for.
+func (m *Match) preferNamed(named []int) bool {
+	if len(named) == 0 {
+		return false
+	}
+	m.Fits = slices.DeleteFunc(m.Fits, func(f Fit) bool { return slices.Contains(named, f.Skill) })
+	var best float64
+	for _, fit := range m.Fits {
+		best = max(best, fit.Score)
+	}
+	for _, skill := range named {
+		m.Fits = append(m.Fits, Fit{Skill: skill, Score: best + 2*equalWithin})
+	}
+	return true
+}
+
+// namedIn returns the skills that a prompt calls for as /name, $name, or "use
+// the name skill". One that it only speaks of, as in "fix the name skill", is not called for.
+func (l *Library) namedIn(prompt string) (named []int) {
+	for line := range typedLines(safetext.Cut(prompt, headBytes)) {
+		line = strings.ToLower(withoutProhibitions(line))
+		if !strings.ContainsAny(line, "/$") && !strings.Contains(line, "skill") {
+			continue
+		}
+		fields := strings.Fields(line)
+		for i, field := range fields {
+			name := strings.TrimFunc(field, func(r rune) bool { return r != '/' && r != '$' && !isNameEnd(r) })
+			isCommand := strings.HasPrefix(name, "/") || strings.HasPrefix(name, "$")
+			if isCommand {
+				name = name[1:]
+			}
+			if isCommand && i == 0 || isCalledFor(fields, i, isCommand) {
+				named = append(named, l.withName(name)...)
+			}
+		}
+	}
+	slices.Sort(named)
+	return slices.Compact(named)
+}
+
+func isNameEnd(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+var callingVerbs = strings.Fields("use using run invoke load call apply follow try with")
+
+// isCalledFor reports whether the i-th field follows a verb such as "use", and
+// is marked as a skill's name.
+func isCalledFor(fields []string, i int, isCommand bool) bool {
+	isSkill := func(field string) bool { return strings.HasPrefix(field, "skill") }
+	marked := isCommand || i > 0 && isSkill(fields[i-1]) || i+1 < len(fields) && isSkill(fields[i+1])
+	return marked && slices.ContainsFunc(fields[max(i-3, 0):i], func(field string) bool { return slices.Contains(callingVerbs, field) })
+}
+
+// withName takes a plugin's prefix as optional.
+func (l *Library) withName(name string) (skills []int) {
+	name = name[strings.LastIndex(name, ":")+1:]
+	for skill, p := range l.profiles {
+		if p.spelling == name {
+			skills = append(skills, skill)
+		}
+	}
+	return skills
+}
+
+// Of returns how one skill fits.
+func (m *Match) Of(skill int) Fit {
+	for _, fit := range m.Fits {
+		if fit.Skill == skill {
+			return fit
+		}
+	}
+	return Fit{Skill: skill, Score: -relatedWithin}
+}
+
+// Words returns the prompt's words that speak for a skill, the weightiest first,
+// and those that the skill says it is not for. They must not be stored or sent.
+func (m *Match) Words(skill int) (pro, con []string) {
+	type weighed struct {
+		text   string
+		weight float64
+	}
+	var found []weighed
+	for _, term := range m.query.terms {
+		switch u, held := m.query.library.profiles[skill].find(term.Term); {
+		case !held:
+		case u.claimed() || u.places&inExample != 0:
+			found = append(found, weighed{term.Text, 1 + term.weight})
+		case u.places&inDisclaimer != 0:
+			con = append(con, term.Text)
+		default:
+			found = append(found, weighed{term.Text, term.weight / 2})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b weighed) int { return cmp.Compare(rounded(b.weight), rounded(a.weight)) })
+	for _, word := range found {
+		pro = append(pro, word.text)
+	}
+	return pro, con
+}

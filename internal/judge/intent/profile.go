@@ -1,0 +1,222 @@
+package intent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/internal/judge/words"
+)
+
+const (
+	// maxDescriptionBytes is four times the longest that the specification allows.
+	maxDescriptionBytes = 4096
+	// maxBodyBytes is the start of a body, which says what the job is. The rest says how to do it.
+	maxBodyBytes = 5000
+	// maxExamples bounds each kind of example, and maxExampleBytes each one.
+	maxExamples     = 100
+	maxExampleBytes = 1000
+)
+
+// Skill is what a skill says about its job.
+type Skill struct {
+	Name string
+	// Description includes when_to_use.
+	Description string
+	Body        string
+	// Examples are prompts that ask for the skill, and NotExamples some that don't.
+	Examples, NotExamples []string
+}
+
+// Profile is a skill's text, made ready for matching. It doesn't change.
+type Profile struct {
+	// terms is sorted.
+	terms []usage
+	name  []words.Term
+	// spelling is the name in lower case.
+	spelling string
+	// pairs holds the digests of neighbouring terms, sorted.
+	pairs []uint32
+	// triggers are the phrases that the skill quotes as asking for it.
+	triggers              []phrase
+	examples, notExamples []phrase
+	// describedBy and bodyLength count words.
+	describedBy, bodyLength int
+}
+
+// usage is where a skill holds one term.
+type usage struct {
+	term              words.Term
+	description, body uint16
+	places            place
+}
+
+type place uint8
+
+const (
+	inName place = 1 << iota
+	// inSummary is the description's first sentence.
+	inSummary
+	inExample
+	// inDisclaimer is a sentence about what the skill is not for.
+	inDisclaimer
+)
+
+// claimed reports whether the skill gives the term as part of its job.
+func (u usage) claimed() bool { return u.description > 0 || u.places&inName != 0 }
+
+// phrase is a few distinct words.
+type phrase []words.Word
+
+// NewProfile reads a skill's text. The profile keeps none of the body.
+func NewProfile(skill Skill) *Profile {
+	b := profileBuilder{Profile: &Profile{spelling: strings.ToLower(skill.Name)}, position: map[words.Term]int{}}
+
+	name := words.Split(skill.Name)
+	for _, word := range distinct(name) {
+		b.name = append(b.name, word.Term)
+		b.usage(word.Term).places |= inName
+	}
+	b.addPairs(name)
+
+	// A disclaimer's words are evidence against, and are kept apart.
+	claims, disclaimers := splitClaims(safetext.Cut(skill.Description, maxDescriptionBytes))
+	b.describe(claims)
+	for _, word := range words.Split(disclaimers) {
+		b.usage(word.Term).places |= inDisclaimer
+	}
+	for _, word := range words.Split(firstSentence(claims)) {
+		b.usage(word.Term).places |= inSummary
+	}
+	b.addTriggers(claims)
+
+	// Some collections keep descriptions short, and quote their triggers in the body.
+	body := safetext.Cut(skill.Body, maxBodyBytes)
+	if len(b.triggers) == 0 {
+		section, _ := splitClaims(whenToUse(body))
+		for _, trigger := range b.addTriggers(section) {
+			b.describe(trigger)
+		}
+	}
+	bodyWords := words.Split(body)
+	for _, word := range bodyWords {
+		b.usage(word.Term).body++
+	}
+	b.bodyLength = len(bodyWords)
+	b.addPairs(bodyWords)
+
+	b.addExamples(skill.Examples, skill.NotExamples)
+	return b.finish()
+}
+
+// WithExamples returns a profile that also has a policy's examples.
+func (p *Profile) WithExamples(examples, notExamples []string) *Profile {
+	extended := *p
+	extended.terms = slices.Clone(p.terms)
+	extended.pairs = slices.Clone(p.pairs)
+	extended.examples = slices.Clone(p.examples)
+	extended.notExamples = slices.Clone(p.notExamples)
+	b := profileBuilder{Profile: &extended, position: map[words.Term]int{}}
+	for i, u := range p.terms {
+		b.position[u.term] = i
+	}
+	b.addExamples(examples, notExamples)
+	return b.finish()
+}
+
+type profileBuilder struct {
+	*Profile
+	position map[words.Term]int
+}
+
+func (b *profileBuilder) usage(term words.Term) *usage {
+	i, ok := b.position[term]
+	if !ok {
+		i = len(b.terms)
+		b.position[term] = i
+		b.terms = append(b.terms, usage{term: term})
+	}
+	return &b.terms[i]
+}
+
+func (b *profileBuilder) describe(text string) {
+	found := words.Split(text)
+	for _, word := range found {
+		b.usage(word.Term).description++
+	}
+	b.describedBy += len(found)
+	b.addPairs(found)
+}
+
+func (b *profileBuilder) addPairs(found []words.Word) {
+	for i := 1; i < len(found); i++ {
+		b.pairs = append(b.pairs, pairOf(found[i-1].Term, found[i].Term))
+	}
+}
+
+func (b *profileBuilder) addTriggers(text string) (added []string) {
+	for _, quoted := range quotations(text) {
+		if trigger := distinct(words.Split(quoted)); len(trigger) > 0 {
+			b.triggers = append(b.triggers, trigger)
+			added = append(added, quoted)
+		}
+	}
+	return added
+}
+
+func (b *profileBuilder) addExamples(examples, notExamples []string) {
+	for _, example := range phrasesOf(examples) {
+		b.examples = append(b.examples, example)
+		for _, word := range example {
+			b.usage(word.Term).places |= inExample
+		}
+	}
+	b.notExamples = append(b.notExamples, phrasesOf(notExamples)...)
+}
+
+func (b *profileBuilder) finish() *Profile {
+	slices.SortFunc(b.terms, func(x, y usage) int { return cmp.Compare(x.term, y.term) })
+	slices.Sort(b.pairs)
+	b.terms = slices.Clone(b.terms) // without the room that appending left
+	b.pairs = slices.Clone(slices.Compact(b.pairs))
+	return b.Profile
+}
+
+func phrasesOf(prompts []string) (phrases []phrase) {
+	for _, prompt := range prompts[:min(len(prompts), maxExamples)] {
+		found := distinct(words.Split(OwnWords(safetext.Cut(prompt, maxExampleBytes))))
+		if len(found) > 0 {
+			phrases = append(phrases, found)
+		}
+	}
+	return phrases
+}
+
+func distinct(found []words.Word) (kept phrase) {
+	for _, word := range found {
+		if kept.index(word.Term) < 0 {
+			kept = append(kept, word)
+		}
+	}
+	return kept
+}
+
+func (p phrase) index(term words.Term) int {
+	return slices.IndexFunc(p, func(word words.Word) bool { return word.Term == term })
+}
+
+func pairOf(first, second words.Term) uint32 { return uint32(first>>32) ^ uint32(second) }
+
+func (p *Profile) find(term words.Term) (usage, bool) {
+	i, ok := slices.BinarySearchFunc(p.terms, term, func(u usage, term words.Term) int { return cmp.Compare(u.term, term) })
+	if !ok {
+		return usage{}, false
+	}
+	return p.terms[i], true
+}
+
+func (p *Profile) hasPair(first, second words.Term) bool {
+	_, ok := slices.BinarySearch(p.pairs, pairOf(first, second))
+	return ok
+}

@@ -1,0 +1,120 @@
+package intent
+
+import (
+	"math"
+	"slices"
+
+	"github.com/skilltail/skilltail/internal/judge/words"
+)
+
+// SameJob returns the other skills that would do what the prompt asks of one.
+// They are alike in what they say of themselves, and the prompt doesn't set them apart.
+func (m *Match) SameJob(skill int) (others []int) {
+	l := m.query.library
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	own := m.Of(skill)
+	for other, likeness := range l.likenessTo(skill) {
+		if other == skill || likeness < faintlyAlike {
+			continue
+		}
+		fit := m.Of(other)
+		switch {
+		case likeness < alike && fit.Grade < Plausible:
+			// Skills in different words need the prompt to join them.
+		case own.Grade < Asked && fit.Score > own.Score+outclassedBy*likeness:
+		case m.query.setsApart(l.profiles[skill], l.profiles[other]):
+		default:
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
+// setsApart reports whether the prompt tells two siblings apart, as "PDF" does
+// pdf-to-text from word-to-text. It has a word of one's name that the other
+// doesn't claim, and the other's name has a word that neither the prompt nor the first has.
+func (q *query) setsApart(a, b *Profile) bool {
+	singlesOut := func(chosen, other *Profile) bool {
+		asked := func(term words.Term) bool { return q.index(term) >= 0 && !other.claims(term) }
+		unasked := func(term words.Term) bool { return q.index(term) < 0 && !chosen.claims(term) }
+		return slices.ContainsFunc(chosen.name, asked) && slices.ContainsFunc(other.name, unasked)
+	}
+	return singlesOut(a, b) != singlesOut(b, a)
+}
+
+func (p *Profile) claims(term words.Term) bool {
+	u, _ := p.find(term)
+	return u.claimed()
+}
+
+// likenessTo returns how alike a skill and each skill are, from 0 to 1: half
+// by their descriptions, and half by how much of each name the other claims.
+// It needs the library to be locked.
+func (l *Library) likenessTo(skill int) []float64 {
+	if known := l.alike[skill]; known != nil {
+		return known
+	}
+	own := l.profiles[skill]
+	products := make([]float64, len(l.profiles))
+	for _, u := range own.terms {
+		if !u.claimed() {
+			continue
+		}
+		known := l.lookUp(u.term)
+		for _, h := range known.holders {
+			products[h.skill] += known.weight * emphasis(u.description, u.places) * emphasis(h.description, h.places)
+		}
+	}
+	for other, product := range products {
+		if product == 0 {
+			continue
+		}
+		names := (l.nameShareIn(own, l.profiles[other]) + l.nameShareIn(l.profiles[other], own)) / 2
+		products[other] = rounded((product/(l.length(skill)*l.length(other)) + names) / 2)
+	}
+	l.alike[skill] = products
+	return products
+}
+
+// emphasis is how much a skill stresses a term, and 0 if it doesn't claim it.
+func emphasis(inDescription uint16, places place) float64 {
+	times := int(inDescription)
+	if places&inName != 0 {
+		times += 2
+	}
+	return logOfOnePlus[min(times, len(logOfOnePlus)-1)]
+}
+
+// length is that of a skill's claims, as a vector.
+func (l *Library) length(skill int) float64 {
+	if l.lengths == nil {
+		l.lengths = make([]float64, len(l.profiles))
+	}
+	if l.lengths[skill] == 0 {
+		var sum float64
+		for _, u := range l.profiles[skill].terms {
+			if stress := emphasis(u.description, u.places); stress > 0 {
+				sum += l.lookUp(u.term).weight * stress * stress
+			}
+		}
+		l.lengths[skill] = math.Sqrt(sum)
+	}
+	return l.lengths[skill]
+}
+
+// nameShareIn returns how much of one skill's name the other claims.
+func (l *Library) nameShareIn(named, other *Profile) float64 {
+	var held, whole float64
+	for _, term := range named.name {
+		weight := l.lookUp(term).weight
+		whole += weight
+		if other.claims(term) {
+			held += weight
+		}
+	}
+	if held == 0 {
+		return 0
+	}
+	return held / whole
+}

@@ -1,0 +1,178 @@
+package session
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/judge/intent"
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// This file folds what prompts ask for, and what stays in the model's context.
+// requests.go judges it.
+
+// ask is a typed prompt that fits some skills. It holds none of the prompt's words.
+//
+// It is placed by time and not by moment, because a policy's change has it read
+// again, long after the calls around it.
+type ask struct {
+	At time.Time `json:"at"`
+	// Until is when the next prompt was typed.
+	Until time.Time `json:"until,omitzero"`
+	// Answered is set once the model has done anything about it.
+	Answered bool `json:"answered,omitempty"`
+	// Wants has the best fit first.
+	Wants []want `json:"wants"`
+	// Related holds, sorted, the skills that the model would not be wrong to choose.
+	Related []string `json:"related,omitempty"`
+}
+
+// want is a skill that a prompt asks for, or may.
+type want struct {
+	Skill string `json:"skill"`
+	// Sure is set where the prompt alone makes it a request. Otherwise it is one
+	// only if the model then chose the skill, or one with its job.
+	Sure bool `json:"sure,omitempty"`
+	// SameJob holds the skills that would do what was asked of this one.
+	SameJob []string `json:"same_job,omitempty"`
+
+	// copy is set only while it is being worked on.
+	copy *skills.Copy
+}
+
+// These bound the state that one prompt adds.
+const (
+	maxWants   = 8
+	maxRelated = 24
+)
+
+// idOf names a copy within an ask.
+func idOf(c *skills.Copy) string { return cmp.Or(c.Dir, c.Name) }
+
+// standingOf ranks a scope by whose word it is: the organisation's, the repository's, or anyone else's.
+func standingOf(c *skills.Copy) int {
+	switch {
+	case c.Scope == schema.ScopeManaged:
+		return 2
+	case c.InRepository():
+		return 1
+	}
+	return 0
+}
+
+// wants returns the skills that the prompt asks for, or may.
+func (r *Reading) wants() (wants []want) {
+	for _, fit := range r.Fits {
+		if len(wants) == maxWants || !r.menu.items[fit.Skill].isRequestable() || fit.Grade < intent.Plausible {
+			continue
+		}
+		if r.match.Named && fit.Grade < intent.Asked {
+			continue // the person has chosen
+		}
+		w := want{Skill: idOf(fit.Copy), Sure: fit.Grade == intent.Asked, copy: fit.Copy}
+		for _, other := range r.match.SameJob(fit.Skill) {
+			if c := r.menu.items[other].copy; c != nil && !r.match.Named {
+				w.SameJob = append(w.SameJob, idOf(c))
+			}
+		}
+		wants = append(wants, w)
+	}
+	return wants
+}
+
+// noteAsk ends the turn before, and keeps what this prompt asks for.
+func (t *thread) noteAsk(reading *Reading) {
+	for i := range t.Asks {
+		if a := &t.Asks[i]; a.At.Before(t.Now) && a.covers(t.Now) {
+			a.Until = t.Now
+		}
+	}
+	a := ask{At: t.Now, Wants: reading.wants()}
+	if len(a.Wants) == 0 {
+		return
+	}
+	for i := range a.Wants {
+		a.Wants[i].copy = nil
+	}
+	for _, fit := range reading.Fits[:min(len(reading.Fits), maxRelated)] {
+		if fit.Copy != nil {
+			a.Related = append(a.Related, idOf(fit.Copy))
+		}
+	}
+	slices.Sort(a.Related)
+	isRepeat := func(kept ask) bool { return kept.At.Equal(a.At) && reflect.DeepEqual(kept.Wants, a.Wants) }
+	if !slices.ContainsFunc(t.Asks, isRepeat) {
+		t.Asks = append(t.Asks, a)
+	}
+}
+
+// covers reports whether something that happened at a time was part of the ask's turn.
+func (a *ask) covers(at time.Time) bool {
+	return !at.Before(a.At) && (a.Until.IsZero() || at.Before(a.Until))
+}
+
+// noteAnswer is called whenever the model replies or calls a tool.
+func (t *thread) noteAnswer() {
+	for i := len(t.Asks) - 1; i >= 0; i-- {
+		a := &t.Asks[i]
+		if a.covers(t.Now) {
+			a.Answered = true
+		} else if a.At.Before(t.Now) {
+			return
+		}
+	}
+}
+
+// forgetAsks is for a thread that will be read again under another policy. It
+// keeps the asks that can't be worked out again, since their skills have gone.
+func (r *Recorder) forgetAsks() {
+	isGone := func(w want) bool {
+		c := r.state.Inventory.At(w.Skill)
+		return c != nil && r.World.Skills.Profile(c) == nil
+	}
+	r.thread.Asks = slices.DeleteFunc(r.thread.Asks, func(a ask) bool { return !slices.ContainsFunc(a.Wants, isGone) })
+}
+
+// compaction is the history being replaced by a summary.
+type compaction struct {
+	At time.Time `json:"at"`
+	// Restored holds the names of the installed skills that the agent put back.
+	Restored []string `json:"restored,omitempty"`
+}
+
+// Compacted implements agent.Sink.
+func (r *Recorder) Compacted() {
+	t := r.thread
+	if t == nil || r.threadID != "" {
+		return
+	}
+	i, known := slices.BinarySearchFunc(t.Compactions, t.Now, func(c compaction, at time.Time) int { return c.At.Compare(at) })
+	if !known {
+		t.Compactions = slices.Insert(t.Compactions, i, compaction{At: t.Now})
+	}
+}
+
+// Restored implements agent.Sink.
+func (r *Recorder) Restored(name string) {
+	if r.thread == nil {
+		return
+	}
+	c := r.state.Inventory.Answering(name, anyCopy)
+	latest := r.thread.compactionBefore(r.thread.Now)
+	if c != nil && latest != nil && !slices.Contains(latest.Restored, c.Name) {
+		latest.Restored = append(latest.Restored, c.Name)
+	}
+}
+
+// compactionBefore returns the latest one that is not after a time, or nil.
+func (t *thread) compactionBefore(at time.Time) *compaction {
+	for i := len(t.Compactions) - 1; i >= 0; i-- {
+		if !t.Compactions[i].At.After(at) {
+			return &t.Compactions[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,223 @@
+package session
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// addRequests gives each skill that was asked for its worst outcome.
+func (j *judgement) addRequests() {
+	worst := map[string]schema.Request{}
+	for i := range j.top.Asks {
+		for _, row := range j.turnOf(&j.top.Asks[i]).requests() {
+			earlier, known := worst[row.ID]
+			if !known || severity[row.Outcome] > severity[earlier.Outcome] {
+				worst[row.ID] = row
+			}
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(worst)) {
+		j.report.Requests = append(j.report.Requests, worst[id])
+	}
+	slices.SortStableFunc(j.report.Requests, func(a, b schema.Request) int { return a.At.Compare(b.At) })
+}
+
+// severity puts a wrong skill below none, since its rules were followed in place of the team's.
+var severity = map[schema.Outcome]int{schema.OutcomeBoth: 1, schema.OutcomeNeither: 2, schema.OutcomeSubstituted: 3}
+
+// turn is one ask, with what answered it.
+type turn struct {
+	*judgement
+	ask *ask
+	// wants holds those that were installed, each with its copy.
+	wants []want
+	// ran holds the turn's own uses, and recalled the earlier ones that were still in the context.
+	ran, recalled []*event
+}
+
+func (j *judgement) turnOf(a *ask) *turn {
+	t := &turn{judgement: j, ask: a}
+	for _, w := range a.Wants {
+		i := slices.IndexFunc(j.installed, func(c *skills.Copy) bool { return c.Dir == w.Skill })
+		if i >= 0 {
+			w.copy = j.installed[i]
+			t.wants = append(t.wants, w)
+		}
+	}
+	compacted := j.top.compactionBefore(a.At)
+	for _, e := range j.events {
+		switch {
+		case !e.isUse():
+		case a.covers(e.At):
+			t.ran = append(t.ran, e)
+		case e.At.After(a.At) || e.subagent || e.rewound || e.Part != schema.PartInstructions:
+		case compacted == nil || !e.At.Before(compacted.At) || slices.Contains(compacted.Restored, e.Copy.Name):
+			t.recalled = append(t.recalled, e)
+		}
+	}
+	return t
+}
+
+// requests returns the turn's rows.
+func (t *turn) requests() (rows []schema.Request) {
+	// A team's skill loses its request to another with its job. That one has no row of its own.
+	var settled []*skills.Copy
+	for _, w := range t.wants {
+		instead := t.ranInstead(w)
+		if instead == nil || t.isSettled(w, settled) {
+			continue
+		}
+		row := t.rowFor(w, schema.OutcomeSubstituted)
+		if t.ranItself(w) {
+			row.Outcome = schema.OutcomeBoth
+		} else if t.peerRan(w) {
+			continue
+		}
+		row.Instead = instead.Copy.Name
+		row.InsteadDir = instead.Copy.Dir
+		row.InsteadScope = instead.Copy.Scope
+		rows = append(rows, row)
+		settled = append(settled, w.copy, &instead.Copy)
+	}
+
+	// Any other that ran was the intended one. Of identical copies, the team's gets the row.
+	for _, w := range byStanding(t.wants) {
+		if t.ranItself(w) && !slices.ContainsFunc(settled, func(c *skills.Copy) bool { return t.sideOf(c, w.copy) == intended }) {
+			rows = append(rows, t.rowFor(w, schema.OutcomeIntended))
+			settled = append(settled, w.copy)
+		}
+	}
+	if len(rows) > 0 || !t.wentUnanswered() {
+		return rows
+	}
+	for _, w := range unanswered(t.wants) {
+		if !t.wasWritten(w.copy) {
+			rows = append(rows, t.rowFor(w, schema.OutcomeNeither))
+		}
+	}
+	return rows
+}
+
+// isSettled keeps one request from being lost twice, by two team's skills with one job.
+func (t *turn) isSettled(w want, settled []*skills.Copy) bool {
+	return slices.ContainsFunc(settled, func(c *skills.Copy) bool {
+		return standingOf(c) > 0 && (c.Name == w.copy.Name || slices.Contains(w.SameJob, idOf(c)))
+	})
+}
+
+// answers returns the uses that can answer a want. What was only in the context
+// was not chosen for this prompt, so it can't bear out a doubtful one.
+func (t *turn) answers(w want) []*event {
+	if !w.Sure {
+		return t.ran
+	}
+	return slices.Concat(t.ran, t.recalled)
+}
+
+// sideOf says what a copy is to a requested one, by their names and the policy.
+func (j *judgement) sideOf(requested, other *skills.Copy) role {
+	for _, c := range j.contests {
+		if c.intended.Is(requested) {
+			return c.roleOf(other)
+		}
+	}
+	return (&contest{intended: requested}).roleOf(other)
+}
+
+func (t *turn) ranItself(w want) bool {
+	return slices.ContainsFunc(t.answers(w), func(e *event) bool { return t.sideOf(w.copy, &e.Copy) == intended })
+}
+
+// hasSameJob reports whether another copy would do what was asked of a want.
+func (t *turn) hasSameJob(w want, other *skills.Copy) bool {
+	if side := t.sideOf(w.copy, other); side != outsider {
+		return side == rival
+	}
+	return slices.Contains(w.SameJob, idOf(other)) && !t.policy.Dismisses(w.copy.Name, other.Name)
+}
+
+// ranInstead returns the first use of someone else's skill with a team's skill's
+// job, or nil. A skill that the person typed was chosen, and one that the
+// session wrote to was being worked on.
+func (t *turn) ranInstead(w want) *event {
+	if standingOf(w.copy) == 0 || t.wasWritten(w.copy) {
+		return nil
+	}
+	for _, e := range t.answers(w) {
+		isOthers := standingOf(&e.Copy) == 0 && e.Copy.Scope != schema.ScopeUnknown
+		if isOthers && t.hasSameJob(w, &e.Copy) && !t.wasChosenOver(w, &e.Copy) && !t.wasWritten(&e.Copy) {
+			return e
+		}
+	}
+	return nil
+}
+
+// wasChosenOver reports whether the person typed the other copy by a name of its own.
+func (t *turn) wasChosenOver(w want, other *skills.Copy) bool {
+	return slices.ContainsFunc(t.answers(w), func(e *event) bool { return e.Copy.Is(other) && e.wasTypedOver(w.copy) })
+}
+
+// peerRan reports whether another of the team's skills did the job.
+func (t *turn) peerRan(w want) bool {
+	return slices.ContainsFunc(t.answers(w), func(e *event) bool { return standingOf(&e.Copy) > 0 && t.hasSameJob(w, &e.Copy) })
+}
+
+func (j *judgement) wasWritten(c *skills.Copy) bool {
+	return slices.ContainsFunc(j.events, func(e *event) bool { return e.isWrite() && e.Copy.Is(c) })
+}
+
+// wentUnanswered reports whether the model had its turn, and no skill that fits ran.
+func (t *turn) wentUnanswered() bool {
+	if !t.ask.Answered && !t.ask.Until.IsZero() {
+		return false // the person interrupted, and typed something else
+	}
+	isWanted := func(e *event) bool {
+		return slices.ContainsFunc(t.wants, func(w want) bool {
+			return t.sideOf(w.copy, &e.Copy) != outsider || slices.Contains(w.SameJob, idOf(&e.Copy))
+		})
+	}
+	mayFit := func(e *event) bool {
+		listed := t.inv.At(e.Copy.Dir)
+		isUnknown := listed == nil || !mayBeChosen(listed) // so its text was never matched
+		return isUnknown || e.Via == schema.ViaUser || slices.Contains(t.ask.Related, listed.Dir) || isWanted(e)
+	}
+	return !slices.ContainsFunc(t.ran, mayFit) && !slices.ContainsFunc(t.recalled, isWanted)
+}
+
+// unanswered returns the wants that are requests where nothing ran: the sure
+// ones of the highest standing, and of those with one name only the first.
+func unanswered(wants []want) (requested []want) {
+	for _, w := range byStanding(wants) {
+		isOutranked := len(requested) > 0 && standingOf(requested[0].copy) > standingOf(w.copy)
+		isRepeated := slices.ContainsFunc(requested, func(first want) bool { return first.copy.Name == w.copy.Name })
+		if w.Sure && !isOutranked && !isRepeated {
+			requested = append(requested, w)
+		}
+	}
+	return requested
+}
+
+// byStanding puts the team's first, and otherwise keeps the order of fit.
+func byStanding(wants []want) []want {
+	return slices.SortedStableFunc(slices.Values(wants), func(a, b want) int { return standingOf(b.copy) - standingOf(a.copy) })
+}
+
+func (t *turn) rowFor(w want, outcome schema.Outcome) schema.Request {
+	row := schema.Request{
+		Row: rowOf(w.copy.Dir), At: t.ask.At, Outcome: outcome, Offered: t.offerOf(w.copy),
+		Skill: w.copy.Name, Dir: w.copy.Dir, Scope: w.copy.Scope, AlsoFit: []string{},
+	}
+	for _, other := range t.wants {
+		isPeer := standingOf(other.copy) == standingOf(w.copy) || standingOf(other.copy) > 0 && standingOf(w.copy) > 0
+		fitsToo := t.hasSameJob(other, w.copy) || other.Sure && w.Sure
+		if isPeer && fitsToo && other.copy.Name != w.copy.Name && !t.policy.Dismisses(w.copy.Name, other.copy.Name) {
+			row.AlsoFit = append(row.AlsoFit, other.copy.Name)
+		}
+	}
+	slices.Sort(row.AlsoFit)
+	row.AlsoFit = slices.Compact(row.AlsoFit)
+	return row
+}

@@ -1,0 +1,50 @@
+package skills
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/judge/intent"
+)
+
+// Profile returns what a copy says of its job, ready for matching, or nil where
+// the copy has left the disk. A built-in with no folder says only its name.
+func (f *Finder) Profile(c *Copy) *intent.Profile {
+	if c.Dir == "" {
+		return f.builtIns.get(c.Name, func() *intent.Profile { return intent.NewProfile(intent.Skill{Name: c.Name}) })
+	}
+	folder := f.readFolder(c.Dir)
+	if folder == nil {
+		return nil
+	}
+	// Links may give one folder several names.
+	return folder.profiles.get(c.Name, func() *intent.Profile { return intent.NewProfile(f.jobOf(c.Name, folder)) })
+}
+
+// Job returns the texts that a copy's profile is made from.
+func (f *Finder) Job(c *Copy) intent.Skill {
+	if c.Dir != "" {
+		if folder := f.readFolder(c.Dir); folder != nil {
+			return f.jobOf(c.Name, folder)
+		}
+	}
+	return intent.Skill{Name: c.Name}
+}
+
+func (f *Finder) jobOf(name string, folder *folder) intent.Skill {
+	whenToUse := cmp.Or(folder.fields["when_to_use"], folder.fields["when-to-use"])
+	job := intent.Skill{Name: name, Description: strings.TrimSpace(folder.fields["description"] + " " + whenToUse)}
+
+	// A file that can't be read was reported when the folder was.
+	data, _ := f.host.Disk.ReadFile(folder.instructions, MaxSkillFileBytes)
+	_, _, job.Body, _ = splitFrontmatter(string(disk.PlainText(data)))
+	for _, test := range f.triggerTests(folder.files) {
+		if test.triggers {
+			job.Examples = append(job.Examples, test.prompt)
+		} else {
+			job.NotExamples = append(job.NotExamples, test.prompt)
+		}
+	}
+	return job
+}
