@@ -28,6 +28,16 @@ type Request struct {
 }
 
 func (r *Request) check(c *checker) {
+	c.time("at", r.At)
 	c.required("skill", r.Skill)
+	c.copy("", r.Dir, r.Scope, "")
 	oneOf(c, "outcome", r.Outcome, OutcomeIntended, OutcomeSubstituted, OutcomeBoth, OutcomeNeither)
+	c.text("instead", r.Instead)
+	if r.Instead != "" || r.InsteadDir != "" || r.InsteadScope != "" {
+		c.copy("instead ", r.InsteadDir, r.InsteadScope, "")
+	}
+	for _, name := range r.AlsoFit {
+		c.required("also_fit", name)
+	}
+	oneOf(c, "offered", r.Offered, OfferWhole, OfferBare, OfferHidden, OfferUnknown)
 }

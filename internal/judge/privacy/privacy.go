@@ -107,6 +107,14 @@ func (r *Reducer) Reduce(report session.Report) schema.Update {
 		texts(&row.Rule, &row.Contest, &row.Rival, &row.RivalVersion)
 		locations(&row.RivalDir)
 	}
+	for i := range u.Requests {
+		row := &u.Requests[i]
+		row.ID = r.Hash(row.ID)
+		row.Skill = name(row.Skill)
+		row.AlsoFit = names(row.AlsoFit)
+		texts(&row.Instead)
+		locations(&row.Dir, &row.InsteadDir)
+	}
 	return u
 }
 
