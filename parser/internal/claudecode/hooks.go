@@ -30,6 +30,8 @@ func claim(payload jsonl.Value) (string, agent.Certainty) {
 	return id, agent.Plausible
 }
 
+// hookParser passes on no compaction. Claude Code puts invoked skills back after
+// one, and no payload says which.
 type hookParser struct {
 	// Open holds the calls seen before they ran. A payload from after a command
 	// has the folder that it ended in, so it must not be followed a second time.
@@ -46,7 +48,7 @@ func (p *hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 	id := payload.Get("tool_use_id").Str()
 	switch payload.Get("hook_event_name").Str() {
 	case "UserPromptSubmit":
-		sink.Prompt(typedText(payload.Get("prompt")))
+		prompt(textOf(payload.Get("prompt")), sink)
 	case "UserPromptExpansion":
 		p.expansion(payload, sink)
 	case "Stop":

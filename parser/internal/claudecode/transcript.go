@@ -29,6 +29,8 @@ type parser struct {
 	// Mentions is set after a prompt with an @. Files are also attached for
 	// other reasons, such as after a compaction, and those are no new use.
 	Mentions bool `json:"mentions,omitempty"`
+	// CompactedAt is the time of the latest compaction.
+	CompactedAt time.Time `json:"compacted_at,omitzero"`
 
 	// These are kept only to spare allocations.
 	record    agent.Record
@@ -175,7 +177,21 @@ func (p *parser) attachment(record jsonl.Value, sink agent.Sink) {
 		p.Typed = typedCommand{}
 		sink.Load(agent.Load{ID: p.recordID(record), Via: schema.ViaUser, Name: attachment.Get("commandName").Str(), Status: agent.Failed})
 	case kind.Is("queued_command") && attachment.Get("commandMode").Is("prompt") && isFromPerson(attachment):
-		sink.Prompt(typedText(attachment.Get("prompt")))
+		prompt(textOf(attachment.Get("prompt")), sink)
+	case kind.Is("invoked_skills"):
+		p.restore(attachment.Get("skills"), sink)
+	}
+}
+
+// restore names the skills that a compaction kept. Their record follows the
+// boundary but is dated before it, so it is given the boundary's time.
+func (p *parser) restore(skills jsonl.Value, sink agent.Sink) {
+	if p.record.Time.Before(p.CompactedAt) {
+		p.record.Time = p.CompactedAt
+		sink.Begin(p.record)
+	}
+	for skill := range skills.Items() {
+		sink.Restored(skill.Get("name").Str())
 	}
 }
 

@@ -42,31 +42,12 @@ func (p *parser) user(record jsonl.Value, sink agent.Sink) {
 	case p.record.Thread != "":
 		sink.SkillDir(baseDir(content))
 	case isFromPerson(record):
-		p.typed(record, typedText(content), sink)
+		p.typed(record, textOf(content), sink)
 	}
 }
 
-func isFromPerson(record jsonl.Value) bool {
-	origin := record.Get("origin", "kind")
-	return (!origin.Exists() || origin.Is("human")) && !record.Get("promptSource").Is("system") && !record.Get("isMeta").Bool()
-}
-
-// typedText leaves out what the harness and editors add to a prompt.
-func typedText(content jsonl.Value) string {
-	text := textOf(content)
-	for _, tag := range []string{"system-reminder", "ide_opened_file", "ide_selection", "task-notification"} {
-		var kept strings.Builder
-		for strings.Contains(text, "<"+tag+">") {
-			before, rest, _ := strings.Cut(text, "<"+tag+">")
-			kept.WriteString(before)
-			_, text, _ = strings.Cut(rest, "</"+tag+">")
-		}
-		text = kept.String() + text
-	}
-	return strings.TrimSpace(text)
-}
-
-func (p *parser) typed(record jsonl.Value, text string, sink agent.Sink) {
+func (p *parser) typed(record jsonl.Value, message string, sink agent.Sink) {
+	text := wording.Strip(message)
 	id, shellID := p.recordID(record), p.ShellID
 	if strings.HasPrefix(text, "<local-command-") {
 		p.commandOutput(record, text, sink)
@@ -86,14 +67,14 @@ func (p *parser) typed(record jsonl.Value, text string, sink agent.Sink) {
 		sink.Result(agent.Result{ID: shellID, Status: agent.Done, Output: func() string {
 			return between(text, "bash-stdout") + "\n" + between(text, "bash-stderr")
 		}})
-	case strings.HasPrefix(text, "[Request interrupted"):
+	case record.Get("planContent").Exists():
 	default:
 		if name := slashName(text); name != "" {
 			// The word may be anything, so the session keeps it, if it names a skill.
 			p.Typed = typedCommand{ID: id, Plain: true}
 			sink.Load(agent.Load{ID: id, Via: schema.ViaUser, Name: name, IfInstalled: true})
 		}
-		sink.Prompt(text)
+		prompt(message, sink)
 	}
 }
 
@@ -129,6 +110,8 @@ func (p *parser) system(record jsonl.Value, sink agent.Sink) {
 	switch subtype := record.Get("subtype"); {
 	case subtype.Is("compact_boundary"):
 		p.Typed, p.Mentions = typedCommand{}, false
+		p.CompactedAt = p.record.Time
+		sink.Compacted()
 	case subtype.Is("local_command"):
 		if text := record.Get("content").Head(headBytes); strings.HasPrefix(text, "<command-") {
 			p.Typed = typedCommand{ID: p.recordID(record), Name: commandName(text)}
@@ -138,9 +121,9 @@ func (p *parser) system(record jsonl.Value, sink agent.Sink) {
 	case record.Get("promptHookNotice", "kind").Is("blocked") && record.Get("promptHookNotice", "event").Is("UserPromptExpansion"):
 		text := record.Get("content").Str()
 		if i := strings.Index(text, "\nOriginal prompt: /"); i >= 0 {
-			prompt := text[i+len("\nOriginal prompt: "):]
-			sink.Prompt(prompt)
-			sink.Load(agent.Load{ID: p.recordID(record), Via: schema.ViaUser, Name: slashName(prompt), Status: agent.Denied})
+			blocked := text[i+len("\nOriginal prompt: "):]
+			sink.Prompt(blocked)
+			sink.Load(agent.Load{ID: p.recordID(record), Via: schema.ViaUser, Name: slashName(blocked), Status: agent.Denied})
 		}
 	}
 }
