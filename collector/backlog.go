@@ -33,7 +33,7 @@ func restoreBacklog(store *state.Store, rules rules, now time.Time) (*backlog, e
 	// A file counts as read unless the rules that it was read under have changed.
 	restoreFile := func(path string, record *state.File) {
 		released := record.Withheld && rules.allowsFile(record)
-		if !released && !rules.policyChanged(record.Policies) {
+		if !released && !rules.mustReread(record) {
 			b.saved[path] = record.Stamp
 		}
 		for root := range record.Policies {

@@ -67,6 +67,10 @@ func fork(parent *testhome.Claude, history, id string) (*testhome.Claude, string
 
 func randomSteps(r *rand.Rand, c *testhome.Claude) string {
 	steps := []func(){
+		func() { c.Prompt("Do a code review of my changes") },
+		func() { c.Prompt("Do a code review of my changes").Skill("review", ownReview) },
+		func() { c.Prompt("Review the code in this pull request").Skill("code-review", teamReview) },
+		func() { c.Record("system", testhome.Object{"subtype": "compact_boundary"}) },
 		func() { c.Prompt("Write a handover, café ✓") },
 		func() { c.Prompt("Please deploy").Reply("I used deploy.") },
 		func() { c.Skill("deploy", ownDeploy) },
@@ -78,7 +82,7 @@ func randomSteps(r *rand.Rand, c *testhome.Claude) string {
 		func() { c.Tool("Skill", testhome.Object{"skill": "ghost"}, "Unknown skill", true) },
 		func() { c.Tool("Edit", testhome.Object{"file_path": "main.go"}, "Done", false) },
 	}
-	for range 3 + r.IntN(8) {
+	for range 4 + r.IntN(10) {
 		steps[r.IntN(len(steps))]()
 	}
 	return c.Reply("Done.").Take()
@@ -90,6 +94,7 @@ func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		l := newLaptop(t, p)
+		installReviewers(l.Machine)
 		l.Write(repoPolicy, contest)
 		parent := testhome.NewClaude("parent")
 		history := randomSteps(r, parent)
@@ -121,6 +126,7 @@ func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 		l.AwaitScan()
 	}
 	expect(t, p, "SELECT count() FROM sessions", "[[24]]")
+	expect(t, p, "SELECT DISTINCT outcome FROM requests ORDER BY outcome", "[[both] [intended] [neither] [substituted]]")
 }
 
 func TestViewsFollowThePolicy(t *testing.T) {

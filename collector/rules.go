@@ -33,6 +33,11 @@ func (r rules) allowsFile(record *state.File) bool {
 	return r.allowed == nil || len(record.Repos) > 0
 }
 
+// mustReread reports whether reading a file today would find something else in it.
+func (r rules) mustReread(record *state.File) bool {
+	return record.ReadingVersion != session.ReadingVersion || r.policyChanged(record.Policies)
+}
+
 // fingerprint identifies the policy that holds in a repository today.
 func (r rules) fingerprint(root string) string { return r.policies.For(root).Fingerprint }
 

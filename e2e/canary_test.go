@@ -33,9 +33,14 @@ func plantSecrets(m *testhome.Machine) (hookLog string) {
 	m.Skill(team, "CANARY-body", "scripts/run.sh")
 	m.Write(own+"/SKILL.md", "---\nname: deploy\ndescription: CANARY-description\n---\nCANARY-body\n")
 	m.Touch(own, testhome.Installed)
+	// The matcher can only tell that a prompt asks for this skill by the secret word.
+	feeder := repo + "/.claude/skills/aviary"
+	m.Write(feeder+"/SKILL.md", "---\nname: aviary\ndescription: Feed the CANARY. Use when asked to feed a CANARY.\n---\n")
+	m.Touch(feeder, testhome.Installed)
 
 	c := testhome.NewClaude("s")
 	c.Cwd = repo
+	c.Prompt("Feed the CANARY").Reply("CANARY-reply")
 	c.Prompt("Ship it, CANARY-prompt").Skill("deploy", own).Reply("CANARY-reply")
 	c.Tool("Skill", testhome.Object{"skill": "CANARY-name", "args": "CANARY-argument"}, "Unknown skill: CANARY-name", true)
 	c.Tool("Write", testhome.Object{"file_path": team + "/notes.md", "content": "CANARY-content"}, "CANARY-output", false)
@@ -90,6 +95,9 @@ func TestNoSecretLeavesTheTranscripts(t *testing.T) {
 		processes = append(processes, cmd)
 	}
 	testenv.Eventually(t, "the sessions", func() bool { return testenv.Answer(t, db, "SELECT count() FROM sessions") == "[[3]]" })
+	testenv.Eventually(t, "the request", func() bool {
+		return testenv.Answer(t, db, "SELECT outcome FROM requests WHERE skill = 'aviary'") == "[[neither]]"
+	})
 	for _, cmd := range processes {
 		must(t, cmd.Process.Signal(os.Interrupt))
 		must(t, cmd.Wait())
@@ -114,17 +122,20 @@ func TestNoSecretLeavesTheTranscripts(t *testing.T) {
 	mu.Lock()
 	defer mu.Unlock()
 	withoutPaths := strings.NewReplacer(secretHome, "").Replace
-	secret := regexp.MustCompile("(?i).{0,40}" + canary + ".{0,40}")
-	for _, place := range []struct{ name, text, proof string }{
-		{"the dry run", dryRun.stdout, "~/.claude/skills/deploy"},
-		{"NATS", string(wire), "~/.claude/skills/deploy"},
-		{"ClickHouse", stored, "~/.claude/skills/deploy"},
-		{"telemetry", string(receiver.Bytes()), "~/.claude/skills/deploy"},
-		{"the state", withoutPaths(string(state)), `"waiting"`},
-		{"the logs", withoutPaths(logs[0].String() + logs[1].String()), "s.jsonl"},
+	// The matcher works on stems, which lack the word's ending.
+	secret := regexp.MustCompile("(?i).{0,40}" + strings.TrimSuffix(canary, "Y") + ".{0,40}")
+	for _, place := range []struct{ name, text, proof, ofRequest string }{
+		{"the dry run", dryRun.stdout, "~/.claude/skills/deploy", `"also_fit"`},
+		{"NATS", string(wire), "~/.claude/skills/deploy", `"also_fit"`},
+		{"ClickHouse", stored, "~/.claude/skills/deploy", "aviary project neither"},
+		{"telemetry", string(receiver.Bytes()), "~/.claude/skills/deploy", "skilltail.also_fit"},
+		{"the state", withoutPaths(string(state)), `"waiting"`, `"wants"`},
+		{"the logs", withoutPaths(logs[0].String() + logs[1].String()), "s.jsonl", ""},
 	} {
-		if !strings.Contains(place.text, place.proof) {
-			t.Errorf("%s lacks %s, so searching it proves nothing", place.name, place.proof)
+		for _, proof := range []string{place.proof, place.ofRequest} {
+			if !strings.Contains(place.text, proof) {
+				t.Errorf("%s lacks %s, so searching it proves nothing", place.name, proof)
+			}
 		}
 		if found := secret.FindAllString(place.text, 3); found != nil {
 			t.Errorf("%s holds a secret: %q", place.name, found)

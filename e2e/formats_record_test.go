@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -117,31 +116,4 @@ func pack(t *testing.T, dir string) []byte {
 	archive := tar.NewWriter(zipped)
 	must(t, errors.Join(archive.AddFS(os.DirFS(dir)), archive.Close(), zipped.Close()))
 	return packed.Bytes()
-}
-
-func unpack(t *testing.T, packed []byte, dir string) {
-	zipped, err := gzip.NewReader(bytes.NewReader(packed))
-	must(t, err)
-	root, err := os.OpenRoot(dir)
-	must(t, err)
-	defer root.Close()
-	for archive := tar.NewReader(zipped); ; {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return
-		}
-		must(t, err)
-		if header.Typeflag == tar.TypeSymlink {
-			must(t, root.Symlink(header.Linkname, header.Name))
-			continue
-		}
-		if header.Typeflag == tar.TypeDir {
-			must(t, root.MkdirAll(header.Name, 0o700))
-		} else {
-			content, err := io.ReadAll(archive)
-			must(t, errors.Join(err, root.WriteFile(header.Name, content, 0o600)))
-		}
-		// A folder's time must outlast the files that are put into it.
-		defer func() { must(t, root.Chtimes(header.Name, header.ModTime, header.ModTime)) }()
-	}
 }

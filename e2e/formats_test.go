@@ -74,15 +74,16 @@ func TestEveryReleasedEnvelopeDecodesWhole(t *testing.T) {
 			t.Errorf("a field was lost or changed:\n%s", again)
 		}
 	})
-	if newest != schema.Version {
-		t.Errorf("no fixture has envelope version %d; see TestRecordFormats", schema.Version)
+	// The latest version may still gain fields, until a release records it.
+	if released := schema.Version - 1; newest < released {
+		t.Errorf("no fixture has envelope version %d; see TestRecordFormats", released)
 	}
 }
 
 func TestEveryReleasedDataFolderOpensWhole(t *testing.T) {
 	eachFormat(t, func(t *testing.T, read func(string) []byte) {
 		m, data := testhome.New(t), t.TempDir()
-		unpack(t, read("data.tar.gz"), data)
+		testhome.Unpack(t, read("data.tar.gz"), data)
 		identity, err := pipetest.ReadIdentity(data)
 		must(t, err)
 		// With no transcripts on the machine, every row must come from the folder.
@@ -100,7 +101,7 @@ func TestEveryReleasedDataFolderOpensWhole(t *testing.T) {
 		})
 
 		// The collector must go on from its saved state, and count nothing twice.
-		unpack(t, read("root.tar.gz"), m.Root)
+		testhome.Unpack(t, read("root.tar.gz"), m.Root)
 		m.Append(waitingTranscript, string(read("rest.jsonl")))
 		pipetest.Await(t, r.db, pipetest.Collected{Host: m.Host(), DataDir: data})
 	})

@@ -6,7 +6,22 @@ import (
 
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 	"github.com/skilltail/skilltail/parser"
+	"github.com/skilltail/skilltail/schema"
 )
+
+func TestParseFilesGivesRequests(t *testing.T) {
+	m := testhome.New(t)
+	dir := m.Skill(testhome.Repo+"/.claude/skills/deploy", "Deploy with review.")
+	m.Write("/tmp/s.jsonl", testhome.NewClaude("s").Prompt("Please deploy").Skill("deploy", dir).Take())
+
+	sessions, err := parser.ParseFiles(t.Context(), parser.Options{Root: m.Root, Home: testhome.Home}, m.Local("/tmp/s.jsonl"))
+	if err != nil || len(sessions) != 1 || len(sessions[0].Requests) != 1 {
+		t.Fatalf("got %+v, %v", sessions, err)
+	}
+	if r := sessions[0].Requests[0]; r.Dir != dir || r.Outcome != schema.OutcomeIntended {
+		t.Errorf("got %+v", r)
+	}
+}
 
 func TestParseFiles(t *testing.T) {
 	m := testhome.New(t)

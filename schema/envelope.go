@@ -9,8 +9,9 @@ import (
 
 const (
 	// Version is the envelope format that this release writes. It reads every
-	// version up to this one.
-	Version = 1
+	// version up to this one. It rises with any release that adds a kind or a
+	// field, which an older reader would drop unseen. Version 2 has requests.
+	Version = 2
 	// MaxEnvelopeBytes is the size of the largest encoded envelope.
 	MaxEnvelopeBytes = 1 << 20
 )

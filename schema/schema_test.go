@@ -3,6 +3,7 @@ package schema_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -21,6 +22,22 @@ const version1 = `{"version":1,"queued_at":"2026-03-04T05:07:00Z","updates":[{
 
 const retraction = `{"version":1,"updates":[{"agent":"a","session":"s","started_at":"2026-03-04T05:06:07Z","evidence":"inferred","revision":2,
 "retracted":true,"uses":[{"id":"u"}],"verdicts":[{"id":"v","contest":"deploy"}]}]}`
+
+const withRequest = `{"version":2,"updates":[{
+"agent":"a","session":"s","started_at":"2026-03-04T05:06:07Z","evidence":"inferred","revision":2,
+"requests":[{"id":"r","at":"2026-03-04T05:06:08Z","skill":"deploy","dir":".claude/skills/deploy","scope":"project",
+"outcome":"substituted","instead":"ship","instead_dir":"~/ship","instead_scope":"personal",
+"also_fit":["release"],"offered":"whole"}]}]}`
+
+func TestDecodeRequests(t *testing.T) {
+	envelope, err := schema.Decode([]byte(withRequest))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := envelope.Updates[0].Requests[0]; r.Instead != "ship" || r.AlsoFit[0] != "release" {
+		t.Errorf("got %+v", r)
+	}
+}
 
 func TestDecodeVersion1(t *testing.T) {
 	envelope, err := schema.Decode([]byte(version1))
@@ -54,11 +71,15 @@ func TestDecodeNamesTheFaultButNotTheValue(t *testing.T) {
 	refused(version1, `"notes"`, `"secret\u001b"`, "writes[0]: skill holds a control character")
 	refused(version1, `"notes"`, `"`+strings.Repeat("secret", 100)+`"`, "longer than 512")
 	refused(version1, `"notes"`, `"`+strings.Repeat("x", schema.MaxEnvelopeBytes)+`"`, "the limit is")
+	refused(withRequest, `~/ship`, `/secret`, "requests[0]: instead dir is an absolute path")
+	refused(withRequest, `"substituted"`, `"secret"`, "requests[0]: outcome is not one of")
+	refused(withRequest, `"release"`, `"secret\n"`, "requests[0]: also_fit holds a control character")
 	refused(retraction, `"deploy"`, `""`, "verdicts[0]: contest is missing")
 }
 
 func TestNewerEnvelopeIsRecognisedWhateverItsShape(t *testing.T) {
-	for _, data := range []string{`{"version":2}`, `{"queued_at":"soon","updates":7,"version":2}`} {
+	for _, data := range []string{`{"version":%d}`, `{"queued_at":"soon","updates":7,"version":%d}`} {
+		data = fmt.Sprintf(data, schema.Version+1)
 		if _, err := schema.Decode([]byte(data)); !errors.Is(err, schema.ErrNewerEnvelope) {
 			t.Errorf("%s: got %v", data, err)
 		}
@@ -78,7 +99,7 @@ func TestCollectorOf(t *testing.T) {
 
 // Whatever decodes must encode to something that decodes to the same.
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{version1, retraction, `{"version":2}`, `null`, `[[[[`} {
+	for _, seed := range []string{version1, retraction, withRequest, `{"version":99}`, `null`, `[[[[`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -56,11 +56,15 @@ func addFields(record *log.Record, row reflect.Value) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		key := attribute.Key("skilltail." + name)
 		at, isTime := reflect.TypeAssert[time.Time](value)
+		names, isList := reflect.TypeAssert[[]string](value)
 		switch {
 		case field.Anonymous:
 			addFields(record, value)
 		case isTime:
 			record.AddAttributes(key.String(at.UTC().Format(time.RFC3339Nano)))
+		case isList && row.Type() != reflect.TypeFor[schema.Session]():
+			// A session's lists can name a whole library, and would swell the queue of records.
+			record.AddAttributes(key.StringSlice(names))
 		case value.Kind() == reflect.String:
 			record.AddAttributes(key.String(value.String()))
 		case value.Kind() == reflect.Bool:

@@ -14,7 +14,9 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-const stateVersion = 1
+// stateVersion rises when an older release would drop part of a record as it
+// saves it again. Version 2 has what prompts asked for.
+const stateVersion = 2
 
 // Store is an open state. View and Update may be called from any goroutine.
 type Store struct {

@@ -44,6 +44,8 @@ const (
 type File struct {
 	transcript.Stamp
 	Cursor transcript.Cursor `json:"cursor"`
+	// ReadingVersion is the session.ReadingVersion that the file was read with.
+	ReadingVersion int `json:"reading_version,omitempty"`
 	// Policies holds, by repository root, the fingerprint of the policy that the
 	// file was read under.
 	Policies map[string]string `json:"policies,omitempty"`

@@ -14,48 +14,6 @@ import (
 // rewriteTimeout replaces the driver's few minutes where a whole table is read.
 const rewriteTimeout = 12 * time.Hour
 
-// SetRetention makes this node delete a session once the day on which it
-// started is more than days ago, and a machine's row once it is that old. An
-// install's age counts from its end. Zero keeps everything.
-func (s *Store) SetRetention(ctx context.Context, days int) error {
-	ctx, cancel := context.WithTimeout(ctx, rewriteTimeout)
-	defer cancel()
-	layout, _, err := s.layout(ctx)
-	if err != nil {
-		return err
-	}
-	for _, t := range tables() {
-		name := layout.local(t.name)
-		var engine string
-		err := s.conn.QueryRow(ctx, "SELECT engine_full FROM system.tables WHERE database = currentDatabase() AND name = "+quoteText(name)).Scan(&engine)
-		if err != nil {
-			return s.fail("read the retention of "+name, err)
-		}
-		// A whole day expires at once, so that an old revision never outlives
-		// the one that replaced it.
-		column, condition := "at", ""
-		switch {
-		case t.has("started_at"):
-			column = "started_at"
-		case t.has("until"):
-			column, condition = "until", " WHERE NOT current"
-		case t.has("since"):
-			column = "since"
-		}
-		rule := fmt.Sprintf("TTL toDate(%s) + toIntervalDay(%d)%s", column, days+1, condition)
-		switch {
-		case days == 0 && strings.Contains(engine, " TTL "):
-			err = s.execute(ctx, "ALTER TABLE "+name+" REMOVE TTL")
-		case days > 0 && !strings.Contains(engine, rule):
-			err = s.execute(ctx, "ALTER TABLE "+name+" MODIFY "+rule)
-		}
-		if err != nil {
-			return s.fail("set the retention of "+name, err)
-		}
-	}
-	return nil
-}
-
 // GrantReader creates a user on this node who can select from the database and
 // do nothing else. If the user exists, it sets the password and the limits, and
 // takes away any other right.

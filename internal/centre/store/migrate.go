@@ -102,7 +102,10 @@ func (s *Store) migrate(ctx context.Context, layout Layout) error {
 	var steps []*goose.Migration
 	for _, m := range migrations() {
 		steps = append(steps, goose.NewGoMigration(m.version, &goose.GoFunc{RunDB: func(ctx context.Context, _ *sql.DB) error {
-			return s.execute(ctx, layout.adapt(m.statements, s.options.Auth.Database)...)
+			if err := s.execute(ctx, layout.adapt(m.statements, s.options.Auth.Database)...); err != nil {
+				return err
+			}
+			return s.inheritRetention(ctx, layout, m)
 		}}, nil))
 	}
 	options := s.options

@@ -204,6 +204,23 @@ func TestMigrate(t *testing.T) {
 	}
 }
 
+func TestATableFromAnUpgradeGetsTheRetentionInForce(t *testing.T) {
+	dsn := testenv.EmptyClickHouseDSN(t)
+	s := testenv.Migrated(t, dsn)
+	if err := s.SetRetention(t.Context(), 30); err != nil {
+		t.Fatal(err)
+	}
+	// Go back to schema version 2, where an operator has exempted one table.
+	execute(t, dsn, "DROP VIEW requests", "DROP TABLE raw_requests SYNC", "ALTER TABLE raw_uses REMOVE TTL",
+		"ALTER TABLE schema_versions DELETE WHERE version_id > 2 SETTINGS mutations_sync = 2")
+	if err := s.Migrate(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, s, `SELECT name, extract(engine_full, 'toIntervalDay.([0-9]+)') FROM system.tables
+		WHERE database = currentDatabase() AND name IN ('raw_requests', 'raw_sessions', 'raw_uses') ORDER BY name`,
+		"[[raw_requests 31] [raw_sessions 31] [raw_uses ]]")
+}
+
 func TestParametersStayValues(t *testing.T) {
 	s := testenv.ClickHouse(t)
 	check := func(kind string, param, want any) {

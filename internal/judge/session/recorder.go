@@ -112,8 +112,8 @@ func (r *Recorder) Begin(record agent.Record) {
 	}
 	if r.policy == nil {
 		r.policy = r.World.Policy(r.state.Inventory.Repo.Root)
-		if t.Matches.Policy != r.policy.Fingerprint {
-			t.Matches = matches{Policy: r.policy.Fingerprint}
+		if t.Matches.Policy != r.policy.Fingerprint || t.Matches.ReadingVersion != ReadingVersion {
+			t.Matches = matches{Policy: r.policy.Fingerprint, ReadingVersion: ReadingVersion}
 			r.forgetAsks()
 		}
 	}

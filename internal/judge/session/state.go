@@ -56,6 +56,12 @@ type World struct {
 	menus menus
 }
 
+// ReadingVersion must rise with any release that finds more, or something else,
+// in the same transcript: a change to a parser, to the matcher or to folding.
+// A collector then reads each transcript once more. That replaces what was
+// matched in texts, and adds the loads and touches that were missed.
+const ReadingVersion = 1
+
 // State is all that is remembered of one session. It is stored as JSON, and
 // holds paths, but no prompt, reply, command or file content.
 type State struct {
@@ -125,9 +131,11 @@ type thread struct {
 }
 
 // matches is what the policy's patterns found in texts that can't be kept.
-// Under another policy it is void, and the transcript must be read again.
+// Under another policy it is void, and the transcript must be read again. Under
+// another ReadingVersion it holds until the transcript is.
 type matches struct {
-	Policy string `json:"policy,omitempty"`
+	Policy         string `json:"policy,omitempty"`
+	ReadingVersion int    `json:"reading_version,omitempty"`
 	// Asked holds the lower-case names of the contests that a prompt asked for.
 	Asked []string `json:"asked,omitempty"`
 	// Named holds the contests' members that the latest reply named.
