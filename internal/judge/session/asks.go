@@ -103,10 +103,17 @@ func (t *thread) noteAsk(reading *Reading) {
 		}
 	}
 	slices.Sort(a.Related)
-	isRepeat := func(kept ask) bool { return kept.At.Equal(a.At) && reflect.DeepEqual(kept.Wants, a.Wants) }
+	// The same prompt reads otherwise once one of its skills has gone. The first reading holds.
+	isRepeat := func(kept ask) bool {
+		return kept.At.Equal(a.At) && (reflect.DeepEqual(kept.Wants, a.Wants) || slices.ContainsFunc(kept.Wants, reading.menu.lacks))
+	}
 	if !slices.ContainsFunc(t.Asks, isRepeat) {
 		t.Asks = append(t.Asks, a)
 	}
+}
+
+func (m *Menu) lacks(w want) bool {
+	return !slices.ContainsFunc(m.items, func(item menuItem) bool { return item.copy != nil && idOf(item.copy) == w.Skill })
 }
 
 // covers reports whether something that happened at a time was part of the ask's turn.
