@@ -21,9 +21,13 @@ var (
 	// statements open a clause that tells or asks, and doesn't command.
 	statements = strings.Fields(`
 		the a an this that these those it it's its there they my our your which what when where how who if in on of for
-		with from after before because since have has had i've we've i'm am should not only all each some`)
+		with from after before because since have has had i've we've i'm am should not only all each some any more or`)
+	// afterAuxiliary follow a "do" that is no command: "do we need a plan?"
+	afterAuxiliary = strings.Fields(`we you i they have not`)
 	// lightVerbs take the job as their object: "make a checkpoint".
 	lightVerbs = strings.Fields(`make create run write give start open generate prepare perform take save add draft`)
+	// mendingVerbs take the trouble as their object: "fix the merge conflicts".
+	mendingVerbs = strings.Fields(`fix solve address`)
 )
 
 // commandWords is as many words as a command needs to name its job.
@@ -43,7 +47,7 @@ func commands(own string) (found []phrase) {
 		for len(clause) > 0 && (slices.Contains(courtesies, clause[0]) || slices.Contains(followUps, clause[0])) {
 			clause = clause[1:]
 		}
-		if len(clause) > 0 && isImperative(clause[0]) {
+		if len(clause) > 0 && isImperative(clause) {
 			start := words.Split(strings.Join(clause[:min(len(clause), commandWords)], " "))
 			if len(start) > 0 {
 				found = append(found, start)
@@ -68,8 +72,12 @@ func commands(own string) (found []phrase) {
 	return found
 }
 
-// isImperative rules out what can't be a verb's bare form.
-func isImperative(word string) bool {
+// isImperative rules out a clause that doesn't start with a verb's bare form.
+func isImperative(clause []string) bool {
+	word := clause[0]
+	if word == "do" && len(clause) > 1 && slices.Contains(afterAuxiliary, clause[1]) {
+		return false
+	}
 	isPlural := strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss")
 	inflected := isPlural || strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "ing")
 	return !inflected && !slices.Contains(statements, word) && !slices.Contains(questions, word)
@@ -84,6 +92,28 @@ func (p *Profile) isCommandedBy(clause phrase) bool {
 			!slices.ContainsFunc(p.name, func(term words.Term) bool { return start.index(term) < 0 })
 	}
 	return startsWithName(clause) || slices.Contains(lightVerbs, clause[0].Text) && startsWithName(clause[1:])
+}
+
+// isOrderedBy reports whether a clause tells the agent to do the skill's job. Its
+// verb fits, and it goes on with half of the skill's name, or with nothing that is foreign to the skill.
+func (p *Profile) isOrderedBy(clause phrase) bool {
+	const leading = 4
+	clause = distinct(clause[:min(len(clause), leading)])
+	verb := clause[0]
+	isVague := slices.Contains(lightVerbs, verb.Text) || slices.Contains(mendingVerbs, verb.Text)
+	if !isVague && !p.summarises(verb.Term) {
+		return false
+	}
+	named, claimed := 0, 0
+	for i, word := range clause {
+		if slices.Contains(p.name, word.Term) && (i > 0 || !isVague) {
+			named++
+		}
+		if p.claims(word.Term) || i == 0 {
+			claimed++
+		}
+	}
+	return named > 0 && 2*named >= len(p.name) || claimed >= leading-1 && claimed == len(clause)
 }
 
 // shareOfCommand returns how much of a clause's start the skill claims, if the

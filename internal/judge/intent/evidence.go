@@ -22,6 +22,7 @@ const (
 	commandedName // all of it, at the start of a clause
 	command       // how much it claims of a clause that starts with a word of its name
 	plainCommand  // all of that clause, so that everyday words are no longer against it
+	order         // a clause tells the agent to do its job
 	bodyWeight    // the weight of words that only its body holds
 	dwelling      // how much its text dwells on the prompt's words
 	wordPairs     // neighbouring words that it has side by side too
@@ -33,6 +34,7 @@ const (
 	notExample        // how much closer its closest counter-example is
 	disclaimedWeight  // the weight of words that it only says it is not for
 	loneWord          // it claims one word at most, and none of its name
+	nameless          // the prompt has no word of its name
 	missingName       // the weight of its name's words that the prompt lacks
 	foreignWeight     // the weight of words that it doesn't hold at all
 	descriptionLength // long texts hold words by chance
@@ -214,6 +216,8 @@ func (q *query) evidence(p *Profile, o *overlap) evidence {
 
 	q.weighName(p, &e)
 	e[loneWord] = oneIf(o.sums[claimedWords] < 2 && e[nameShare] == 0)
+	e[nameless] = oneIf(e[nameShare] == 0)
+	e[order] = oneIf(o.claimed != 0 && slices.ContainsFunc(q.clauses, p.isOrderedBy))
 	e[wordPairs] = math.Sqrt(q.pairWeight(p, o))
 	if o.claimed != 0 {
 		for _, phrase := range p.triggers {
@@ -287,6 +291,21 @@ func (q *query) shared(p phrase) (held, whole float64) {
 func (q *query) quotes(trigger phrase) float64 {
 	held, whole := q.shared(trigger)
 	return held * held / (whole * whole) * math.Sqrt(held)
+}
+
+// repeats reports whether the prompt has a trigger word for word. A trigger of
+// one word must be the whole prompt, or any mention would do.
+func (q *query) repeats(trigger phrase) bool {
+	if len(trigger) == 1 && len(q.order) > 1 {
+		return false
+	}
+	isSame := func(position int, word words.Word) bool { return q.terms[position].Term == word.Term }
+	for start := 0; start+len(trigger) <= len(q.order); start++ {
+		if slices.EqualFunc(q.order[start:start+len(trigger)], trigger, isSame) {
+			return true
+		}
+	}
+	return false
 }
 
 // closest returns the likeness, from 0 to 1, of the example most like the prompt.

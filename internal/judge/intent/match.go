@@ -34,6 +34,18 @@ type Fit struct {
 	// Score ranks. At 0 a skill is asked for, unless another fits far better.
 	Score float64
 	Grade Grade
+	// Outright is set where the prompt orders the job, quotes one of the skill's
+	// triggers, is much like one of its examples, or calls for it by name.
+	Outright bool
+}
+
+// GradeMidway is the grade of a prompt that is not a session's first. It asks
+// only if it does so outright, or if the skill fits beyond doubt.
+func (f Fit) GradeMidway() Grade {
+	if f.Outright || f.Score >= beyondDoubt {
+		return f.Grade
+	}
+	return min(f.Grade, Plausible)
 }
 
 // Match is what a prompt asks of a library.
@@ -54,7 +66,7 @@ func (l *Library) Match(prompt string) Match {
 	defer l.mu.Unlock()
 	m := Match{query: l.newQuery(own)}
 	m.query.eachCandidate(func(skill int, e *evidence) {
-		m.Fits = append(m.Fits, Fit{Skill: skill, Score: scoreOf(e)})
+		m.Fits = append(m.Fits, Fit{Skill: skill, Score: scoreOf(e), Outright: m.query.isOutright(l.profiles[skill], e)})
 	})
 	m.Named = m.preferNamed(l.namedIn(prompt))
 	slices.SortStableFunc(m.Fits, func(a, b Fit) int { return cmp.Compare(b.Score, a.Score) })
@@ -92,6 +104,14 @@ func scoreOf(e *evidence) float64 {
 	return score
 }
 
+// isOutright gives the benefit of the doubt to Chinese, Japanese and Korean, whose commands are not parsed.
+func (q *query) isOutright(p *Profile, e *evidence) bool {
+	if slices.ContainsFunc(q.terms, func(term queryTerm) bool { return term.Fragment }) {
+		return true
+	}
+	return e[order] > 0 || e[example] >= decisiveLikeness || e[trigger] > 0 && slices.ContainsFunc(p.triggers, q.repeats)
+}
+
 func gradeOf(score, best float64) Grade {
 	switch {
 	case score >= 0 && score >= best-equalWithin:
@@ -115,7 +135,7 @@ func (m *Match) preferNamed(named []int) bool {
 		best = max(best, fit.Score)
 	}
 	for _, skill := range named {
-		m.Fits = append(m.Fits, Fit{Skill: skill, Score: best + 2*equalWithin})
+		m.Fits = append(m.Fits, Fit{Skill: skill, Score: best + 2*equalWithin, Outright: true})
 	}
 	return true
 }

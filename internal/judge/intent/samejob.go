@@ -20,15 +20,24 @@ func (m *Match) SameJob(skill int) (others []int) {
 		}
 		fit := m.Of(other)
 		switch {
-		case likeness < alike && fit.Grade < Plausible:
+		case likeness < alike && (fit.Grade < Plausible || fit.Score > own.Score+outclassedBy):
 			// Skills in different words need the prompt to join them.
-		case own.Grade < Asked && fit.Score > own.Score+outclassedBy*likeness:
+		case likeness >= nearCopy && haveOwnSubjects(l.profiles[skill], l.profiles[other]):
 		case m.query.setsApart(l.profiles[skill], l.profiles[other]):
 		default:
 			others = append(others, other)
 		}
 	}
 	return others
+}
+
+// haveOwnSubjects reports whether each name has a word that the other's summary
+// lacks. Near copies that do are one template filled in twice, as for Word and for Excel.
+func haveOwnSubjects(a, b *Profile) bool {
+	hasOwn := func(named, other *Profile) bool {
+		return slices.ContainsFunc(named.name, func(term words.Term) bool { return !other.summarises(term) })
+	}
+	return hasOwn(a, b) && hasOwn(b, a)
 }
 
 // setsApart reports whether the prompt tells two siblings apart, as "PDF" does
@@ -46,6 +55,12 @@ func (q *query) setsApart(a, b *Profile) bool {
 func (p *Profile) claims(term words.Term) bool {
 	u, _ := p.find(term)
 	return u.claimed()
+}
+
+// summarises reports whether a term is in the skill's name or its description's first sentence.
+func (p *Profile) summarises(term words.Term) bool {
+	u, _ := p.find(term)
+	return u.places&(inName|inSummary) != 0
 }
 
 // likenessTo returns how alike a skill and each skill are, from 0 to 1: half

@@ -13,8 +13,8 @@ import (
 	"testing"
 )
 
-var signNames = strings.Fields(`baseline claimedWords earlyWeight leadingWord nameShare wholeName commandedName command plainCommand
-	bodyWeight dwelling wordPairs trigger exampleWeight example notExample disclaimedWeight loneWord missingName foreignWeight
+var signNames = strings.Fields(`baseline claimedWords earlyWeight leadingWord nameShare wholeName commandedName command plainCommand order
+	bodyWeight dwelling wordPairs trigger exampleWeight example notExample disclaimedWeight loneWord nameless missingName foreignWeight
 	descriptionLength bodyLength promptLength everydayWords followUp question`)
 
 // TestFit rewrites worth_fitted.go, and prints how each library fares under
@@ -91,6 +91,9 @@ func fit(trials []trial) (fitted evidence) {
 			fitted[s] += rate * mean[s] / (math.Sqrt(square[s]) + 1e-9)
 			switch {
 			case s == baseline:
+			case s == disclaimedWeight:
+				// Too few of the labelled skills have a disclaimer to learn its worth from.
+				fitted[s] = min(fitted[s], -0.5)
 			case s < notExample:
 				fitted[s] = max(fitted[s], 0)
 			default:

@@ -83,6 +83,14 @@ func (r *Reading) wants() (wants []want) {
 	return wants
 }
 
+// notePrompt reports whether the current record is the thread's first prompt.
+func (t *thread) notePrompt() (isFirst bool) {
+	if t.FirstPrompt.IsZero() || t.Now.Before(t.FirstPrompt) {
+		t.FirstPrompt = t.Now
+	}
+	return t.Now.Equal(t.FirstPrompt)
+}
+
 // noteAsk ends the turn before, and keeps what this prompt asks for.
 func (t *thread) noteAsk(reading *Reading) {
 	for i := range t.Asks {

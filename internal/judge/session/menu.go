@@ -144,7 +144,7 @@ func (m *Menu) Read(prompt string) Reading {
 		return r
 	}
 	r.match = m.library.Match(prompt)
-	if startsWithCommand(prompt) && !r.match.Named {
+	if r.isBuiltInCommand() {
 		return r
 	}
 	for _, fit := range r.match.Fits {
@@ -165,6 +165,16 @@ func startsWithCommand(prompt string) bool {
 // Words returns the prompt's words that speak for a fit, the weightiest first,
 // and those that its skill says it is not for.
 func (r *Reading) Words(fit Fit) (pro, con []string) { return r.match.Words(fit.Skill) }
+
+func (r *Reading) isBuiltInCommand() bool { return startsWithCommand(r.prompt) && !r.match.Named }
+
+// doubtAsides is for a prompt in the middle of a session. Most of those are about
+// the work in hand, and share a skill's words without asking for its job.
+func (r *Reading) doubtAsides() {
+	for i := range r.Fits {
+		r.Fits[i].Grade = r.Fits[i].GradeMidway()
+	}
+}
 
 // Requested returns the skills that the prompt is a request for, should none
 // run. Where several fit about equally, they are the team's.

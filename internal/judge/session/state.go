@@ -125,7 +125,8 @@ type thread struct {
 	Tokens    tokens   `json:"tokens"`
 	Listing   *listing `json:"listing,omitempty"`
 	Matches   matches  `json:"matches"`
-	// Asks and Compactions are kept for the top level only.
+	// FirstPrompt, Asks and Compactions are kept for the top level only.
+	FirstPrompt time.Time    `json:"first_prompt,omitzero"`
 	Asks        []ask        `json:"asks,omitempty"`
 	Compactions []compaction `json:"compactions,omitempty"`
 }

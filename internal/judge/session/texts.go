@@ -18,6 +18,9 @@ func (r *Recorder) Prompt(text string) {
 	r.watchPrompt(text)
 	inv := r.state.Inventory
 	reading := r.World.Menu(inv, r.policy).Read(text)
+	if !reading.isBuiltInCommand() && !r.thread.notePrompt() {
+		reading.doubtAsides()
+	}
 	r.thread.noteAsk(&reading)
 
 	// A declared contest is asked for as its patterns or the matcher say.
