@@ -39,9 +39,9 @@ type Fit struct {
 	Outright bool
 }
 
-// GradeMidway is the grade of a prompt that is not a session's first. It asks
-// only if it does so outright, or if the skill fits beyond doubt.
-func (f Fit) GradeMidway() Grade {
+// StrictGrade is for a prompt that may share a skill's words by the way, as a long
+// one does. It asks only if it does so outright, or if the skill fits beyond doubt.
+func (f Fit) StrictGrade() Grade {
 	if f.Outright || f.Score >= beyondDoubt {
 		return f.Grade
 	}
@@ -72,6 +72,9 @@ func (l *Library) Match(prompt string) Match {
 	slices.SortStableFunc(m.Fits, func(a, b Fit) int { return cmp.Compare(b.Score, a.Score) })
 	for i := range m.Fits {
 		m.Fits[i].Grade = gradeOf(m.Fits[i].Score, m.Fits[0].Score)
+		if len(m.query.terms) >= longPrompt {
+			m.Fits[i].Grade = m.Fits[i].StrictGrade()
+		}
 	}
 	m.Fits = slices.DeleteFunc(m.Fits, func(f Fit) bool { return f.Grade == Unrelated })
 	return m

@@ -10,7 +10,7 @@ const (
 	// those grades reach.
 	plausibleWithin = 2.5
 	relatedWithin   = 8.0
-	// beyondDoubt is the score from which a later prompt asks, however it is put.
+	// beyondDoubt is the score from which a prompt asks, however it is put.
 	beyondDoubt = 6.0
 	// outclassedBy is how much better than a skill a faintly alike one may fit,
 	// and still have the same job.
@@ -27,3 +27,6 @@ const (
 	// nearCopy skills have almost the same text.
 	nearCopy = 0.8
 )
+
+// longPrompt is how many distinct words make a prompt hold some skill's words by chance.
+const longPrompt = 30

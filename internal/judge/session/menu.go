@@ -172,7 +172,7 @@ func (r *Reading) isBuiltInCommand() bool { return startsWithCommand(r.prompt) &
 // the work in hand, and share a skill's words without asking for its job.
 func (r *Reading) doubtAsides() {
 	for i := range r.Fits {
-		r.Fits[i].Grade = r.Fits[i].GradeMidway()
+		r.Fits[i].Grade = r.Fits[i].StrictGrade()
 	}
 }
 
