@@ -19,6 +19,12 @@ func InstallAsked(m *testhome.Machine, skills string) string {
 	return dir
 }
 
+// The requests that Asking can give.
+const (
+	Intended = "release-notes intended"
+	Neither  = "release-notes neither"
+)
+
 // CheckRequests is Check for requests alone, each given as "SKILL OUTCOME".
 func CheckRequests(t testing.TB, m *testhome.Machine, want ...string) {
 	t.Helper()

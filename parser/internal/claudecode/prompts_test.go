@@ -11,7 +11,7 @@ import (
 
 const (
 	asking            = scantest.Asking
-	intended, neither = "release-notes intended", "release-notes neither"
+	intended, neither = scantest.Intended, scantest.Neither
 )
 
 // withAsked starts a session in a repository that has the skill that asking asks for.

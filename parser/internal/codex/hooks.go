@@ -41,7 +41,7 @@ func (*hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 	switch event := payload.Get("hook_event_name"); {
 	case event.Is("UserPromptSubmit"):
 		prompt := payload.Get("prompt").Str()
-		sink.Prompt(prompt)
+		wording.Give(prompt, sink)
 		mentionedSkills(payload.Get("turn_id").Str(), prompt, sink)
 	case event.Is("Stop"):
 		sink.Reply(payload.Get("last_assistant_message").Str)

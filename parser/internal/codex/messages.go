@@ -40,7 +40,7 @@ func (p *parser) prompt(content jsonl.Value, sink agent.Sink) {
 	if !content.IsString() && !content.IsArray() {
 		sink.Unreadable("a user's message has no text")
 	} else if !p.Delegated {
-		sink.Prompt(textOf(content))
+		wording.Give(textOf(content), sink)
 	}
 }
 

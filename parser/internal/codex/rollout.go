@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 )
 
 const uuidLength = 36
+
+// recordTypes are those that are read.
+var recordTypes = []string{"response_item", "event_msg", "turn_context", "token_usage_record", "session_meta", "compacted"}
 
 // parser reads one rollout, which is the transcript of one thread.
 type parser struct {
@@ -59,7 +63,7 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		sink.Unreadable("the rollout is in the format of Codex's first releases, which is not supported")
 		return
 	}
-	if !kind.Is("response_item") && !kind.Is("event_msg") && !kind.Is("turn_context") && !kind.Is("token_usage_record") && !kind.Is("session_meta") {
+	if !slices.ContainsFunc(recordTypes, kind.Is) {
 		return
 	}
 	at := agent.Record{Time: record.Get("timestamp").Time()}
@@ -91,6 +95,8 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		p.responseItem(record, payload, sink)
 	case kind.Is("event_msg"):
 		p.event(payload, sink)
+	case kind.Is("compacted"):
+		sink.Compacted() // the new history keeps the prompts, and no skill's body
 	case kind.Is("token_usage_record"):
 		p.UsageRecords = true
 		sink.Usage(usage(cmp.Or(payload.Get("response_id").Str(), record.Get("timestamp").Str()), payload.Get("usage")))

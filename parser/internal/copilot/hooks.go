@@ -57,7 +57,7 @@ func (p *hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 	record.Session, record.Thread = speaker(payload)
 	sink.Begin(record)
 	if text := payload.Get("prompt"); text.IsString() {
-		sink.Prompt(text.Str())
+		wording.Give(text.Str(), sink)
 	}
 	tool, input := field(payload, "toolName", "tool_name").Str(), field(payload, "toolArgs", "tool_input")
 	if tool == "" || strings.EqualFold(field(payload, "hookName", "hook_event_name").Str(), "permissionRequest") {

@@ -61,8 +61,10 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		handle = prompt
 	case "assistant.message":
 		handle, model = p.reply, cmp.Or(data.Get("model").Str(), p.Model)
-	case "session.usage_record", "session.compaction_complete":
+	case "session.usage_record":
 		handle = p.usage
+	case "session.compaction_complete":
+		handle = p.compacted
 	case "tool.execution_start":
 		handle = p.started
 	case "tool.execution_complete":
@@ -87,22 +89,19 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	}
 }
 
-// prompt leaves out messages with a source: skills' bodies and agents' words.
-func prompt(_, data jsonl.Value, sink agent.Sink) {
-	switch content, source := data.Get("content"), data.Get("source"); {
-	case !content.IsString():
-		sink.Unreadable("a user.message has no content")
-	case (!source.Exists() || source.Is("user")) && !strings.HasPrefix(content.Head(40), "<skill-context"):
-		sink.Prompt(content.Str())
-	}
-}
-
 func (p *parser) reply(record, data jsonl.Value, sink agent.Sink) {
 	if content := data.Get("content"); content.IsString() && !content.Is("") {
 		sink.Reply(content.Str)
 	}
 	if output := data.Get("outputTokens"); output.Exists() && !p.Metered {
 		sink.Usage(agent.Usage{ID: record.Get("id").Str(), Output: output.Int()})
+	}
+}
+
+func (p *parser) compacted(record, data jsonl.Value, sink agent.Sink) {
+	p.usage(record, data, sink)
+	if data.Get("success").Bool() {
+		sink.Compacted()
 	}
 }
 

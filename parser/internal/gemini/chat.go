@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/parser/internal/geminifamily"
 )
 
 const (
@@ -140,13 +141,13 @@ func (p *parser) user(id string, message jsonl.Value, sink agent.Sink) {
 	typed, _, _ := strings.Cut(textOf(content), attachmentsStart)
 	if strings.HasPrefix(strings.TrimSpace(typed), "<state_snapshot>") {
 		p.InCopy = true
+		sink.Compacted()
 	}
 	if p.InCopy || strings.HasPrefix(typed, "<session_context>") {
 		return
 	}
-	typed, _, _ = strings.Cut(typed, "<hook_context>")
 	// A command's expansion is the content, and what was typed is displayed.
-	sink.Prompt(cmp.Or(textOf(message.Get("displayContent")), typed))
+	geminifamily.Wording.Give(cmp.Or(textOf(message.Get("displayContent")), typed), sink)
 
 	var files []string
 	for part := range content.Items() {
@@ -174,6 +175,8 @@ func (p *parser) answer(id string, at time.Time, message jsonl.Value, sink agent
 		if text := textOf(content); text != "" {
 			sink.Reply(func() string { return text })
 		}
+	} else if p.InCopy {
+		geminifamily.RestoreSkills(content, skillTool, "name", sink)
 	}
 	if calls.Exists() && !calls.IsArray() {
 		sink.Unreadable("a message's toolCalls are not a list")

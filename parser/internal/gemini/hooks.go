@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/parser/internal/geminifamily"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -77,7 +78,7 @@ func (p *hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 		p.endTurn(record, sink)
 		p.Prompted, p.Idle = true, false
 		typed, _, _ := strings.Cut(payload.Get("prompt").Str(), attachmentsStart)
-		sink.Prompt(typed)
+		geminifamily.Wording.Give(typed, sink)
 	case "AfterAgent":
 		p.endTurn(record, sink)
 		if reply := payload.Get("prompt_response"); reply.IsString() {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skilltail/skilltail/internal/agent"
 )
 
 // Wording is how one agent's own text is known, where no field of the record marks it.
@@ -16,6 +18,13 @@ type Wording struct {
 	Notes []*regexp.Regexp
 	// Openings start the messages that are all its own.
 	Openings []string
+}
+
+// Give passes on as a prompt what a person typed of a message, if anything.
+func (w *Wording) Give(message string, sink agent.Sink) {
+	if text, typed := w.Typed(message); typed {
+		sink.Prompt(text)
+	}
 }
 
 // Typed returns the part of a message that a person typed. It reports false for

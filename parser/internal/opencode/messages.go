@@ -3,12 +3,14 @@ package opencode
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"strings"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/parser/internal/harness"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -68,6 +70,9 @@ func (t *thread) begin(id string, data jsonl.Value) *message {
 		m.usage.Output += reasoning
 	}
 	t.sink.Begin(m.record)
+	if m.summary && !m.completed.IsZero() && !data.Get("error").Exists() {
+		t.sink.Compacted()
+	}
 	return m
 }
 
@@ -122,6 +127,12 @@ func (m *message) part(id string, stored time.Time, data jsonl.Value) (finished 
 	return true
 }
 
+// wording is what plugins write as the user. OpenCode marks its own text as synthetic.
+var wording = harness.Wording{
+	Tags:  []string{"system-reminder"},
+	Notes: []*regexp.Regexp{regexp.MustCompile(`(?s)^.*<!-- OMO_INTERNAL_INITIATOR -->\s*$`)},
+}
+
 // userText tells a typed skill from a prompt. OpenCode stores the skill's body,
 // two lines about its folder, and the arguments, but not the command.
 func userText(id, text string, sink agent.Sink) {
@@ -130,7 +141,7 @@ func userText(id, text string, sink agent.Sink) {
 	dir := skillDir(line)
 	// With a list of files, it is the skill tool's output, which someone pasted.
 	if dir == "" || strings.Contains(arguments, "<skill_files>") {
-		sink.Prompt(text)
+		wording.Give(text, sink)
 		return
 	}
 	if strings.HasPrefix(arguments, "Relative paths in this skill") {

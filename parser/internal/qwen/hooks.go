@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/parser/internal/geminifamily"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -42,8 +43,9 @@ func (*hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 		if !text.IsString() {
 			text = payload.Get("prompt")
 		}
-		if baseDir(text) == "" {
-			sink.Prompt(text.Str())
+		// The event fires again after each round of tools, with no text.
+		if baseDir(text) == "" && text.Str() != "" {
+			geminifamily.Wording.Give(text.Str(), sink)
 		}
 	case "UserPromptExpansion":
 		name := payload.Get("command_name").Str()
@@ -51,6 +53,8 @@ func (*hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 		if dir := baseDir(payload.Get("prompt")); dir != "" {
 			sink.Load(agent.Load{ID: name + "@" + payload.Get("timestamp").Str(), Via: schema.ViaUser, Name: name, Dir: dir, Status: agent.Done})
 		}
+	case "PostCompact":
+		sink.Compacted()
 	case "PreToolUse":
 		hookCall(payload, cwd, sink)
 	case "PostToolUse", "PostToolUseFailure":

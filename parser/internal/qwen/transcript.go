@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/parser/internal/geminifamily"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -17,7 +18,9 @@ type parser struct {
 func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	kind, parts := record.Get("type").Str(), record.Get("message", "parts")
 	isCommand := kind == "system" && record.Get("subtype").Is("slash_command")
-	if !isCommand && kind != "user" && kind != "assistant" && kind != "tool_result" || record.Get("forkedFrom").Exists() {
+	isCompression := kind == "system" && record.Get("subtype").Is("chat_compression")
+	isMessage := kind == "user" || kind == "assistant" || kind == "tool_result"
+	if !isCommand && !isCompression && !isMessage || record.Get("forkedFrom").Exists() {
 		return
 	}
 	at := agent.Record{
@@ -49,6 +52,11 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	switch {
 	case isCommand:
 		p.command(record.Get("systemPayload"), sink)
+	case isCompression:
+		sink.Compacted()
+		for turn := range record.Get("systemPayload", "compressedHistory").Items() {
+			geminifamily.RestoreSkills(turn.Get("parts"), "skill", "skill", sink)
+		}
 	case !parts.IsArray():
 		sink.Unreadable("a record of type " + kind + " has no message.parts")
 	case kind == "assistant":
@@ -139,8 +147,8 @@ func (p *parser) typed(id string, parts jsonl.Value, sink agent.Sink) {
 		switch head := strings.TrimSpace(text.Head(60)); {
 		case strings.HasPrefix(head, "--- Content from referenced files"):
 			return
-		case command == "" && head != "" && !strings.HasPrefix(head, "<system-reminder>"):
-			sink.Prompt(text.Str())
+		case command == "" && head != "":
+			geminifamily.Wording.Give(text.Str(), sink)
 		}
 	}
 }

@@ -1,0 +1,34 @@
+package copilot_test
+
+import (
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
+)
+
+func TestRequests(t *testing.T) {
+	const asking, skills = scantest.Asking, repo + "/.github/skills"
+	check := func(name, events string, want ...string) {
+		t.Run(name, func(t *testing.T) {
+			m := testhome.New(t)
+			scantest.InstallAsked(m, skills)
+			m.Write(file, opening()+events)
+			scantest.CheckRequests(t, m, want...)
+		})
+	}
+	ask := func(n int) string { return event(n, "user.message", object{"content": asking}) }
+	used := event(3, "skill.invoked", object{"name": "release-notes", "path": skills + "/release-notes/SKILL.md", "trigger": "agent-invoked"})
+
+	check("typed", ask(1), scantest.Neither)
+	check("compacted since", used+event(4, "session.compaction_complete", object{"success": true})+ask(5), scantest.Neither)
+	check("a compaction that failed", used+event(4, "session.compaction_complete", object{"success": false})+ask(5), scantest.Intended)
+	for _, data := range []object{
+		{"content": asking, "source": "agent-a"},
+		{"content": asking, "isAutopilotContinuation": true},
+		{"content": "<system_notification>" + asking + "</system_notification>"},
+	} {
+		check("asks nothing", event(2, "user.message", data))
+		check("ends no turn", ask(1)+event(2, "user.message", data)+used, scantest.Intended)
+	}
+}

@@ -1,0 +1,46 @@
+package gemini_test
+
+import (
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
+)
+
+func TestRequests(t *testing.T) {
+	const asking, skills = scantest.Asking, repo + "/.gemini/skills"
+	check := func(name string, act func(c *chat), want ...string) {
+		t.Run(name, func(t *testing.T) {
+			m, c := testhome.New(t), newChat("s", "main")
+			scantest.InstallAsked(m, skills)
+			m.Write(project+"/.project_root", repo)
+			act(c)
+			for _, record := range c.records {
+				m.Append(chatFile, testhome.JSONLine(record))
+			}
+			scantest.CheckRequests(t, m, want...)
+		})
+	}
+	load := func(c *chat) { c.skill("release-notes", skills+"/release-notes") }
+	check("typed", func(c *chat) { c.user(asking, "<hook_context>Be brief.</hook_context>") }, scantest.Neither)
+	for kept, want := range map[string]string{"release-notes": scantest.Intended, "other": scantest.Neither} {
+		check("compression keeps "+kept, func(c *chat) {
+			load(c)
+			c.user("<state_snapshot>Half done.</state_snapshot>")
+			c.message("gemini", object{"content": []object{{"functionCall": object{"name": "activate_skill", "args": object{"name": kept}}}}})
+			c.add(object{"$patch": object{}})
+			c.user(asking)
+		}, want)
+	}
+	for _, text := range []string{
+		"System: Please continue.", "Here is the user's editor context as a JSON object.\n" + asking,
+		"I ran the following shell command:\n" + asking, "<hook_context>" + asking + "</hook_context>",
+	} {
+		check("asks nothing", func(c *chat) { c.user(text) })
+		check("ends no turn", func(c *chat) {
+			c.user(asking)
+			c.user(text)
+			load(c)
+		}, scantest.Intended)
+	}
+}
