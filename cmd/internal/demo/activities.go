@@ -22,14 +22,16 @@ var activities = []struct {
 	share float64
 	play  func(*scene)
 }{
-	{0.54, ask},
+	{0.46, ask},
+	{0.08, askForTwins},
+	{0.02, askInVain},
 	{0.10, useUnasked},
 	{0.07, typeSkill},
 	{0.02, typeRival},
 	{0.01, maintain},
 	{0.03, consultShelf},
 	{0.11, author},
-	{0.12, workWithoutSkills},
+	{0.10, workWithoutSkills},
 }
 
 func anyActivity(s *scene) {

@@ -25,7 +25,7 @@ var guards = []string{"", session.Deny, "", "", session.Warn, "", "", session.De
 const guardedFrom = 0.72
 
 func (m *machine) isGuarded() bool {
-	return m.guard != "" && m.model.agent == &claudeCode && m.now.After(m.guardedSince)
+	return m.guard != "" && !m.repo.noPolicy && m.model.agent == &claudeCode && m.now.After(m.guardedSince)
 }
 
 // askUnderGuard writes the hook's log as well as the transcript.

@@ -14,11 +14,15 @@ const (
 	// readOnlySkill is in use, though only ever read as a file.
 	readOnlySkill = "runbook"
 	// The rest are dead weight, each for another reason.
-	ignoredSkill  = "legacy-release"
-	nameOnlySkill = "brand-voice"
-	disabledSkill = "old-oncall"
-	hiddenSkill   = "audit-trail"
+	ignoredSkill    = "legacy-release"
+	passedOverSkill = "license-check"
+	nameOnlySkill   = "brand-voice"
+	disabledSkill   = "old-oncall"
+	hiddenSkill     = "audit-trail"
 )
+
+// twinSkills do one job, in the repositories that have no policy to say which is meant.
+var twinSkills = [2]string{"checkpoint", "checkpoint-2"}
 
 const (
 	teamEdition    = "the team's first edition"
@@ -27,10 +31,6 @@ const (
 	scriptFile     = "run.sh"
 	addedScript    = "verify.sh"
 )
-
-func description(skill string) string {
-	return "A simulated skill for " + skill + ". It stands in for one that says what it does, which files it is for, and when a model should choose it."
-}
 
 // filler returns 1 to 8 KB of text, always the same for one seed.
 func filler(seed string) string {
@@ -59,9 +59,12 @@ func (m *machine) uninstall(skill string) {
 	m.remove(m.personalDir(skill))
 }
 
-// furnishShelf writes the skills that no job asks for.
+// furnishShelf writes the skills that belong to no job.
 func (m *machine) furnishShelf() {
-	m.shelf = []string{readOnlySkill, ignoredSkill}
+	m.shelf = []string{readOnlySkill, ignoredSkill, passedOverSkill}
+	if m.repo.noPolicy {
+		m.shelf = append(m.shelf, twinSkills[:]...)
+	}
 	if m.model.agent == &claudeCode {
 		m.shelf = append(m.shelf, nameOnlySkill)
 		m.putSkill(m.projectDir(disabledSkill), teamEdition)
@@ -113,5 +116,28 @@ func consultShelf(s *scene) {
 		s.load(s.personalDir(hiddenSkill))
 	}
 	s.read(s.projectDir(readOnlySkill) + "/SKILL.md")
+	s.reply("Done.")
+}
+
+func askInVain(s *scene) {
+	s.prompt("Check the licenses of our dependencies.")
+	s.read(s.repoDir() + "/go.mod")
+	s.reply("Done.")
+}
+
+// askForTwins leaves the model to choose between two of the repository's skills.
+func askForTwins(s *scene) {
+	if !s.repo.noPolicy {
+		ask(s)
+		return
+	}
+	s.prompt("Save a checkpoint of the work so far.")
+	switch {
+	case s.chance(0.15):
+	case s.chance(s.model.lured):
+		s.load(s.projectDir(twinSkills[1]))
+	default:
+		s.load(s.projectDir(twinSkills[0]))
+	}
 	s.reply("Done.")
 }

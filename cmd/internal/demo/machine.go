@@ -33,7 +33,7 @@ type machine struct {
 	office *time.Location
 	// personal holds the names of the skills in the home folder.
 	personal map[string]bool
-	// shelf holds the repository's listed skills that no job asks for, and
+	// shelf holds the repository's listed skills that belong to no job, and
 	// authored the personal ones that its agent wrote, oldest first.
 	shelf, authored []string
 	// revised is the job whose skill's second edition it has pulled, or nil.
@@ -116,7 +116,9 @@ func (m *machine) furnish() {
 			m.install(job.skill, teamEdition)
 		}
 	}
-	m.write(m.repoDir()+"/.skilltail.yaml", policy.String())
+	if !m.repo.noPolicy {
+		m.write(m.repoDir()+"/.skilltail.yaml", policy.String())
+	}
 	m.furnishShelf()
 }
 

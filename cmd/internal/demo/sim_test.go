@@ -38,19 +38,24 @@ func TestHistoryHasEveryKindOfEvent(t *testing.T) {
 	end := time.Now().Truncate(7 * 24 * time.Hour)
 	p, _ := played(t, demo.Config{Machines: 40, Days: 20, Seed: 1, End: end})
 	for sql, want := range map[string]string{
-		"SELECT uniqExact(collector), uniqExact(team), uniqExact(repo), uniqExact(agent), uniqExact(evidence) FROM sessions": "[[40 5 6 2 2]]",
-		"SELECT uniqExact(via), uniqExact(part), countIf(version = '' AND scope = 'project') FROM uses":                      "[[4 3 0]]",
-		"SELECT uniqExact(outcome), uniqExact(deliberate), uniqExact(maintenance) FROM verdicts":                             "[[4 2 2]]",
-		"SELECT uniqExact(outcome) FROM verdicts WHERE agent = 'codex' AND asked AND outcome != 'both'":                      "[[3]]",
-		"SELECT uniqExact(silent), uniqExact(identical), uniqExact(loser_read) FROM shadows":                                 "[[2 2 2]]",
-		"SELECT uniqExact(constraint, result), countIf(result = 'unknown') FROM checks":                                      "[[4 0]]",
-		"SELECT uniqExact(action), uniqExact(then_intended), (SELECT uniqExact(guard) FROM verdicts) FROM decisions":         "[[2 2 3]]",
-		"SELECT uniqExact(change), uniqExact(model) FROM writes":                                                             "[[3 4]]",
-		"SELECT uniqExact(changed), uniqExact(for_edit), uniqExact(file) FROM uses":                                          "[[2 2 3]]",
-		"SELECT uniqExact(standing), uniqExact(current) FROM installs":                                                       "[[4 2]]",
-		"SELECT uniqExact(version) FROM installs WHERE current AND skill = 'deploy' AND scope = 'project'":                   "[[2]]",
-		"SELECT uniqExact(state) FROM scripts":                                                                               "[[3]]",
-		"SELECT count() > 0 FROM failures":                                                                                   "[[1]]",
+		"SELECT uniqExact(collector), uniqExact(team), uniqExact(repo), uniqExact(agent), uniqExact(evidence) FROM sessions":   "[[40 5 6 2 2]]",
+		"SELECT uniqExact(via), uniqExact(part), countIf(version = '' AND scope = 'project') FROM uses":                        "[[4 3 0]]",
+		"SELECT uniqExact(outcome), uniqExact(deliberate), uniqExact(maintenance) FROM verdicts":                               "[[4 2 2]]",
+		"SELECT uniqExact(outcome) FROM verdicts WHERE agent = 'codex' AND asked AND outcome != 'both'":                        "[[3]]",
+		"SELECT uniqExact(silent), uniqExact(identical), uniqExact(loser_read) FROM shadows":                                   "[[2 2 2]]",
+		"SELECT uniqExact(constraint, result), countIf(result = 'unknown') FROM checks":                                        "[[4 0]]",
+		"SELECT uniqExact(action), uniqExact(then_intended), (SELECT uniqExact(guard) FROM verdicts) FROM decisions":           "[[2 2 3]]",
+		"SELECT uniqExact(change), uniqExact(model) FROM writes":                                                               "[[3 4]]",
+		"SELECT uniqExact(changed), uniqExact(for_edit), uniqExact(file) FROM uses":                                            "[[2 2 3]]",
+		"SELECT uniqExact(standing), uniqExact(current) FROM installs":                                                         "[[4 2]]",
+		"SELECT uniqExact(version) FROM installs WHERE current AND skill = 'deploy' AND scope = 'project'":                     "[[2]]",
+		"SELECT uniqExact(state) FROM scripts":                                                                                 "[[3]]",
+		"SELECT count() FROM verdicts WHERE declared AND team IN ('mobile', 'data')":                                           "[[0]]",
+		"SELECT uniqExact(team) FROM requests WHERE team IN ('mobile', 'data') AND instead NOT IN ('', skill)":                 "[[2]]",
+		"SELECT uniqExact(outcome), uniqExact(offered) FROM requests":                                                          "[[4 4]]",
+		"SELECT uniqExact(skill) FROM requests WHERE outcome = 'intended' AND skill LIKE 'checkpoint%' AND notEmpty(also_fit)": "[[2]]",
+		"SELECT DISTINCT skill, outcome FROM requests WHERE skill IN ('license-check', 'legacy-release')":                      "[[license-check neither]]",
+		"SELECT count() > 0 FROM failures":                                                                                     "[[1]]",
 	} {
 		if got := p.Answer(sql); got != want {
 			t.Errorf("%s\ngot %s, want %s", sql, got, want)

@@ -12,6 +12,9 @@ type repository struct {
 	crowded float64
 	// forked is set where everyone has a personal fork of hiddenSkill.
 	forked bool
+	// noPolicy is set where nobody has declared a contest or turned on the guard,
+	// so that only estimates show its rivals.
+	noPolicy bool
 }
 
 // job is something that people ask for, with the team's skill for it.
@@ -49,8 +52,8 @@ var (
 		{team: "payments", name: "checkout", share: 30, jobs: []*job{migrate, deploy, review, tests}, shadowed: map[string]float64{"deploy": 0.12}},
 		{team: "web", name: "storefront", share: 24, jobs: []*job{deploy, review, access, notes}, shadowed: map[string]float64{"review-pr": 0.18}, crowded: 0.35},
 		{team: "platform", name: "infra", share: 15, jobs: []*job{terraform, deploy, review}, shadowed: map[string]float64{"terraform-plan": 0.08}},
-		{team: "mobile", name: "mobile-app", share: 14, jobs: []*job{notes, tests, access}, crowded: 0.15},
-		{team: "data", name: "warehouse", share: 10, jobs: []*job{migrate, tests, review}, shadowed: map[string]float64{"write-tests": 0.1}},
+		{team: "mobile", name: "mobile-app", share: 14, jobs: []*job{notes, tests, access}, crowded: 0.15, noPolicy: true},
+		{team: "data", name: "warehouse", share: 10, jobs: []*job{migrate, tests, review}, shadowed: map[string]float64{"write-tests": 0.1}, noPolicy: true},
 		{team: "payments", name: "ledger", share: 7, jobs: []*job{migrate, deploy, notes}, forked: true},
 	}
 

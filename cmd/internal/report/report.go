@@ -124,9 +124,22 @@ func (r *Report) printTables(out io.Writer, answer *catalog.Answer) error {
 			grid = sparklines(query, rows, answer.Axis)
 		}
 		_ = grid.WriteIndented(&text, "  ") // a buffer takes everything
+		if lacksRate(panel, rows[0]) {
+			fmt.Fprintln(&text, "  "+panel.Empty)
+		}
 	}
 	_, err := text.WriteTo(out)
 	return err
+}
+
+// lacksRate reports whether a stat's figure is undefined, so that the zeros
+// beside it would read as good news.
+func lacksRate(panel catalog.Panel, row []any) bool {
+	if panel.Kind != catalog.Stat {
+		return false
+	}
+	i := slices.IndexFunc(panel.Query.Columns, func(c catalog.Column) bool { return c.Name == panel.Values[0] })
+	return row[i] == nil
 }
 
 func firstPanel(query *catalog.Query) catalog.Panel {

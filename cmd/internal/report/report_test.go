@@ -64,3 +64,26 @@ func TestUnknownNameListsTheChoices(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestOverviewWithNoPolicy(t *testing.T) {
+	db, history := testenv.ClickHouse(t), catalogtest.History()
+	for i := range history {
+		history[i].Verdicts = nil
+		history[i].Checks = nil
+	}
+	catalogtest.Insert(t, db, history...)
+	report, err := New([]string{"overview"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	if err := report.Print(t.Context(), db, catalog.Selection{}, output.Table, &out, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	table := strings.Join(strings.Fields(out.String()), " ")
+	for _, want := range []string{"3 10 30.0% 4 11 36.4%", "0 0 0 0 0 0 – No contest is declared here"} {
+		if !strings.Contains(table, want) {
+			t.Errorf("the overview lacks %q:\n%s", want, &out)
+		}
+	}
+}

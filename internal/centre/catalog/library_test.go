@@ -95,8 +95,9 @@ func TestDeadWeightAndCost(t *testing.T) {
 	catalogtest.Insert(t, db, librarySession(1, "small", schema.Rows{}),
 		librarySession(3, "small", schema.Rows{Uses: []schema.Use{forEdit}}), librarySession(5, "small", schema.Rows{Uses: []schema.Use{changed}}))
 	wantRows(t, db, catalog.Selection{}, map[string]string{
-		"dead-weight": "older personal  never-chosen 1 3 Mar1 Mar5; cut personal  description-dropped 1 2 Mar3 Mar5; edited personal  never-chosen 1 2 Mar3 Mar5; " +
-			"off personal  disabled 1 2 Mar3 Mar5; read project shop shadowed 1 2 Mar3 Mar5; back personal  never-chosen 1 1 Mar5 Mar5",
+		"dead-weight": "older personal  never-chosen 1 3 Mar1 Mar5 unknown 0 0; cut personal  description-dropped 1 2 Mar3 Mar5 unknown 0 0; " +
+			"edited personal  never-chosen 1 2 Mar3 Mar5 unknown 0 0; off personal  disabled 1 2 Mar3 Mar5 unknown 0 0; " +
+			"read project shop shadowed 1 2 Mar3 Mar5 unknown 0 0; back personal  never-chosen 1 1 Mar5 Mar5 unknown 0 0",
 		"context-totals":     "3 1 150 150 100 100 3000 1800 210",
 		"context-by-repo":    "shop 3 1 150 150 100 100 3000 1800 210",
 		"context-by-skill":   "older 0 30 <nil> 0 0; edited 0 20 <nil> 100 0; read 1 20 20 0 100; back 0 10 <nil> 0 0; cut 0 0 <nil> 0 0",

@@ -43,13 +43,47 @@ var libraryDays = `(
 // while it was there. Of a day that held_since cuts in two, only the last session is sure to count.
 func exposures(condition string) string {
 	return `(
-  SELECT collector, skill, scope, ` + home + ` AS home, standing, entry_tokens,
+  SELECT library, collector, skill, scope, ` + home + ` AS home, standing, entry_tokens, held_since,
     arrayFilter(d -> d.3 >= held_since, days) AS covered,
     toUInt64(arraySum(d -> if(d.2 >= held_since, d.1, 1), covered)) AS exposed,
     arrayMin(d -> if(d.2 >= held_since, d.2, d.3), covered) AS first_start, arrayMax(d -> d.3, covered) AS last_start,
     least(exposed, bare_in[skill] + unlisted_in[skill]) AS dropped
   FROM (SELECT * FROM ` + heldSkills + ` WHERE ` + condition + `) AS held JOIN ` + libraryDays + ` AS activity USING (library)
   WHERE exposed > 0)`
+}
+
+// demandKey identifies a name in a library. It goes by standing and not by
+// scope, since that is all that also_fit tells of a skill.
+func demandKey(name string) string {
+	return mixed("library", "cityHash64("+name+")", "cityHash64(toUInt8("+isTeams+"))")
+}
+
+// demands counts the requests that each skill fitted, those that an equal one
+// answered included. Where none ran, each that was asked for has its own row.
+var demands = `(
+  SELECT ` + demandKey("fitting") + ` AS demand_key, count() AS fitted
+  FROM (
+    SELECT ` + libraryHash + ` AS library, scope,
+      arrayJoin(arrayConcat([toString(skill)], arrayFilter(peer -> outcome != 'neither', CAST(also_fit, 'Array(String)')))) AS fitting
+    FROM requests WHERE $time(started_at) AND $filters(sessions))
+  GROUP BY demand_key)`
+
+// matchingCollectors says from when each collector's prompts are known to have
+// been matched. An older release sends no requests, and nothing else tells it apart.
+const matchingCollectors = `(
+  SELECT collector, true AS matches, min(started_at) AS first_request FROM requests GROUP BY collector)`
+
+// withDemand adds to exposures how many requests fitted each, and in how many of
+// its sessions one would have been seen. Prompts are matched only against the
+// skills that the model may choose, or that another hides.
+func withDemand(exposures string) string {
+	return `(
+  SELECT *, greatest(held_since, first_request) AS watched_since,
+    toUInt64(if(matches AND (` + listed + ` OR standing = 'shadowed'),
+      arraySum(d -> if(d.2 >= watched_since, d.1, d.3 >= watched_since), covered), 0)) AS watched
+  FROM (SELECT * FROM (SELECT *, ` + demandKey("skill") + ` AS demand_key FROM ` + exposures + `) AS exposure
+    LEFT JOIN ` + demands + ` AS demanded USING (demand_key)) AS exposure
+  LEFT JOIN ` + matchingCollectors + ` AS matching USING (collector))`
 }
 
 func deadWeight() *Query {
@@ -60,11 +94,14 @@ func deadWeight() *Query {
 		Name: "dead-weight", Title: "Dead weight", Limit: 20,
 		SQL: `SELECT skill, scope, home,
   ` + unusedBecause() + ` AS reason,
-  uniqExact(collector) AS collectors, sum(exposed) AS sessions, min(first_start) AS first_session, max(last_start) AS last_session
-FROM ` + exposures(ownerHash+" NOT IN "+used+" AND "+unknownCopy+" NOT IN "+used) + `
+  uniqExact(collector) AS collectors, sum(exposed) AS sessions, min(first_start) AS first_session, max(last_start) AS last_session,
+  multiIf(requests > 0, 'passed-over', matched_sessions > 0, 'never-asked', 'unknown') AS demand,
+  sum(fitted) AS requests, sum(watched) AS matched_sessions
+FROM ` + withDemand(exposures(ownerHash+" NOT IN "+used+" AND "+unknownCopy+" NOT IN "+used)) + `
 GROUP BY skill, scope, home, reason ORDER BY sessions DESC, skill, scope, home, reason`,
 		Columns: append(ownerColumns(), text("reason", "Reason").as(Tag), count("collectors", "Collectors"), count("sessions", "Sessions, at least"),
-			moment("first_session", "From"), moment("last_session", "To")),
+			moment("first_session", "From"), moment("last_session", "To"),
+			text("demand", "Asked for").as(Tag).under("reason"), count("requests", "Requests seen").in(Orange), count("matched_sessions", "Sessions matched")),
 	}
 }
 

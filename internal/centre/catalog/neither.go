@@ -7,22 +7,24 @@ func neitherUsed() Dashboard {
 		Description: "Where a prompt asked for a skill's job, and neither that skill nor a rival ran.",
 		Variables:   commonVariables(),
 		Panels: []Panel{
-			neitherRate(),
-			neitherHeadline(),
+			estimatedNeitherRate().across(12),
+			neitherRate().across(12),
+			unmetRequestsPanel(),
+			neitherHeadline().across(8),
 			{
-				Kind: Stat, Title: "Intended skill ran", Description: "Alone or beside a rival, over the same denominator.", Width: 6,
+				Kind: Stat, Title: "Intended skill ran", Description: "Alone or beside a rival, over the declared rate's denominator.", Width: 8,
 				Query: totals, Values: []string{"intended_rate"}, Empty: nobodyAsked,
 				Of: &Denominator{Part: "eligible_intended", Whole: "eligible", Noun: eligibleNoun},
 			},
 			{
-				Kind: Stat, Title: "Not fully offered", Description: "The model was shown only the skill's name, or not even that.", Width: 6,
-				Query: totals, Values: []string{"not_offered"}, Empty: "No skill was passed over.",
+				Kind: Stat, Title: "Not fully offered", Description: "The model was shown only the skill's name, or not even that.", Width: 8,
+				Query: totals, Values: []string{"not_offered"}, Empty: "No contest's skill was passed over.",
 				Of: &Denominator{Whole: "neither", Noun: "where neither ran"},
 			},
 			{
-				Kind: TimeSeries, Title: "Asked, over time", Description: "The verdicts behind the rate, by their session's start.", Width: FullWidth,
+				Kind: TimeSeries, Title: "Asked, over time", Description: "The verdicts behind the declared rate, by their session's start.", Width: FullWidth,
 				Query: neitherOverTime(), Values: []string{"neither", "used"},
-				Empty: "No prompt asked for a contested skill. A prompt asks by holding the skill's name, or by matching the contest's “when” in .skilltail.yaml.",
+				Empty: "No prompt asked for a contest's job. " + howContestsArise,
 			},
 			{
 				Kind: Table, Title: "By how the skill was offered", Width: FullWidth,
@@ -40,7 +42,7 @@ func neitherUsed() Dashboard {
 
 func neitherRate() Panel {
 	return Panel{
-		Kind: Stat, Title: "Neither-used rate", Description: eligibleNote, Width: 6,
+		Kind: Stat, Title: "Declared neither-used rate", Description: eligibleNote, Width: 6,
 		Query: neitherTotals(), Values: []string{"rate"}, Empty: nobodyAsked,
 		Of: &Denominator{Part: "eligible_neither", Whole: "eligible", Noun: eligibleNoun},
 	}
@@ -57,7 +59,7 @@ func neitherHeadline() Panel {
 
 func neitherTotals() *Query {
 	return &Query{
-		Name: "neither-totals", Title: "Neither used",
+		Name: "neither-totals", Title: "Declared neither used",
 		SQL: `SELECT countIf(outcome = 'neither') AS neither,
   countIf(outcome = 'neither' AND offered IN ('bare', 'hidden')) AS not_offered,
   count() AS verdicts,

@@ -1,37 +1,53 @@
 package catalog
 
 func overview() Dashboard {
-	trends := ratesOverTime()
-	const askedTrend = "Of the verdicts that asked, by their session's start."
+	declared, estimated := ratesOverTime(), requestsOverTime()
+	const (
+		askedTrend = "Of the verdicts that asked, by their session's start."
+		inContest  = "In a contest, from a policy or two copies of one name: "
+	)
 	return Dashboard{
 		Name: "overview", Title: "Overview",
 		Description: "Are the intended skills the ones that run?",
 		Variables:   commonVariables(),
+		// What needs no policy comes first, and each declared rate lies under its estimate.
 		Panels: []Panel{
-			substitutionRate().saying("Asked for a skill's job, and only a rival ran.").opening("substitution", "See the rivals"),
-			neitherRate().saying("Asked for a skill's job, and no skill in its contest ran.").opening("neither-used", "See the contests"),
-			shadowingRate().opening("silent-shadowing", "See the copies and machines"),
+			estimatedSubstitutionRate().across(8).opening("substitution", "See the pairs"),
+			estimatedNeitherRate().across(8).opening("neither-used", "See the skills"),
+			shadowingRate().across(8).opening("silent-shadowing", "See the copies and machines"),
+			substitutionRate().across(8).saying(inContest+"only a rival ran.").opening("substitution", "See the rivals"),
+			neitherRate().across(8).saying(inContest+"no skill ran.").opening("neither-used", "See the contests"),
 			Panel{
-				Kind: Stat, Title: "Collectors reporting", Description: "Heard in this range, idle or not. Only the team filter applies.", Width: 6,
+				Kind: Stat, Title: "Collectors reporting", Description: "Heard in this range, idle or not. Only the team filter applies.", Width: 8,
 				Query: reporting(), Values: []string{"collectors"}, Empty: "No collector has reported, so the other figures say nothing yet.",
 				Of: &Denominator{Part: "active", Whole: "collectors", Noun: "heard in the last 24 hours"},
 			}.opening("pipeline-health", "See the collectors"),
 			{
-				Kind: TimeSeries, Title: "Substitution trend", Description: askedTrend, Width: 8,
-				Query: trends, Values: []string{"substitution_rate"}, Empty: "No prompt that asked for a skill got only a rival.",
+				Kind: TimeSeries, Title: "Estimated substitution trend", Description: "Of the requests for a team's skill, by their session's start.", Width: 8,
+				Query: estimated, Values: []string{"substitution_rate"}, Empty: noTeamRequests,
 			},
 			{
-				Kind: TimeSeries, Title: "Neither-used trend", Description: askedTrend, Width: 8,
-				Query: trends, Values: []string{"neither_rate"}, Empty: "No prompt that asked for a skill went without one.",
+				Kind: TimeSeries, Title: "Estimated neither-used trend", Description: "Of all requests, by their session's start.", Width: 8,
+				Query: estimated, Values: []string{"neither_rate"}, Empty: noRequests,
 			},
 			{
 				Kind: TimeSeries, Title: "Silent-shadowing trend", Description: "Of all sessions, by their start.", Width: 8,
 				Query: shadowingRateOverTime(), Values: []string{"rate"}, Empty: nothingHidden,
 			},
+			takenRequestsPanel(),
+			unmetRequestsPanel(),
+			{
+				Kind: TimeSeries, Title: "Declared substitution trend", Description: askedTrend, Width: 12,
+				Query: declared, Values: []string{"substitution_rate"}, Empty: nobodyAsked,
+			},
+			{
+				Kind: TimeSeries, Title: "Declared neither-used trend", Description: askedTrend, Width: 12,
+				Query: declared, Values: []string{"neither_rate"}, Empty: nobodyAsked,
+			},
 			{
 				Kind: Table, Title: "Worst contests", Width: FullWidth,
-				Description: "Where the most requests missed the intended skill.",
-				Query:       worstContests(), Empty: "No request missed a contested skill. " + howContestsArise,
+				Description: "The declared contests whose intended skill was missed most often.",
+				Query:       worstContests(), Empty: "No contest's skill was missed. " + howContestsArise,
 				Links: append(filterBy("repo"), drill("skill", "skill", "See this skill here", "skill", "repo")),
 			},
 			{
@@ -46,7 +62,7 @@ func overview() Dashboard {
 
 func ratesOverTime() *Query {
 	return &Query{
-		Name: "rates-over-time", Title: "Rates over time",
+		Name: "rates-over-time", Title: "Declared rates over time",
 		SQL: `SELECT $bucket(started_at) AS time,
   countIf(outcome = 'substituted') / nullIf(count(), 0) AS substitution_rate,
   countIf(outcome = 'neither') / nullIf(count(), 0) AS neither_rate,

@@ -6,8 +6,8 @@ const eligible = "asked AND NOT deliberate AND NOT maintenance"
 
 const (
 	eligibleNoun = "that asked"
-	eligibleNote = "Rates count only verdicts where a prompt asked for the job, the rival was not typed by name, and the session did not edit the skills."
-	nobodyAsked  = "No prompt asked for a contested skill, so there is no rate."
+	eligibleNote = "Declared rates count only verdicts where a prompt asked for the job, the rival was not typed by name, and the session did not edit the skills."
+	nobodyAsked  = "No contest is declared here, or no prompt asked for one, so there is no rate."
 	noVerdicts   = "No contest was judged here. " + howContestsArise
 
 	howContestsArise = "A contest arises where a repository's skill has a differing copy of the same name, or where .skilltail.yaml declares it."
@@ -49,6 +49,12 @@ func (p Panel) opening(dashboard, title string) Panel {
 // saying returns the panel with another description.
 func (p Panel) saying(description string) Panel {
 	p.Description = description
+	return p
+}
+
+// across returns the panel with another width.
+func (p Panel) across(width int) Panel {
+	p.Width = width
 	return p
 }
 

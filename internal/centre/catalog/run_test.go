@@ -157,7 +157,7 @@ func TestEveryQueryHonoursEveryFilter(t *testing.T) {
 func TestVariableOptions(t *testing.T) {
 	db := catalogtest.Store(t)
 	for name, want := range map[string]string{
-		"repo": "H; blog; shop", "skill": "H; deploy; lint; notes", "agent": "claude-code; codex", "model": "large; small", "team": "; H",
+		"repo": "H; blog; shop", "skill": "H; deploy; journal; lint; notes", "agent": "claude-code; codex", "model": "large; small", "team": "; H",
 	} {
 		variable, _ := catalog.FindVariable(name)
 		result, err := variable.Options.Run(t.Context(), db, catalog.Selection{}, catalog.Axis{})

@@ -17,8 +17,9 @@ func sessionDetail() Dashboard {
 				Kind: Table, Title: "Timeline", Description: "Each session's steps and the guard's decisions in order, after the copies that were hidden as it began.", Width: FullWidth,
 				Query: timeline(), Empty: "No skill was used, changed or hidden, and the guard did not step in.", Links: append(filterBy("session"), toSkill),
 			},
+			latestRequestsPanel(append(filterBy("session"), toSkill)...),
 			{
-				Kind: Table, Title: "Verdicts", Description: "One for each contest, and whether it counts towards the rates.", Width: FullWidth,
+				Kind: Table, Title: "Verdicts", Description: "One for each contest, and whether it counts towards the declared rates.", Width: FullWidth,
 				Query: sessionVerdicts(), Empty: noVerdicts, Links: append(filterBy("session"), toSkill),
 			},
 		},

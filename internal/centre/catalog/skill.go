@@ -3,19 +3,24 @@ package catalog
 func skillDetail() Dashboard {
 	return Dashboard{
 		Name: "skill", Title: "Skill",
-		Description: "One skill's copies, routes, rivals and sessions. Choose it with the Skill filter.",
+		Description: "One skill's copies, routes, requests, rivals and sessions. Choose it with the Skill filter.",
 		Variables:   commonVariables(),
 		Panels: []Panel{
-			usesHeadline(),
-			substitutionRate().opening("substitution", "See the rivals"),
-			neitherRate().opening("neither-used", "See how it was offered"),
-			shadowingRate().opening("silent-shadowing", "See the copies and machines"),
+			estimatedSubstitutionRate().across(8),
+			estimatedNeitherRate().across(8),
+			usesHeadline().across(8),
+			substitutionRate().across(8).opening("substitution", "See the rivals"),
+			neitherRate().across(8).opening("neither-used", "See how it was offered"),
+			shadowingRate().across(8).opening("silent-shadowing", "See the copies and machines"),
 			usesOverTimePanel(16),
 			{
 				Kind: Bars, Title: "Routes", Description: "How it was reached, and which part of it.", Width: 8,
 				Query: routesAndParts(), Values: []string{"instructions", "resources", "scripts"}, Empty: noUses,
 			},
 			usedCopiesPanel(),
+			takenRequestsPanel(),
+			contestedPairsPanel(),
+			latestRequestsPanel(toSession()),
 			substitutionPairsPanel(),
 			{
 				Kind: Table, Title: "Latest uses, with their sessions", Description: "Newest first.", Width: 14,

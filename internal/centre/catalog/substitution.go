@@ -1,23 +1,26 @@
 package catalog
 
 func substitution() Dashboard {
-	const noSurprises, unchosenNoun = "Nothing was substituted, unless on purpose.", "substituted, not on purpose"
+	const noSurprises, unchosenNoun = "No contest's skill was substituted, unless on purpose.", "substituted, not on purpose"
 	totals, habits := substitutionTotals(), substitutionHabits()
 	return Dashboard{
 		Name: "substitution", Title: "Substitution",
 		Description: "Where a rival ran instead of the skill that was meant to.",
 		Variables:   commonVariables(),
 		Panels: []Panel{
-			substitutionRate(),
-			substitutionHeadline(),
+			estimatedSubstitutionRate().across(12),
+			substitutionRate().across(12),
+			takenRequestsPanel(),
+			contestedPairsPanel(),
+			substitutionHeadline().across(8),
 			{
-				Kind: Stat, Title: "Both ran", Description: "The intended skill and a rival ran in the same session.", Width: 6,
+				Kind: Stat, Title: "Both ran", Description: "The intended skill and a rival ran in the same session.", Width: 8,
 				Query: totals, Values: []string{"both"}, Empty: "No contest was judged.",
 				Of: &Denominator{Whole: "verdicts", Noun: "judged"},
 			},
 			{
-				Kind: Stat, Title: "Chosen on purpose", Description: "The person typed the rival's own name. These stay out of the rate.", Width: 6,
-				Query: totals, Values: []string{"on_purpose"}, Empty: "Nothing was substituted.",
+				Kind: Stat, Title: "Chosen on purpose", Description: "The person typed the rival's own name. These stay out of the rate.", Width: 8,
+				Query: totals, Values: []string{"on_purpose"}, Empty: "No contest's skill was substituted.",
 				Of: &Denominator{Whole: "substituted", Noun: "substituted"},
 			},
 			{
@@ -26,13 +29,13 @@ func substitution() Dashboard {
 			},
 			{
 				Kind: Bars, Title: "By repository", Description: "Verdicts in which a rival ran.", Width: 8,
-				Query: substitutionByRepo(), Values: []string{"substituted", "both"}, Empty: "No rival ran in any repository.",
+				Query: substitutionByRepo(), Values: []string{"substituted", "both"}, Empty: "No contest's rival ran in any repository.",
 				Links: filterBy("repo"),
 			},
 			substitutionPairsPanel(),
 			{
 				Kind: Stat, Title: "Rival opened first", Description: "Both ran, but the rival reached the model first.", Width: 8,
-				Query: habits, Values: []string{"rival_first_rate"}, Empty: "No session ran both.",
+				Query: habits, Values: []string{"rival_first_rate"}, Empty: "No session ran both sides of a contest.",
 				Of: &Denominator{Part: "rival_first", Whole: "both", Noun: "where both ran"},
 			},
 			{
@@ -59,7 +62,7 @@ func substitution() Dashboard {
 
 func substitutionRate() Panel {
 	return Panel{
-		Kind: Stat, Title: "Substitution rate", Description: eligibleNote, Width: 6,
+		Kind: Stat, Title: "Declared substitution rate", Description: eligibleNote, Width: 6,
 		Query: substitutionTotals(), Values: []string{"rate"}, Empty: nobodyAsked,
 		Of: &Denominator{Part: "eligible_substituted", Whole: "eligible", Noun: eligibleNoun},
 	}
@@ -67,9 +70,9 @@ func substitutionRate() Panel {
 
 func substitutionPairsPanel() Panel {
 	return Panel{
-		Kind: Table, Title: "Intended → rival", Width: FullWidth,
+		Kind: Table, Title: "Intended → rival (declared)", Width: FullWidth,
 		Description: "The first rival that ran in each session.",
-		Query:       substitutionPairs(), Empty: "No rival ran in place of an intended skill, or beside one.",
+		Query:       substitutionPairs(), Empty: "No contest's rival ran in place of an intended skill, or beside one.",
 		Links: []Link{
 			drill("skill", "skill", "See this skill", "skill"),
 			{Title: "See this rival's uses", Column: "rival", Dashboard: "skill", Set: map[string]string{"skill": "rival"}},
@@ -88,7 +91,7 @@ func substitutionHeadline() Panel {
 
 func substitutionTotals() *Query {
 	return &Query{
-		Name: "substitution-totals", Title: "Substitution",
+		Name: "substitution-totals", Title: "Declared substitution",
 		SQL: `SELECT countIf(outcome = 'substituted') AS substituted,
   countIf(outcome = 'both') AS "both",
   countIf(outcome = 'substituted' AND deliberate) AS on_purpose,
@@ -135,7 +138,7 @@ GROUP BY repo ORDER BY count() DESC, repo`,
 func substitutionPairs() *Query {
 	const copies = "intended_scope, intended_dir, rival, rival_scope, rival_dir"
 	return &Query{
-		Name: "substitution-pairs", Title: "Intended → rival", Limit: 100,
+		Name: "substitution-pairs", Title: "Intended → rival (declared)", Limit: 100,
 		SQL: `SELECT any(contest) AS skill, ` + keysOf(copies) + `,
   countIf(outcome = 'substituted') AS substituted,
   countIf(outcome = 'substituted' AND deliberate) AS on_purpose,

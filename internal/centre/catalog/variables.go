@@ -21,12 +21,17 @@ func Variables() []Variable {
 		sessionVariable("repo", "Repository"),
 		{
 			Name: "skill", Title: "Skill", Multi: true,
-			columns: map[string]string{"verdicts": "contest", "decisions": "contest", "checks": "contest", "sessions": ""},
+			columns: map[string]string{
+				"verdicts": "contest", "decisions": "contest", "checks": "contest", "sessions": "",
+				// These choose a request by the other skill of its pair.
+				"requests.instead": "instead", "requests.peer": "peer",
+			},
 			Options: options("skill", `SELECT DISTINCT value FROM (
   SELECT skill AS value FROM uses WHERE $time(started_at) GROUP BY skill
   UNION ALL SELECT skill FROM shadows WHERE $time(started_at) GROUP BY skill
   UNION ALL SELECT DISTINCT skill FROM installs
   UNION ALL SELECT contest FROM verdicts WHERE $time(started_at) GROUP BY contest
+  UNION ALL SELECT skill FROM requests WHERE $time(started_at) GROUP BY skill
 ) ORDER BY value`),
 		},
 		sessionVariable("agent", "Agent"),

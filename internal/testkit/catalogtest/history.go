@@ -62,6 +62,7 @@ func History() []schema.Update {
 	for i := range history {
 		history[i].Checks = checks(&history[i].Verdicts[0])
 	}
+	addRequests(history)
 	return history
 }
 
