@@ -67,6 +67,13 @@ func panelTables() []panelTable {
 			rival("concat('~/.claude/skills/skill-', toString(i))") + " AS rival_dir", panelChoice("(roll IN (6, 7))", " personal") + " AS rival_scope",
 			panelChoice("r % 4", "off off warn deny") + " AS guard", "3 * (n % 6 = 0) AS checks_decided", "dice % 4 * (n % 6 = 0) AS checks_met",
 		}},
+		{"requests", "number", 100, []string{
+			rowID, at, skill + " AS skill", project + " AS dir", "'project' AS scope", outcome,
+			panelChoice("intDiv(dice, 7) % 8", "whole whole whole whole whole bare hidden unknown") + " AS offered",
+			rival("concat('skill-', toString(i))") + " AS instead", rival("concat('~/.claude/skills/skill-', toString(i))") + " AS instead_dir",
+			panelChoice("(roll IN (6, 7))", " personal") + " AS instead_scope",
+			"if(k % 10 = 0, [concat('skill-', toString(k + 1))], []) AS also_fit",
+		}},
 		{"sessions", "number * 2", 50, []string{
 			"'' AS id", "started_at + dice % 3600 AS ended_at", "dice % 900000 AS input_tokens", "dice % 700000 AS cached_tokens",
 			"dice % 20000 AS output_tokens", "30 AS skills_offered", "2000 + m AS listing_tokens", "if(m % 20 = 0, [" + skill + "], []) AS bare",
