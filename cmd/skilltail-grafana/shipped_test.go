@@ -222,7 +222,7 @@ func TestShippedOverviewGivesThePlantedRates(t *testing.T) {
 	h := start(t, pipetest.Paper(t))
 	month := catalog.Selection{From: time.Now().AddDate(0, 0, -30), To: time.Now()}
 	got := map[string]string{}
-	want := map[string]string{"Substitution rate": "12.1% of 1000", "Neither-used rate": "38.0% of 1000"}
+	want := map[string]string{"Declared substitution rate": "12.1% of 1000", "Declared neither-used rate": "38.0% of 1000"}
 	for _, panel := range shipped(t, "dashboards/overview.json", "targets") {
 		if title := panel["title"].(string); want[title] != "" {
 			grid, _ := h.ask(t, panel["targets"].([]any)[0].(object), month)
