@@ -39,7 +39,7 @@ func filler(seed string) string {
 
 func (m *machine) putInstructions(dir, edition string) {
 	name := path.Base(dir)
-	m.write(dir+"/SKILL.md", fmt.Sprintf("---\nname: %s\ndescription: %s\n---\nSimulated steps, %s.\n%s", name, description(name), edition, filler(name)))
+	m.write(dir+"/SKILL.md", fmt.Sprintf("---\nname: %s\ndescription: %q\n---\nSimulated steps, %s.\n%s", name, description(name), edition, filler(name)))
 }
 
 // putSkill installs or replaces a skill. Copies of one edition are identical.

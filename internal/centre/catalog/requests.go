@@ -10,7 +10,7 @@ const (
 	wentUnused = "outcome IN ('substituted', 'neither')"
 
 	noRequests     = "No request for a skill has arrived, so there is no estimate."
-	noTeamRequests = "No request for a team's skill has arrived, so there is no estimate."
+	noTeamRequests = "No request for a team's skill has arrived, so there is no estimate of substitution."
 )
 
 func estimatedSubstitutionRate() Panel {

@@ -6,7 +6,7 @@ package catalog
 func takenRequestsPanel() Panel {
 	return Panel{
 		Kind: Table, Title: "Asked for → ran instead (estimated)", Width: FullWidth,
-		Description: "To be sure of a pair, declare it as a contest in .skilltail.yaml. To dismiss it, list it under not_rivals.",
+		Description: "Where a pair is no contest yet, declare it in .skilltail.yaml, or dismiss it there under not_rivals.",
 		Query:       takenRequests(), Empty: "No skill was seen to take a request for a team's skill.",
 		Links: append(toSkillDetail(), toSkillIn("instead")),
 	}
