@@ -35,7 +35,7 @@ func library() Dashboard {
 			},
 			{
 				Kind: Table, Title: "Dead weight", Width: FullWidth,
-				Description: "Installed, and not loaded, read or run. Whether prompts asked for it is an estimate. Each claim covers only the filters above, and the collectors and period in its row.",
+				Description: "Installed, and not loaded, read or run. Demand is an estimate, from the prompts of the sessions checked. Each claim covers only the filters above, and the collectors and period in its row.",
 				Query:       deadWeight(), Empty: "No installed skill went unused in sessions that had it.", Links: toSkillDetail(),
 			},
 			{

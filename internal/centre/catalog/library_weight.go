@@ -101,7 +101,7 @@ FROM ` + withDemand(exposures(ownerHash+" NOT IN "+used+" AND "+unknownCopy+" NO
 GROUP BY skill, scope, home, reason ORDER BY sessions DESC, skill, scope, home, reason`,
 		Columns: append(ownerColumns(), text("reason", "Reason").as(Tag), count("collectors", "Collectors"), count("sessions", "Sessions, at least"),
 			moment("first_session", "From"), moment("last_session", "To"),
-			text("demand", "Asked for").as(Tag).under("reason"), count("requests", "Requests seen").in(Orange), count("matched_sessions", "Sessions matched")),
+			text("demand", "Demand").as(Tag), count("requests", "Requests").in(Orange), count("matched_sessions", "Sessions checked")),
 	}
 }
 

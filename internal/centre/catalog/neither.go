@@ -12,12 +12,12 @@ func neitherUsed() Dashboard {
 			unmetRequestsPanel(),
 			neitherHeadline().across(8),
 			{
-				Kind: Stat, Title: "Intended skill ran", Description: "Alone or beside a rival, over the declared rate's denominator.", Width: 8,
+				Kind: Stat, Title: "Intended skill ran (declared)", Description: "Alone or beside a rival, over the declared rate's denominator.", Width: 8,
 				Query: totals, Values: []string{"intended_rate"}, Empty: nobodyAsked,
 				Of: &Denominator{Part: "eligible_intended", Whole: "eligible", Noun: eligibleNoun},
 			},
 			{
-				Kind: Stat, Title: "Not fully offered", Description: "The model was shown only the skill's name, or not even that.", Width: 8,
+				Kind: Stat, Title: "Not fully offered (declared)", Description: "The model was shown only the skill's name, or not even that.", Width: 8,
 				Query: totals, Values: []string{"not_offered"}, Empty: "No contest's skill was passed over.",
 				Of: &Denominator{Whole: "neither", Noun: "where neither ran"},
 			},
@@ -27,7 +27,7 @@ func neitherUsed() Dashboard {
 				Empty: "No prompt asked for a contest's job. " + howContestsArise,
 			},
 			{
-				Kind: Table, Title: "By how the skill was offered", Width: FullWidth,
+				Kind: Table, Title: "By how the skill was offered (declared)", Width: FullWidth,
 				Description: "A model can hardly choose a skill whose description it never saw.",
 				Query:       neitherByOffer(), Empty: nobodyAsked,
 			},
@@ -50,7 +50,7 @@ func neitherRate() Panel {
 
 func neitherHeadline() Panel {
 	return Panel{
-		Kind: Stat, Title: "Neither used", Width: 6,
+		Kind: Stat, Title: "Neither used (declared)", Width: 6,
 		Description: "A prompt asked for the job, and no skill in the contest ran.",
 		Query:       neitherTotals(), Values: []string{"neither"}, Empty: "No contest was judged.",
 		Of: &Denominator{Whole: "verdicts", Noun: "judged"},
@@ -107,7 +107,7 @@ GROUP BY skill ORDER BY neither DESC, verdicts DESC, skill`,
 
 func neitherByOffer() *Query {
 	return &Query{
-		Name: "neither-by-offer", Title: "Neither used, by how the skill was offered",
+		Name: "neither-by-offer", Title: "Declared neither used, by how the skill was offered",
 		SQL: `SELECT offered,
   multiIf(offered = 'whole', 'Its name and description', offered = 'bare', 'Only its name',
     offered = 'hidden', 'Nothing of the intended copy', 'The transcript does not say') AS meaning,

@@ -23,7 +23,7 @@ func overview() Dashboard {
 				Of: &Denominator{Part: "active", Whole: "collectors", Noun: "heard in the last 24 hours"},
 			}.opening("pipeline-health", "See the collectors"),
 			{
-				Kind: TimeSeries, Title: "Estimated substitution trend", Description: "Of the requests for a team's skill, by their session's start.", Width: 8,
+				Kind: TimeSeries, Title: "Estimated substitution trend", Description: "Of requests for a team's skill, by session start.", Width: 8,
 				Query: estimated, Values: []string{"substitution_rate"}, Empty: noTeamRequests,
 			},
 			{

@@ -43,7 +43,7 @@ FROM (
 WHERE chosen AND substituted + "both" > 0 ORDER BY substituted DESC, "both" DESC, ` + keys,
 		Columns: append(ownerColumns(), text("instead", "Rival that ran"),
 			text("instead_scope", "Scope").as(Tag).under("instead"), text("instead_dir", "Copy").as(Path).under("instead"),
-			count("requests", "Requests for the skill"), count("substituted", "Substituted").in(Red), ratio("rate", "Rate").in(Red),
+			count("requests", "Requests"), count("substituted", "Substituted").in(Red), ratio("rate", "Rate").in(Red),
 			count("both", "Both ran"), count("machines", "Machines"), moment("last_seen", "Last seen")),
 	}
 }
@@ -66,7 +66,7 @@ FROM (
 GROUP BY pair, home HAVING neither < sessions ORDER BY sessions DESC, skill, other, home`,
 		Columns: []Column{
 			text("skill", "Skill"), text("home", "Repository").under("skill"), text("other", "Other skill"), count("sessions", "Sessions that asked"),
-			count("skill_ran", "First ran").in(Blue), count("other_ran", "Other ran").in(Purple),
+			count("skill_ran", "Only it ran").in(Blue), count("other_ran", "Only the other").in(Purple),
 			count("both", "Both ran"), count("neither", "Neither ran").in(Orange), moment("last_seen", "Last seen"),
 		},
 	}

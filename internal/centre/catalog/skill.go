@@ -18,6 +18,7 @@ func skillDetail() Dashboard {
 				Query: routesAndParts(), Values: []string{"instructions", "resources", "scripts"}, Empty: noUses,
 			},
 			usedCopiesPanel(),
+			unmetRequestsPanel(),
 			takenRequestsPanel(),
 			contestedPairsPanel(),
 			latestRequestsPanel(toSession()),

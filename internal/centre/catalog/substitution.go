@@ -14,17 +14,17 @@ func substitution() Dashboard {
 			contestedPairsPanel(),
 			substitutionHeadline().across(8),
 			{
-				Kind: Stat, Title: "Both ran", Description: "The intended skill and a rival ran in the same session.", Width: 8,
+				Kind: Stat, Title: "Both ran (declared)", Description: "The intended skill and a rival ran in the same session.", Width: 8,
 				Query: totals, Values: []string{"both"}, Empty: "No contest was judged.",
 				Of: &Denominator{Whole: "verdicts", Noun: "judged"},
 			},
 			{
-				Kind: Stat, Title: "Chosen on purpose", Description: "The person typed the rival's own name. These stay out of the rate.", Width: 8,
+				Kind: Stat, Title: "Chosen on purpose", Description: "The person typed the rival's own name. These stay out of the declared rate.", Width: 8,
 				Query: totals, Values: []string{"on_purpose"}, Empty: "No contest's skill was substituted.",
 				Of: &Denominator{Whole: "substituted", Noun: "substituted"},
 			},
 			{
-				Kind: TimeSeries, Title: "Outcomes over time", Description: "Every verdict, by its session's start.", Width: 16,
+				Kind: TimeSeries, Title: "Declared outcomes over time", Description: "Every verdict, by its session's start.", Width: 16,
 				Query: outcomesOverTime(), Values: []string{"substituted", "both", "neither", "intended"}, Empty: noVerdicts,
 			},
 			{
@@ -53,7 +53,7 @@ func substitution() Dashboard {
 				Query: ratesByModel(), Empty: nobodyAsked, Links: append(filterBy("agent"), filterBy("model")...),
 			},
 			{
-				Kind: Table, Title: "Latest substitutions", Description: "Leaving out those chosen on purpose.", Width: FullWidth,
+				Kind: Table, Title: "Latest substitutions (declared)", Description: "Leaving out those chosen on purpose.", Width: FullWidth,
 				Query: latestSubstitutions(), Empty: noSurprises, Links: append(filterBy("skill"), toSession()),
 			},
 		},
@@ -82,7 +82,7 @@ func substitutionPairsPanel() Panel {
 
 func substitutionHeadline() Panel {
 	return Panel{
-		Kind: Stat, Title: "Substituted", Width: 6,
+		Kind: Stat, Title: "Substituted (declared)", Width: 6,
 		Description: "Only a rival ran. Each contest in each session gets one verdict.",
 		Query:       substitutionTotals(), Values: []string{"substituted"}, Empty: "No contest was judged.",
 		Of: &Denominator{Whole: "verdicts", Noun: "judged"},
@@ -110,7 +110,7 @@ FROM verdicts WHERE $time(started_at) AND $filters(verdicts)`,
 
 func outcomesOverTime() *Query {
 	return &Query{
-		Name: "outcomes-over-time", Title: "Outcomes over time",
+		Name: "outcomes-over-time", Title: "Declared outcomes over time",
 		SQL: `SELECT $bucket(started_at) AS time,
   countIf(outcome = 'substituted') AS substituted,
   countIf(outcome = 'both') AS "both",
@@ -182,7 +182,7 @@ FROM verdicts WHERE $time(started_at) AND $filters(verdicts)`,
 
 func ratesByModel() *Query {
 	return &Query{
-		Name: "rates-by-model", Title: "Rates by agent and model", Limit: 30,
+		Name: "rates-by-model", Title: "Declared rates by agent and model", Limit: 30,
 		SQL: "SELECT " + keysOf("agent, model") + ", " + askedRates + `
 ` + groupedBy("agent, model", selected("verdicts")) + ` HAVING eligible > 0 ORDER BY eligible DESC, agent, model`,
 		Columns: append([]Column{text("agent", "Agent"), text("model", "Model")}, askedRateColumns()...),
@@ -192,7 +192,7 @@ func ratesByModel() *Query {
 func latestSubstitutions() *Query {
 	rows := selected("verdicts") + " AND " + unchosen
 	return &Query{
-		Name: "latest-substitutions", Title: "Latest substitutions", Limit: 10,
+		Name: "latest-substitutions", Title: "Latest substitutions (declared)", Limit: 10,
 		SQL: `SELECT session, contest AS skill, repo, rival, rival_dir, machine, started_at
 FROM ` + rows + " AND " + amongLatest(rows) + `
 ORDER BY started_at DESC, session, agent, collector, skill`,
