@@ -28,7 +28,7 @@ linters:
             - {pkg: github.com/skilltail/skilltail, desc: "the events depend on nothing of ours"}
         base:
           list-mode: lax
-          files: ["**/internal/base/**", "!$test"]
+          files: ["**/internal/base/**", "**/internal/sample/**", "!$test"]
           allow:
             - github.com/skilltail/skilltail/internal/base
           deny:

@@ -21,7 +21,8 @@ var (
 	// statements open a clause that tells or asks, and doesn't command.
 	statements = strings.Fields(`
 		the a an this that these those it it's its there they my our your which what when where how who if in on of for
-		with from after before because since have has had i've we've i'm am should not only all each some any more or`)
+		with from after before because since have has had i've we've i'm am should not only all each some any more or
+		think guess mean see wrote said`)
 	// afterAuxiliary follow a "do" that is no command: "do we need a plan?"
 	afterAuxiliary = strings.Fields(`we you i they have not`)
 	// lightVerbs take the job as their object: "make a checkpoint".
