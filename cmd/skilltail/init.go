@@ -4,31 +4,40 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/doctor"
 	"github.com/skilltail/skilltail/cmd/internal/draft"
+	"github.com/skilltail/skilltail/cmd/internal/policyedit"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
+	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
 var _ = register(newInitCommand)
 
 func newInitCommand(flags *sharedFlags) *cobra.Command {
 	var force, dryRun bool
+	var pair pairFlags
 	cmd := &cobra.Command{
 		Use:   "init [DIR]",
-		Short: "Write a starter policy from what doctor finds",
+		Short: "Write a starter policy from what doctor finds, or settle one pair in it",
 		Long: `Init writes .skilltail.yaml at the root of DIR's repository, with a contest for
-each of the team's skills. Likely rivals, and each skill's MUST and NEVER
-sentences, are offered as comments to adopt.
+each of the team's skills. Likely rivals, example prompts, and each skill's MUST
+and NEVER sentences are offered as comments to adopt.
+
+With --contest or --not-rivals it adds only that, keeps the rest of the file with
+its comments, and creates the file if there is none.
 
 DIR lies inside the root (default: the working folder).`,
-		Example: "  skilltail init --dry-run\n  skilltail init ~/work/shop",
-		Args:    cobra.MaximumNArgs(1),
+		Example: "  skilltail init --dry-run\n  skilltail init ~/work/shop\n" +
+			"  skilltail init --contest code-review --rival review\n  skilltail init --not-rivals pdf,docx",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var warnings fault.Log
 			defer warnings.Print(cmd.ErrOrStderr())
@@ -41,7 +50,20 @@ DIR lies inside the root (default: the working folder).`,
 				return err
 			}
 			report := doctor.Examine(machine, dir)
-			text, contests := draft.Draft(report)
+			if pair.areGiven(cmd) {
+				file, err := pair.edit(cmd, machine, report)
+				if err != nil {
+					return err
+				}
+				if dryRun {
+					_, err := cmd.OutOrStdout().Write(file.After)
+					return err
+				}
+				return saveEdit(cmd.OutOrStdout(), file)
+			}
+			text, contests := draft.Draft(report, func(s *doctor.Skill) intent.Skill {
+				return machine.Skills.Job(&skills.Copy{Name: s.Name, Dir: s.Dir})
+			})
 			if dryRun {
 				_, err := io.WriteString(cmd.OutOrStdout(), text)
 				return err
@@ -54,12 +76,30 @@ DIR lies inside the root (default: the working folder).`,
 			if err := draft.Save(file, text, force); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s with %s.\nUncomment the rivals and constraints that you want, then run `skilltail scan`.\n",
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s with %s.\nUncomment the rivals, examples and constraints that you want, then run `skilltail scan`.\n",
 				safetext.Line(file), output.Plural(contests, "contest"))
 			return err
 		},
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "replace the policy that is there")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the policy, and write nothing")
+	pair.addTo(cmd)
 	return cmd
+}
+
+// saveEdit writes a policy, and shows the lines that changed.
+func saveEdit(w io.Writer, file *policyedit.File) error {
+	if !file.Changed() {
+		_, err := fmt.Fprintf(w, "%s already says so.\n", safetext.Line(file.Path))
+		return err
+	}
+	if err := file.Save(); err != nil {
+		return err
+	}
+	fmt.Fprintf(w, "Wrote %s:\n", safetext.Line(file.Path))
+	for line := range strings.Lines(file.Diff()) {
+		fmt.Fprintf(w, "  %s\n", safetext.Line(strings.TrimSuffix(line, "\n")))
+	}
+	_, err := fmt.Fprintln(w, "`skilltail scan` shows the effect on the sessions that you already have.")
+	return err
 }

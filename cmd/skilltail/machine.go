@@ -1,12 +1,15 @@
 package main
 
 import (
+	"path/filepath"
+
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/footprint"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/output"
+	"github.com/skilltail/skilltail/internal/base/safetext"
 	"github.com/skilltail/skilltail/internal/judge/scan"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/parser/agents"
@@ -28,6 +31,18 @@ func (f *sharedFlags) machine(report fault.Reporter) (*transcript.Machine, error
 		machine.DataDir, _ = f.DataDir() // with no data folder there is no log
 	}
 	return machine, nil
+}
+
+// machineFlags returns --root and --home as they were given, for a command that is
+// suggested. Without them it would read, and might edit, another machine's files.
+func (f *sharedFlags) machineFlags() (words []string) {
+	if f.Root != "" {
+		words = append(words, "--root", safetext.Argument(filepath.ToSlash(f.Root), "ROOT"))
+	}
+	if f.Home != "" {
+		words = append(words, "--home", safetext.Argument(filepath.ToSlash(f.Home), "HOME"))
+	}
+	return words
 }
 
 // scanHistory judges the given files, or else the machine's whole history.

@@ -15,7 +15,8 @@ func newScanCommand(flags *sharedFlags) *cobra.Command {
 		Use:   "scan [FILE...]",
 		Short: "Judge your history in one pass, with no servers and nothing stored",
 		Long: `Scan reads every transcript of every supported agent, and shows which copy of
-which skill ran, where a rival ran instead, and what was shadowed by what.
+which skill ran, where a rival ran instead, and what was shadowed by what. With no
+policy, it estimates from your prompts which skills were asked for and missed.
 
 FILEs are loose transcripts to read instead; the agent is detected from content.`,
 		Example: "  skilltail scan --since 7d\n  skilltail scan --format json session.jsonl",
@@ -33,7 +34,9 @@ FILEs are loose transcripts to read instead; the agent is detected from content.
 			defer warnings.Print(cmd.ErrOrStderr())
 			out, home := cmd.OutOrStdout(), machine.Host.Home
 			if flags.Format == output.Table {
-				return scanreport.WriteSummary(out, result, home, warnings.Count())
+				return scanreport.WriteSummary(out, result, scanreport.Options{
+					Home: home, Warnings: warnings.Count(), Policy: machine.Policies.For, Flags: flags.machineFlags(),
+				})
 			}
 			if len(result.Sessions) == 0 {
 				scanreport.WriteWhereSearched(cmd.ErrOrStderr(), result, home)

@@ -13,6 +13,7 @@ import (
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -28,7 +29,9 @@ const opening = `# Which skill is meant for which job. ` + "`skilltail scan`" + 
 #
 # A contest takes:
 #   rivals       names or globs; a differing copy of the same name is always one
-#   when         RE2 patterns for the prompts that ask; by default, the name's words
+#   examples     prompts that ask for the job, as plain sentences in any language;
+#                not_examples are some that don't. The skill's own text counts too.
+#   when         RE2 patterns for the prompts that ask, in place of that estimate
 #   guard        off, warn or deny a rival, after ` + "`skilltail hook install`" + `
 #   constraints  what a session must or must never do, for ` + "`skilltail check`" + `:
 #                {shell: '^git push'}, {write: 'notes/*'} or {reply: 'Done'}
@@ -47,14 +50,14 @@ const ending = `
 #   - name: no-force-push
 #     never: {shell: '^git push .*--force'}
 
-# Skills that only look alike, which doctor is not to suggest again.
+# Skills that only look alike, which scan and doctor are not to pair again.
 # not_rivals: [[pdf, docx]]
 `
 
 // Draft returns a valid policy, and how many contests it declares: one for each
 // of the team's skills, or in the home folder for each personal one. It names no
-// path, as the file is meant to be committed.
-func Draft(report *doctor.Report) (text string, contests int) {
+// path, as the file is meant to be committed. JobOf gives what a skill says of its job.
+func Draft(report *doctor.Report, jobOf func(*doctor.Skill) intent.Skill) (text string, contests int) {
 	var b strings.Builder
 	b.WriteString(opening)
 	scopes := []schema.Scope{schema.ScopeManaged, schema.ScopeProject, schema.ScopeNested}
@@ -69,7 +72,7 @@ func Draft(report *doctor.Report) (text string, contests int) {
 				continue
 			}
 			seen[name] = true
-			contest := draftContest(report, &skill)
+			contest := draftContest(report, &skill, jobOf(&skill))
 			if b.Len()+len(contest) > policy.MaxBytes-roomForTheEnding {
 				b.WriteString("  # More skills are left out, as a policy can't be larger.\n")
 				return b.String() + ending, contests
@@ -90,7 +93,7 @@ func Draft(report *doctor.Report) (text string, contests int) {
 	return b.String() + ending, contests
 }
 
-func draftContest(report *doctor.Report, skill *doctor.Skill) string {
+func draftContest(report *doctor.Report, skill *doctor.Skill, job intent.Skill) string {
 	const indent = "    "
 	text := "  - skill: " + scalar(skill.Name) + "\n"
 	if skill.Scope == schema.ScopePersonal {
@@ -114,7 +117,9 @@ func draftContest(report *doctor.Report, skill *doctor.Skill) string {
 			text += comment(indent, fmt.Sprintf("# %s may do the same job: %s", other, pair.Reason))
 		}
 	}
-	text += indent + "# rivals: [" + strings.Join(rivals, ", ") + "]\n" + indent + "# guard: warn\n"
+	text += indent + "# rivals: [" + strings.Join(rivals, ", ") + "]\n"
+	text += draftExamples(indent, job)
+	text += indent + "# guard: warn\n"
 
 	found, uses := demands(skill.Body), map[string]int{}
 	if len(found) > 0 {

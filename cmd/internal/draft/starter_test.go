@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/skilltail/skilltail/cmd/internal/doctor"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -24,6 +25,32 @@ func parse(t *testing.T, text string) *policy.Policy {
 	return parsed
 }
 
+func describedJob(s *doctor.Skill) intent.Skill {
+	return intent.Skill{Name: s.Name, Description: s.Description}
+}
+
+func TestExamplesComeFromTheSkillsOwnText(t *testing.T) {
+	check := func(job intent.Skill, examples, notExamples []string) {
+		t.Helper()
+		report := &doctor.Report{Repo: "/shop", Skills: []doctor.Skill{{Name: "save", Scope: schema.ScopeProject}}}
+		text, _ := Draft(report, func(*doctor.Skill) intent.Skill { return job })
+		if c := parse(t, text).Contests[0]; len(c.Examples) > 0 {
+			t.Errorf("examples apply before they are adopted:\n%s", text)
+		}
+		c := parse(t, strings.ReplaceAll(text, "\n    # ", "\n    ")).Contests[0]
+		if !slices.Equal(c.Examples, examples) || !slices.Equal(c.NotExamples, notExamples) {
+			t.Errorf("got %q and %q from\n%s", c.Examples, c.NotExamples, text)
+		}
+	}
+	check(intent.Skill{}, nil, nil)
+	check(intent.Skill{Description: "Save the work. Use it often."}, []string{"Save the work"}, nil)
+	check(intent.Skill{
+		Description: `Use when someone says "save my place".`,
+		Examples:    []string{strings.Repeat("long ", 100), "保存:\n\"进度\""},
+		NotExamples: []string{"Save a file", "Save my place"},
+	}, []string{`保存: "进度"`, "save my place"}, []string{"Save a file"})
+}
+
 func TestDemands(t *testing.T) {
 	want := []demand{{"NEVER commit.", true, true}, {"You MUST NOT push.", true, true}, {"You must write a note in notes/x.md.", false, false}}
 	if got := demands(body); !slices.Equal(got, want) {
@@ -36,7 +63,7 @@ func TestSuggestionsApplyOnlyOnceAdopted(t *testing.T) {
 		Repo:   "/shop",
 		Skills: []doctor.Skill{{Name: "save", Scope: schema.ScopeProject, Body: body}, {Name: "stash", Scope: schema.ScopePersonal}},
 		Rivals: []doctor.Rival{{AName: "save", BName: "stash", Reason: "alike"}},
-	})
+	}, describedJob)
 	if c := parse(t, text).Contests; len(c) != 1 || c[0].Skill != "save" || len(c[0].Rivals)+len(c[0].Constraints) > 0 || c[0].Guard != policy.GuardOff {
 		t.Fatalf("contests: %+v", c)
 	}
@@ -56,7 +83,7 @@ func TestOddSkillsCannotSpoilTheDraft(t *testing.T) {
 			Repo:   "/shop",
 			Skills: []doctor.Skill{{Name: odd, Scope: schema.ScopeProject}, {Name: "save", Scope: schema.ScopeProject, Body: "NEVER " + odd}},
 			Rivals: []doctor.Rival{{AName: "save", BName: odd, Reason: odd}},
-		})
+		}, func(*doctor.Skill) intent.Skill { return intent.Skill{Examples: []string{odd}} })
 		if got := parse(t, text).Contests; len(got) != contests || got[contests-1].Skill != "save" || strings.Contains(text, "\x1b") {
 			t.Errorf("%q gave\n%s", odd, text)
 		}
@@ -65,11 +92,11 @@ func TestOddSkillsCannotSpoilTheDraft(t *testing.T) {
 
 func TestPersonalSkillsAreDeclaredOnlyAtHome(t *testing.T) {
 	report := &doctor.Report{Repo: "/shop", Home: "/home/dev", Skills: []doctor.Skill{{Name: "save", Scope: schema.ScopePersonal}}}
-	if text, _ := Draft(report); len(parse(t, text).Contests) != 0 {
+	if text, _ := Draft(report, describedJob); len(parse(t, text).Contests) != 0 {
 		t.Errorf("in a repository:\n%s", text)
 	}
 	report.Repo = report.Home
-	if text, _ := Draft(report); parse(t, text).Contests[0].Scope != schema.ScopePersonal {
+	if text, _ := Draft(report, describedJob); parse(t, text).Contests[0].Scope != schema.ScopePersonal {
 		t.Errorf("at home:\n%s", text)
 	}
 }

@@ -1,5 +1,6 @@
 // Package explain answers "why didn't my skill run?" for one name: which copies
-// exist, which one each agent loads, what ran lately, and what to do.
+// exist, which one each agent loads, what ran lately, and what to do. It also
+// shows which skills a prompt asks for.
 package explain
 
 import (
@@ -7,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
@@ -24,9 +26,12 @@ type Explanation struct {
 	// Diffs compares each differing copy with the first.
 	Diffs    []Diff   `json:"diffs"`
 	History  History  `json:"history"`
+	Requests Requests `json:"requests"`
 	Remedies []string `json:"remedies"`
 
 	home, repoRoot string
+	// declared is the policy's contest for the skill, or nil.
+	declared *policy.Contest
 }
 
 // Copy is one installed copy, whichever agents find it.
@@ -109,17 +114,19 @@ func Explain(machine *transcript.Machine, name, dir string, history []session.Re
 		e.Agents = append(e.Agents, View{Agent: a.Name, Rule: a.Precedence, title: a.Title, inventory: machine.Skills.Inventory(a, dir, nil)})
 	}
 	e.Skill = e.resolve(name)
+	e.declared = machine.Policies.For(e.repoRoot).ContestOf(e.Skill)
 	e.findCopies(machine.Skills)
 	for i := range e.Agents {
 		view := &e.Agents[i]
-		e.judge(view, session.Assess(view.inventory, machine.Policies.For(e.repoRoot)), e.latest(history, view.Agent))
+		e.judge(view, session.Assess(view.inventory, machine.Policies.For(e.repoRoot)), latestIn(history, view.Agent, e.repoRoot))
 	}
 	rank := func(c Copy) int {
 		return slices.Index([]bool{c.Intended, c.installed.InRepository(), c.Dir != "", true}, true)
 	}
 	slices.SortStableFunc(e.Copies, func(a, b Copy) int { return cmp.Compare(rank(a), rank(b)) })
 	e.History = e.recall(history)
-	if len(e.Copies) == 0 && len(e.History.Recent) == 0 {
+	e.Requests = e.recallRequests(history)
+	if len(e.Copies) == 0 && len(e.History.Recent)+len(e.Requests.Recent) == 0 {
 		return nil, e.unknownName()
 	}
 	e.Diffs = compareCopies(machine, e.Copies)
@@ -169,10 +176,10 @@ func (e *Explanation) copyOf(c *skills.Copy) *Copy {
 	return nil
 }
 
-// latest returns an agent's last session in the repository, or nil.
-func (e *Explanation) latest(history []session.Report, agentName string) *session.Report {
+// latestIn returns an agent's last session in a repository, or nil.
+func latestIn(history []session.Report, agentName, repoRoot string) *session.Report {
 	for i := len(history) - 1; i >= 0; i-- {
-		if history[i].Agent == agentName && history[i].RepoRoot == e.repoRoot {
+		if history[i].Agent == agentName && history[i].RepoRoot == repoRoot {
 			return &history[i]
 		}
 	}

@@ -33,7 +33,7 @@ func check(t *testing.T, m *testhome.Machine, name string, texts ...string) {
 	var out strings.Builder
 	if e, err := explain.Explain(open(t, m), name, testhome.Repo, scantest.Run(t, m).Sessions); err != nil {
 		out.WriteString(err.Error())
-	} else if err := e.WriteText(&out); err != nil {
+	} else if err := e.WriteText(&out, new(explain.Quotes)); err != nil {
 		t.Fatal(err)
 	}
 	for _, text := range texts {

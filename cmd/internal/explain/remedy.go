@@ -29,7 +29,7 @@ func (e *Explanation) remedies(history []session.Report) []string {
 		for _, entry := range view.Copies {
 			add(e.remedyFor(&view, entry))
 		}
-		if len(view.Copies) == 0 && e.Copies[0].Dir != "" && e.latest(history, view.Agent) != nil {
+		if len(view.Copies) == 0 && e.Copies[0].Dir != "" && latestIn(history, view.Agent, e.repoRoot) != nil {
 			add(e.remedyForUnfound(&view))
 		}
 		unguarded = unguarded || slices.ContainsFunc(view.Contests, func(c Contest) bool { return len(c.Rivals) > 0 && c.Guard != "deny" })
@@ -44,6 +44,9 @@ func (e *Explanation) remedies(history []session.Report) []string {
 	}
 	if e.History.unanswered > 0 {
 		add(fmt.Sprintf("In %s a prompt asked for the job and no skill for it ran. Put the words that people ask with into the description.", output.Plural(e.History.unanswered, "session")))
+	}
+	for _, remedy := range e.requestRemedies() {
+		add(remedy)
 	}
 	if unguarded {
 		add("To have rivals refused, set `guard: deny` on the contest in .skilltail.yaml (`skilltail init` starts one), and run `skilltail hook install`.")

@@ -21,8 +21,9 @@ const (
 	versionBytes = 12
 )
 
-// WriteText prints the explanation for a person, with the remedies last.
-func (e *Explanation) WriteText(out io.Writer) error {
+// WriteText prints the explanation for a person, with the remedies last. Quotes
+// has overheard the history being read.
+func (e *Explanation) WriteText(out io.Writer, quotes *Quotes) error {
 	if _, err := fmt.Fprintf(out, "%s, as seen from %s\n", safetext.Line(e.Skill), e.short(e.Dir)); err != nil {
 		return err
 	}
@@ -31,7 +32,9 @@ func (e *Explanation) WriteText(out io.Writer) error {
 		write func(*bytes.Buffer)
 	}{
 		{"Copies", e.writeCopies}, {"Who loads which", e.writeAgents}, {"Contests", e.writeContests},
-		{"Differences", e.writeDiffs}, {"Lately", e.writeHistory}, {"What to do", e.writeRemedies},
+		{"Differences", e.writeDiffs}, {"Lately", e.writeHistory},
+		{"Requests (estimated from your prompts)", func(w *bytes.Buffer) { e.writeRequests(w, quotes) }},
+		{"What to do", e.writeRemedies},
 	} {
 		var body bytes.Buffer
 		if section.write(&body); body.Len() > 0 {

@@ -2,6 +2,7 @@ package scanreport
 
 import (
 	"io"
+	"strings"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/base/fault"
@@ -86,7 +87,7 @@ func WriteCSV(w io.Writer, r *scan.Result) error {
 	grid := output.Grid{Columns: []string{
 		"event", "agent", "session", "time", "repo", "cwd", "skill", "dir", "scope", "version",
 		"via", "part", "subagent", "why", "change", "winner", "loser", "silent", "contest", "outcome", "first", "asked",
-		"constraint", "exclusive", "result",
+		"constraint", "exclusive", "result", "instead", "instead_dir", "also_fit", "offered",
 	}}
 	type cells map[string]any
 	for _, report := range r.Sessions {
@@ -115,6 +116,12 @@ func WriteCSV(w io.Writer, r *scan.Result) error {
 		}
 		for _, v := range report.Verdicts {
 			add("verdict", report.StartedAt, cells{"contest": v.Contest, "outcome": v.Outcome, "first": v.First, "asked": v.Asked})
+		}
+		for _, q := range report.Requests {
+			add("request", q.At, cells{
+				"skill": q.Skill, "dir": q.Dir, "scope": q.Scope, "outcome": q.Outcome,
+				"instead": q.Instead, "instead_dir": q.InsteadDir, "also_fit": strings.Join(q.AlsoFit, ","), "offered": q.Offered,
+			})
 		}
 	}
 	return grid.Write(w, output.CSV)

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/paths"
@@ -65,6 +64,7 @@ func (t tally) write(w io.Writer, keys int, columns ...string) {
 type summary struct {
 	agents, ran, silent, otherShadows, contests, checks, failures tally
 	uses, sessionsWithUses                                        int
+	requests                                                      requests
 	// declared is set once a verdict comes from a policy.
 	declared bool
 }
@@ -82,6 +82,7 @@ func where(report *session.Report, dir string, scope schema.Scope) string {
 
 func (s *summary) add(report *session.Report) {
 	s.agents.add([3]string{report.Agent}, 0)
+	s.requests.add(report)
 	if s.uses += len(report.Uses); len(report.Uses) > 0 {
 		s.sessionsWithUses++
 	}
@@ -116,14 +117,15 @@ func (s *summary) add(report *session.Report) {
 	}
 }
 
-// WriteSummary prints what ran, what was shadowed by what, and what to try next.
-func WriteSummary(out io.Writer, r *scan.Result, home string, warnings int) error {
+// WriteSummary prints what was asked for and missed, what ran, what was shadowed by what, and what to try next.
+func WriteSummary(out io.Writer, r *scan.Result, o Options) error {
 	w := bufio.NewWriter(out)
 	if len(r.Sessions) == 0 {
-		WriteWhereSearched(w, r, home)
+		WriteWhereSearched(w, r, o.Home)
 		return w.Flush()
 	}
 	s := summary{agents: tally{}, ran: tally{}, silent: tally{}, otherShadows: tally{}, contests: tally{}, checks: tally{}, failures: tally{}}
+	s.requests = requests{jobs: map[[3]string]*job{}, pairs: map[[3]string]*pair{}}
 	for i := range r.Sessions {
 		s.add(&r.Sessions[i])
 	}
@@ -137,8 +139,23 @@ func WriteSummary(out io.Writer, r *scan.Result, home string, warnings int) erro
 	}
 	fmt.Fprintf(w, "%s from %s to %s (%s)\n", output.Plural(len(r.Sessions), "session"),
 		r.Sessions[0].StartedAt.Local().Format(time.DateOnly), r.Sessions[len(r.Sessions)-1].StartedAt.Local().Format(time.DateOnly), strings.Join(agents, ", "))
-	fmt.Fprintf(w, "%s in %d of them; %s read, with %s\n", output.Plural(s.uses, "skill use"), s.sessionsWithUses, output.Plural(r.Files, "file"), output.Plural(warnings, "warning"))
+	fmt.Fprintf(w, "%s in %d of them; %s read, with %s\n", output.Plural(s.uses, "skill use"), s.sessionsWithUses, output.Plural(r.Files, "file"), output.Plural(o.Warnings, "warning"))
 
+	// Estimates lead, unless a policy gives verdicts.
+	jobs, pairs := s.requests.worst(&o), s.requests.contested(&o)
+	writeEstimates := func() {
+		if len(jobs) > 0 {
+			heading("Asked for and missed (estimated from your prompts; a session counts once)")
+			writeJobs(w, jobs, &o)
+		}
+		if len(pairs) > 0 {
+			heading("Contested (estimated): two skills fit, and nobody has said which is meant")
+			writePairs(w, pairs, &o)
+		}
+	}
+	if !s.declared {
+		writeEstimates()
+	}
 	if len(s.silent) > 0 {
 		heading("Silently shadowed: the agent loads a different copy than your team's")
 		s.silent.write(w, 3, "skill", "loaded", "hidden", "sessions")
@@ -150,6 +167,9 @@ func WriteSummary(out io.Writer, r *scan.Result, home string, warnings int) erro
 	if len(s.checks) > 0 {
 		heading("Constraints: did the session do what the intended skill asks?")
 		s.checks.write(w, 3, "skill", "constraint", "outcome", "broken", "met", "unknown")
+	}
+	if s.declared {
+		writeEstimates()
 	}
 	if len(s.ran) > 0 {
 		heading("What ran")
@@ -164,60 +184,8 @@ func WriteSummary(out io.Writer, r *scan.Result, home string, warnings int) erro
 		s.failures.write(w, 3, "skill", "via", "why", "times")
 	}
 	heading("Next")
-	s.writeNextSteps(w)
+	s.writeNextSteps(w, jobs, &o)
 	return w.Flush()
-}
-
-// writeNextSteps offers the commands that fit what was found, the most pressing first.
-func (s *summary) writeNextSteps(w io.Writer) {
-	var steps [][2]string
-	explain := func(skill, why string) {
-		steps = append(steps, [2]string{"explain " + shellWord(skill), why})
-	}
-	switch missed := s.mostMissed(); {
-	case len(s.silent) > 0:
-		worst := s.silent.ranked()[0]
-		fmt.Fprintf(w, "  Rename or remove %s, so that the team's %s runs.\n", safetext.Line(worst[1]), safetext.Line(worst[0]))
-		explain(worst[0], "in its project: how the copies differ, and why that one wins")
-	case missed != "":
-		explain(missed, "in its project: why it didn't run, and what to do")
-	case len(s.otherShadows) > 0:
-		explain(s.otherShadows.ranked()[0][0], "in its project: which copy wins in each agent")
-	}
-	steps = append(steps, [2]string{"doctor", "likely rivals under other names, and faults in your skills"})
-	if !s.declared {
-		steps = append(steps, [2]string{"init", "a starter policy, to see where such a rival ran instead"})
-	}
-	steps = append(steps, [2]string{"up", "charts of all this, kept live"})
-	width := 0
-	for _, step := range steps {
-		width = max(width, len(step[0]))
-	}
-	for _, step := range steps {
-		fmt.Fprintf(w, "  skilltail %-*s  %s\n", width, step[0], step[1])
-	}
-}
-
-// mostMissed returns the contest whose intended skill most often didn't run, or "".
-func (s *summary) mostMissed() (contest string) {
-	most := 0
-	for _, key := range s.contests.ranked() {
-		if substituted, neither := s.contests[key][2], s.contests[key][4]; substituted+neither > most {
-			contest, most = key[0], substituted+neither
-		}
-	}
-	return contest
-}
-
-// shellWord returns a name that is safe to paste into any shell, or else a placeholder.
-func shellWord(name string) string {
-	odd := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.:", r)
-	}
-	if name == "" || name[0] == '-' || strings.ContainsFunc(name, odd) {
-		return "SKILL"
-	}
-	return name
 }
 
 // WarnOfBlindSpots names each agent and version that was not fully understood.

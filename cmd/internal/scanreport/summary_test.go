@@ -13,7 +13,7 @@ func TestNextStepsFitTheFindings(t *testing.T) {
 	check := func(rows schema.Rows, want string) {
 		t.Helper()
 		var out strings.Builder
-		if err := WriteSummary(&out, &scan.Result{Sessions: []session.Report{{Rows: rows}}}, "/home/dev", 0); err != nil {
+		if err := WriteSummary(&out, &scan.Result{Sessions: []session.Report{{Rows: rows}}}, Options{}); err != nil {
 			t.Fatal(err)
 		}
 		var commands []string
@@ -29,7 +29,7 @@ func TestNextStepsFitTheFindings(t *testing.T) {
 	}
 	check(schema.Rows{}, "doctor, init, up")
 	check(schema.Rows{Shadows: []schema.Shadow{{Skill: "deploy", Silent: true}}}, "explain deploy, doctor, init, up")
-	check(schema.Rows{Shadows: []schema.Shadow{{Skill: "a;b"}}}, "explain SKILL, doctor, init, up")
+	check(schema.Rows{Shadows: []schema.Shadow{{Skill: "a;b"}}}, "explain 'a;b', doctor, init, up")
 	check(schema.Rows{Verdicts: []schema.Verdict{{Contest: "lint", Declared: true, Outcome: schema.OutcomeNeither}}}, "explain lint, doctor, up")
 	check(schema.Rows{Verdicts: []schema.Verdict{{Contest: "lint", Declared: true, Outcome: schema.OutcomeIntended}}}, "doctor, up")
 }

@@ -79,6 +79,18 @@ func (l *Loader) For(root string) *Policy {
 	return l.merged[root]
 }
 
+// IsOrganisations reports whether the organisation's policy has a contest for a
+// skill, so that no other layer's counts.
+func (l *Loader) IsOrganisations(skill string) bool {
+	if l.orgFile == "" {
+		return false
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	org := l.load(l.orgFile, disk.ReadLocal)
+	return org != nil && org.ContestOf(skill) != nil
+}
+
 func (l *Loader) load(name string, read func(string, int64) ([]byte, error)) *Policy {
 	file := l.files[name]
 	if file == nil {

@@ -59,6 +59,11 @@ type key struct {
 	read func(*yaml.Node)
 }
 
+// KeyName returns the key that a person means, as in "Not-Rivals" for not_rivals.
+func KeyName(typed string) string {
+	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(typed)))
+}
+
 func (r *reader) mapping(node *yaml.Node, what string, keys ...key) {
 	if node = r.enter(node); node == nil {
 		return
@@ -74,7 +79,7 @@ func (r *reader) mapping(node *yaml.Node, what string, keys ...key) {
 	seen := make([]bool, len(keys))
 	for at := 0; at+1 < len(node.Content); at += 2 {
 		typed := node.Content[at]
-		i := slices.Index(names, strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(typed.Value))))
+		i := slices.Index(names, KeyName(typed.Value))
 		switch {
 		case i < 0:
 			r.fail(typed, "unknown key %q in %s; its keys are %s", safetext.Cut(typed.Value, 80), what, strings.Join(names, ", "))

@@ -32,6 +32,9 @@ const (
 	maxPatternSteps = 200_000
 	maxGlobBytes    = 512
 	maxGlobBraces   = 4
+	// Every prompt is compared with every example.
+	maxExamples     = 200
+	maxExampleBytes = 2000
 )
 
 // Parse reads one policy file. Its error is a fault.Fault that names the line.
@@ -150,6 +153,8 @@ func (p *parser) contests(list *yaml.Node) (contests []Contest) {
 			}},
 			key{"rivals", func(n *yaml.Node) { c.Rivals = p.rivals(n) }},
 			key{"when", func(n *yaml.Node) { c.When = p.patterns(n, "when") }},
+			key{"examples", func(n *yaml.Node) { c.Examples = p.examples(n, "examples", c.NotExamples) }},
+			key{"not_examples", func(n *yaml.Node) { c.NotExamples = p.examples(n, "not_examples", c.Examples) }},
 			key{"guard", func(n *yaml.Node) { c.Guard = Guard(p.choice(n, "guard", "off", "warn", "deny")) }},
 			key{"constraints", func(n *yaml.Node) { c.Constraints = p.constraints(n, false) }},
 		)
@@ -186,6 +191,24 @@ func (p *parser) rivals(list *yaml.Node) []string {
 		}
 	}
 	return globs
+}
+
+// examples reads one of a contest's two lists. Opposite is the other, if it came first.
+func (p *parser) examples(list *yaml.Node, what string, opposite []string) (sentences []string) {
+	for _, node := range p.items(list) {
+		sentence := p.name(node, "a sentence in "+what)
+		switch {
+		case len(sentences) == maxExamples:
+			p.fail(node, "%s has more than %d sentences; keep those that differ most", what, maxExamples)
+			return nil
+		case len(sentence) > maxExampleBytes:
+			p.fail(node, "a sentence in %s is over %d bytes; keep the part that asks", what, maxExampleBytes)
+		case slices.ContainsFunc(opposite, func(other string) bool { return strings.EqualFold(other, sentence) }):
+			p.fail(node, "%q is in both examples and not_examples; keep one", safetext.Cut(sentence, 80))
+		}
+		sentences = append(sentences, sentence)
+	}
+	return sentences
 }
 
 func (p *parser) constraints(list *yaml.Node, areRules bool) (constraints []Constraint) {

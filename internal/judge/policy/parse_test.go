@@ -14,6 +14,8 @@ const everyKey = `contests:
     scope: project
     rivals: ["ship-*"]
     when: [deploy, 'roll-?out']
+    examples: [Ship it, 帮我上线]
+    not_examples: Who deployed this?
     guard: deny
     constraints:
       - name: keeps-notes
@@ -42,6 +44,7 @@ func TestEveryKey(t *testing.T) {
 		"contest":    c.Skill == "deploy" && c.Scope == "project" && c.Guard == GuardDeny,
 		"rivals":     c.IsRival("Ship-It") && !c.IsRival("reship-it") && !c.IsRival(""),
 		"when":       c.When[1].MatchString("start the ROLLOUT"),
+		"examples":   reflect.DeepEqual(c.Examples, []string{"Ship it", "帮我上线"}) && c.NotExamples[0] == "Who deployed this?",
 		"constraint": c.Constraints[0].Exclusive && c.Constraints[0].Must.Write[0] == "notes/*" && c.Constraints[0].Never.Reply[0].MatchString("Sorry"),
 		"rule":       p.Rules[0].Name == "no-push" && p.Rules[0].Never.Shell[0].MatchString("git push"),
 		"not_rivals": reflect.DeepEqual(p.NotRivals, [][]string{{"pdf", "docx"}}),
@@ -49,6 +52,13 @@ func TestEveryKey(t *testing.T) {
 		if !ok {
 			t.Errorf("%s was misread: %+v", what, p)
 		}
+	}
+}
+
+// A new fingerprint has every collector read its history again.
+func TestFingerprintDependsOnTheTextAlone(t *testing.T) {
+	if got := mustParse(t, "contests: [{skill: a}]\n").Fingerprint; got != "7490126335ad7fdf" {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -111,6 +121,10 @@ func TestMessagesNameFileLineAndRemedy(t *testing.T) {
 		{"rules:\n  - name: r", 2, "checks nothing", "add never"},
 		{"rules:\n  - never: {shell: x}", 2, "has no name", "add name"},
 		{"rules:\n  - name: r\n    never: {reply: x}", 3, `unknown key "reply"`, "shell, write"},
+		{"contests:\n  skill: a\n  examples:\n    - fix: the build", 4, "a sentence in examples", "straight quotes"},
+		{"contests:\n  skill: a\n  examples: Go\n  not_examples: go", 4, "in both", "keep one"},
+		{"contests: {skill: a, examples: [" + strings.Repeat("x,", 201) + "]}", 1, "more than 200", "keep those"},
+		{"contests: {skill: a, examples: " + strings.Repeat("x", 2001) + "}", 1, "over 2000 bytes", "keep the part"},
 		{"\nnot_rivals: [[pdf]]", 2, "two names or more", "[[pdf, docx]]"},
 		{"not_rivals: [[&a " + strings.Repeat("A", 100_000) + strings.Repeat(", *a", 100) + "]]", 1, "aliases repeat", "use fewer"},
 		{"not_rivals: [&a [" + strings.Repeat("x,", 1000) + "]" + strings.Repeat(", *a", 200) + "]", 1, "more than 100000 values", "use fewer"},

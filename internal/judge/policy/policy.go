@@ -19,7 +19,7 @@ type Policy struct {
 	// FailClosed makes the hook deny a call that Rules can't be checked on. Any
 	// layer can set it, and none can clear it.
 	FailClosed bool
-	// NotRivals holds groups of names that are not to be suggested as rivals.
+	// NotRivals holds groups of names that are not to be suggested or estimated as rivals.
 	NotRivals [][]string
 	// Fingerprint changes whenever any of the files does. It is empty where
 	// there are none.
@@ -58,6 +58,14 @@ type Contest struct {
 func (c *Contest) IsRival(name string) bool {
 	name = strings.ToLower(name)
 	return name != "" && slices.ContainsFunc(c.Rivals, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+}
+
+// ContestOf returns the contest for a skill, in any letter case, or nil.
+func (p *Policy) ContestOf(skill string) *Contest {
+	if i := slices.IndexFunc(p.Contests, func(c Contest) bool { return strings.EqualFold(c.Skill, skill) }); i >= 0 {
+		return &p.Contests[i]
+	}
+	return nil
 }
 
 // Dismisses reports whether not_rivals has both names in one group, in any letter case.

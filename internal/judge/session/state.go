@@ -52,6 +52,8 @@ type World struct {
 	// Policy gives the policy in force in a repository.
 	Policy func(repoRoot string) *policy.Policy
 	Now    func() time.Time
+	// Overhear, if set, is given each typed prompt. It may be called from several goroutines at once.
+	Overhear func(Overheard)
 
 	menus menus
 }
