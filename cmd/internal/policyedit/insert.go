@@ -25,7 +25,8 @@ func insertions(text string, parent *yaml.Node, name string, item *yaml.Node) []
 	case key == nil && parent.Column <= 1:
 		return []string{text + encode(entry)}
 	case key == nil:
-		return []string{insertBelow(lines, parent.Content[0], parent.Column-1, entry)}
+		lastKey := parent.Content[len(parent.Content)-2]
+		return []string{insertBelow(lines, lastKey, parent.Column-1, entry)}
 	case list.Tag == "!!null":
 		return []string{insertBelow(lines, key, key.Column+1, items)}
 	case list.Style == yaml.FlowStyle:

@@ -47,7 +47,7 @@ func TestOnlyTheAdditionChanges(t *testing.T) {
 	check(declare, "# Ours.«\ncontests:\n  - skill: save\n    rivals: [stash]\n»")
 	check(declare, "contests:\n  # - skill: x\n«  - skill: save\n    rivals: [stash]\n»\n# Rules.\n")
 	check(declare, "contests:\n- skill: a  # why\n\n  # guard: warn\n«- skill: save\n  rivals: [stash]\n»\n# Rules.\nrules:\n")
-	check(declare, "Contests:\r\n  - skill: Save\r\n«    rivals: [stash]\r\n»    guard: deny\r\n")
+	check(declare, "Contests:\r\n  - skill: Save\r\n\r\n    guard: deny\r\n«    rivals: [stash]\r\n»")
 	check(declare, "contests:\n  - skill: save\n    rivals: ['[é]*'«, stash»]  # [sic]\n\n")
 	check(declare, "contests:\n  - skill: save\n    rivals: [«stash»]\n\n")
 	check(declare, "contests:\n  - skill: save\n    rivals:\n      - a\n«      - stash\n»\n  - skill: b\n")
