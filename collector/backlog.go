@@ -7,6 +7,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/skilltail/skilltail/collector/internal/state"
+	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
@@ -18,8 +19,8 @@ type backlog struct {
 	pending map[string]transcript.File
 	// unreadable holds the last error of each file that can't be read.
 	unreadable map[string]string
-	// roots holds the policy fingerprint of each repository that was seen.
-	roots map[string]string
+	// roots holds the policy files of each repository that was seen, as they last were.
+	roots map[string]policy.Versions
 	// held holds when each held session is to be judged again.
 	held map[string]time.Time
 }
@@ -28,7 +29,7 @@ type backlog struct {
 func restoreBacklog(store *state.Store, rules rules, now time.Time) (*backlog, error) {
 	b := &backlog{
 		saved: map[string]transcript.Stamp{}, pending: map[string]transcript.File{}, unreadable: map[string]string{},
-		roots: map[string]string{}, held: map[string]time.Time{},
+		roots: map[string]policy.Versions{}, held: map[string]time.Time{},
 	}
 	// A file counts as read unless the rules that it was read under have changed.
 	restoreFile := func(path string, record *state.File) {
@@ -37,7 +38,7 @@ func restoreBacklog(store *state.Store, rules rules, now time.Time) (*backlog, e
 			b.saved[path] = record.Stamp
 		}
 		for root := range record.Policies {
-			b.roots[root] = rules.fingerprint(root)
+			b.roots[root] = rules.versions(root)
 		}
 	}
 	// A held session is due now, unless it still waits for its parent.

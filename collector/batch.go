@@ -17,6 +17,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
@@ -40,14 +41,14 @@ type batch struct {
 	// readings says how well each file could be read.
 	readings []schema.Reading
 	// roots and held are merged into the backlog once the batch is saved.
-	roots map[string]string
+	roots map[string]policy.Versions
 	held  map[string]time.Time
 }
 
 func newBatch(r *reader, tx *bolt.Tx) *batch {
 	return &batch{
 		reader: r, tx: tx, now: r.machine.World.Now(), sessions: newOpenSessions(tx),
-		touched: map[*state.Session]bool{}, roots: map[string]string{}, held: map[string]time.Time{},
+		touched: map[*state.Session]bool{}, roots: map[string]policy.Versions{}, held: map[string]time.Time{},
 	}
 }
 
@@ -101,7 +102,9 @@ func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 
 	// Save how far the file was read.
 	delete(r.backlog.unreadable, file.Path)
-	maps.Copy(b.roots, record.Policies)
+	for root := range record.Policies {
+		b.roots[root] = r.rules.versions(root)
+	}
 	record.Stamp, record.GoneAt = file.Stamp, time.Time{}
 	size := file.Size
 	if offset <= size {
@@ -113,7 +116,7 @@ func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 // link notes a file in the sessions that it touched, and their repositories in its record.
 func (b *batch) link(path string, record *state.File) {
 	if record.Policies == nil {
-		record.Policies = map[string]string{}
+		record.Policies = map[string]policy.Versions{}
 	}
 	if record.Repos == nil {
 		record.Repos = map[string]string{}
@@ -123,7 +126,7 @@ func (b *batch) link(path string, record *state.File) {
 			touched.Files = append(touched.Files, path)
 		}
 		if inv := touched.State.Inventory; inv != nil {
-			record.Policies[inv.Repo.Root] = b.reader.rules.fingerprint(inv.Repo.Root)
+			record.Policies[inv.Repo.Root] = b.reader.rules.versions(inv.Repo.Root)
 			record.Repos[inv.Repo.Root] = inv.Repo.Name
 		}
 	}

@@ -96,6 +96,7 @@ func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 		l := newLaptop(t, p)
 		installReviewers(l.Machine)
 		l.Write(repoPolicy, contest)
+		places := newPlaces(t, seed, p, l)
 		parent := testhome.NewClaude("parent")
 		history := randomSteps(r, parent)
 		subagent := parent.Subagent("a1")
@@ -119,13 +120,15 @@ func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 			if queues[i] = queues[i][1:]; len(queues[i]) == 0 {
 				queues = slices.Delete(queues, i, i+1)
 			}
+			places.step()
 			l.Options.Now = later(time.Duration(step) * time.Minute)
 			l.Collect()
 		}
 		t.Log("seed", seed)
+		places.restore()
 		l.AwaitScan()
 	}
-	expect(t, p, "SELECT count() FROM sessions", "[[24]]")
+	expect(t, p, "SELECT count() FROM sessions WHERE id NOT LIKE 'place%'", "[[24]]")
 	expect(t, p, "SELECT DISTINCT outcome FROM requests ORDER BY outcome", "[[both] [intended] [neither] [substituted]]")
 }
 
@@ -139,7 +142,7 @@ func TestViewsFollowThePolicy(t *testing.T) {
 		{"", "[]"},
 		{contest, "[[a substituted true]]"},
 		{"contests: [{skill: checkpoint}]", "[[b neither true]]"},
-		{"", "[]"},
+		{"# Nothing is contested.", "[]"},
 	} {
 		l.Remove(repoPolicy)
 		if change.policy != "" {

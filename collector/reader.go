@@ -16,6 +16,7 @@ import (
 	"github.com/skilltail/skilltail/collector/internal/state"
 	"github.com/skilltail/skilltail/collector/internal/watch"
 	"github.com/skilltail/skilltail/internal/instrument"
+	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
@@ -124,23 +125,31 @@ func (r *reader) readPending(ctx context.Context, progress func()) error {
 // changed since.
 func (r *reader) followPolicies() error {
 	r.machine.Policies.Refresh()
-	if !r.rules.policyChanged(r.backlog.roots) {
+	changed := map[string]policy.Versions{}
+	for root, last := range r.backlog.roots {
+		if today := r.rules.versions(root); today != last {
+			changed[root] = today
+		}
+	}
+	if len(changed) == 0 {
 		return nil
 	}
+	stale := 0
 	err := r.store.View(func(tx *bolt.Tx) error {
 		return state.Files.Each(tx, func(path string, record *state.File) {
 			if file, ok := r.watcher.File(path); ok && r.rules.policyChanged(record.Policies) {
 				r.backlog.pending[path] = file
+				stale++
 			}
 		})
 	})
 	if err != nil {
 		return err
 	}
-	for root := range r.backlog.roots {
-		r.backlog.roots[root] = r.rules.fingerprint(root)
+	maps.Copy(r.backlog.roots, changed)
+	if stale > 0 {
+		r.log.Info("a policy changed; judging again", "transcripts", stale)
 	}
-	r.log.Info("a policy changed; judging again", "transcripts", len(r.backlog.pending))
 	return nil
 }
 
@@ -155,6 +164,8 @@ func (r *reader) commit(ctx context.Context, files []transcript.File, due []stri
 	var b *batch
 	err = r.outbox.Commit(func(tx *bolt.Tx) (outbox.Events, error) {
 		b = newBatch(r, tx)
+		policies := newArchive(tx, r.machine.Skills)
+		r.machine.World.Archive = policies
 		for _, key := range due {
 			b.sessions.load(key)
 		}
@@ -167,9 +178,10 @@ func (r *reader) commit(ctx context.Context, files []transcript.File, due []stri
 		}
 		events, err := b.save()
 		events.TraceParent = instrument.TraceParent(ctx)
-		return events, errors.Join(err, r.store.Anchors.Save())
+		return events, errors.Join(err, policies.save(), r.store.Anchors.Save())
 	})
 	r.transcripts.Open, r.transcripts.Tallied = nil, nil // they refer to the whole batch
+	r.machine.World.Archive = nil
 	if err != nil {
 		return 0, err
 	}

@@ -38,14 +38,15 @@ func (r rules) mustReread(record *state.File) bool {
 	return record.ReadingVersion != session.ReadingVersion || r.policyChanged(record.Policies)
 }
 
-// fingerprint identifies the policy that holds in a repository today.
-func (r rules) fingerprint(root string) string { return r.policies.For(root).Fingerprint }
+// versions identifies the policy files that hold in a repository today.
+func (r rules) versions(root string) policy.Versions { return r.policies.For(root).Layers.Versions() }
 
-// policyChanged reports whether any of the fingerprints, by repository root, is
-// not today's. Prompts are not kept, so files read under it must be read again.
-func (r rules) policyChanged(fingerprints map[string]string) bool {
-	for root, fingerprint := range fingerprints {
-		if r.fingerprint(root) != fingerprint {
+// policyChanged reports whether a policy file is new or edited since earlier,
+// which is by repository root. Prompts are not kept, so transcripts must then be
+// read again. A file that has gone is no change: its sessions keep it.
+func (r rules) policyChanged(earlier map[string]policy.Versions) bool {
+	for root, versions := range earlier {
+		if r.versions(root).AddsTo(versions) {
 			return true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/skilltail/skilltail/collector/internal/revise"
+	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
@@ -35,6 +36,8 @@ const (
 	Sessions Table[Session] = "sessions"
 	// Inventories holds each inventory once, by its digest.
 	Inventories Table[skills.Inventory] = "inventories"
+	// Policies holds the text of each policy file that a session was judged by, by its fingerprint.
+	Policies Table[string] = "policies"
 	// Held holds the sessions whose rows are not sent yet, each with the time to
 	// send them. The zero time means to look again at the next start.
 	Held Table[time.Time] = "held"
@@ -46,9 +49,9 @@ type File struct {
 	Cursor transcript.Cursor `json:"cursor"`
 	// ReadingVersion is the session.ReadingVersion that the file was read with.
 	ReadingVersion int `json:"reading_version,omitempty"`
-	// Policies holds, by repository root, the fingerprint of the policy that the
-	// file was read under.
-	Policies map[string]string `json:"policies,omitempty"`
+	// Policies holds, by repository root, the policy files that were on the disk
+	// when the file was last read.
+	Policies map[string]policy.Versions `json:"policy_versions,omitempty"`
 	// Repos holds the name of each of those repositories.
 	Repos map[string]string `json:"repos,omitempty"`
 	// Withheld is set while the repository rules keep the file's reading back.

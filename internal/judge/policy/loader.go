@@ -50,12 +50,16 @@ func NewLoader(host agent.Host, orgFile string, report fault.Reporter) (*Loader,
 	return &Loader{host: host, orgFile: orgFile, report: report, files: map[string]*loadedFile{}, merged: map[string]*Policy{}}, nil
 }
 
-// Refresh makes the loader look at the files again.
+// Refresh makes the loader look at the files again, and forget the sound ones
+// that nobody has asked for since the last call.
 func (l *Loader) Refresh() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	clear(l.merged)
-	for _, file := range l.files {
+	for name, file := range l.files {
+		if !file.fresh && file.fault == nil {
+			delete(l.files, name)
+		}
 		file.fresh = false
 	}
 }
@@ -75,7 +79,7 @@ func (l *Loader) For(root string) *Policy {
 	if l.orgFile != "" {
 		org = l.load(l.orgFile, disk.ReadLocal)
 	}
-	l.merged[root] = merge(user, repo, org)
+	l.merged[root] = Layers{user, repo, org}.Merge()
 	return l.merged[root]
 }
 

@@ -46,7 +46,7 @@ func Parse(file string, data []byte) (*Policy, error) {
 	}
 	sum := sha256.Sum256(text)
 	p := parser{reader: reader{file: file}}
-	policy := &Policy{Fingerprint: hex.EncodeToString(sum[:8])}
+	policy := &Policy{Fingerprint: hex.EncodeToString(sum[:8]), Text: string(text)}
 	for _, document := range root.Content {
 		p.mapping(document, "the policy",
 			key{"contests", func(n *yaml.Node) { policy.Contests = p.contests(n) }},

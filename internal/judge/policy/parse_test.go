@@ -69,7 +69,7 @@ func TestSpellingsOfOnePolicy(t *testing.T) {
 		"---\n# c\ncontests: [{skill: ' a ', rivals: [b], guard: warn}]\nrules:\nnot rivals: [[x, z]]\n---\n",
 	} {
 		got := mustParse(t, text)
-		if got.Fingerprint = want.Fingerprint; !reflect.DeepEqual(got, want) {
+		if got.Fingerprint, got.Text = want.Fingerprint, want.Text; !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %+v, want %+v", text, got, want)
 		}
 	}

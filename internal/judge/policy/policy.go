@@ -24,6 +24,9 @@ type Policy struct {
 	// Fingerprint changes whenever any of the files does. It is empty where
 	// there are none.
 	Fingerprint string
+	// Text is set for one file, and Layers for several merged.
+	Text   string
+	Layers Layers
 }
 
 // Guard is what the hook does about a rival. Stricter guards are greater.

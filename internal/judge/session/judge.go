@@ -60,7 +60,7 @@ func (s *State) Judge(world *World) (Report, bool) {
 	if j.top == nil || j.top.Started.IsZero() || j.inv == nil {
 		return Report{}, false
 	}
-	j.policy = world.Policy(j.inv.Repo.Root)
+	j.policy = s.policyIn(world)
 
 	// Work out what happened, what was installed, and which copies compete.
 	j.gatherEvents()

@@ -111,9 +111,9 @@ func (r *Recorder) Begin(record agent.Record) {
 		r.takeInventory(t.StartDir, nil)
 	}
 	if r.policy == nil {
-		r.policy = r.World.Policy(r.state.Inventory.Repo.Root)
+		r.policy = r.state.policyIn(r.World)
 		if t.Matches.Policy != r.policy.Fingerprint || t.Matches.ReadingVersion != ReadingVersion {
-			t.Matches = matches{Policy: r.policy.Fingerprint, ReadingVersion: ReadingVersion}
+			r.forgetMatches()
 			r.forgetAsks()
 		}
 	}

@@ -51,7 +51,9 @@ type World struct {
 	Disk shell.FS
 	// Policy gives the policy in force in a repository.
 	Policy func(repoRoot string) *policy.Policy
-	Now    func() time.Time
+	// Archive, if set, lets sessions keep the policy files that leave the disk.
+	Archive Archive
+	Now     func() time.Time
 	// Overhear, if set, is given each typed prompt. It may be called from several goroutines at once.
 	Overhear func(Overheard)
 
@@ -80,6 +82,7 @@ type State struct {
 	// SkillDirs holds the folders that only the transcript calls skills.
 	SkillDirs []string `json:"skill_dirs,omitempty"`
 	Hooked    hooked   `json:"hooked,omitzero"`
+	JudgedBy  judgedBy `json:"judged_by,omitzero"`
 
 	mu sync.Mutex
 }

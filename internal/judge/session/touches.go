@@ -84,7 +84,7 @@ func (t *touch) noteFile(hit skills.Hit, at time.Time) {
 	switch {
 	case t.Part == schema.PartScript && t.File == "":
 		t.File = file.Rel
-		if !file.Modified.After(at) {
+		if !file.Modified.After(at) && !hit.Copy.Linked.After(at) {
 			t.FileVersion = file.Version
 		}
 	case t.Part == schema.PartResource && t.Why == "" && t.Read[file.Rel] == 0:
@@ -113,7 +113,7 @@ func (r *Recorder) asOf(c skills.Copy, t time.Time) skills.Copy {
 	}
 	if seen := r.state.Inventory.At(c.Dir); seen != nil && seen.VersionAt(t) != "" {
 		c.Version = seen.Version
-		c.Cost = seen.Cost
+		c.Real, c.Linked, c.Cost = seen.Real, seen.Linked, seen.Cost
 	}
 	return c
 }

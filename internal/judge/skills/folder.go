@@ -25,6 +25,7 @@ type folder struct {
 	strictYAML     bool
 	version        string
 	oldest, newest time.Time
+	linked         time.Time
 	files          []File
 	cost           Cost
 	// profiles is filled on demand, by the name that the folder goes by.
@@ -39,7 +40,7 @@ func (f *Finder) readFolder(path string) *folder {
 			return nil
 		}
 		if resolved != path {
-			return f.readFolder(resolved)
+			return f.behindLink(path, f.readFolder(resolved))
 		}
 		return f.readRealFolder(resolved)
 	})
@@ -65,6 +66,7 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 		list.addFile(resolved, InstructionsFile, info)
 	}
 	found.files, found.oldest, found.newest = list.files, list.oldest.UTC(), list.newest.UTC()
+	found.linked = f.linkedAt(list.links...)
 
 	if stored, ok := f.lastRead.Load(resolved); ok {
 		if last := stored.(*folder); !list.incomplete && list.sameFiles(last.files) {

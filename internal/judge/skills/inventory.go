@@ -29,12 +29,15 @@ type Copy struct {
 	// Oldest and Newest bound the modification times of the folder and its files.
 	Oldest time.Time `json:"oldest,omitzero"`
 	Newest time.Time `json:"newest,omitzero"`
+	// Linked is when the newest link was made that leads to the folder or to a file of it.
+	Linked time.Time `json:"linked,omitzero"`
 	Cost   Cost      `json:"cost,omitzero"`
 }
 
-// VersionAt returns the copy's version at t, or "" if it has changed since.
+// VersionAt returns the copy's version at t, or "" if it has changed since, or a
+// link may have led elsewhere then.
 func (c *Copy) VersionAt(t time.Time) string {
-	if c.Newest.After(t) {
+	if c.Newest.After(t) || c.Linked.After(t) {
 		return ""
 	}
 	return c.Version

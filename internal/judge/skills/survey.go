@@ -178,5 +178,5 @@ func commandNames(root agent.Root, file string) (name, key string) {
 
 func (c *Copy) setFolder(folder *folder) {
 	c.Real, c.Version, c.Oldest, c.Newest = folder.real, folder.version, folder.oldest, folder.newest
-	c.Cost = folder.cost
+	c.Cost, c.Linked = folder.cost, folder.linked
 }

@@ -42,6 +42,8 @@ type listing struct {
 	entries        int
 	bytes          int64
 	incomplete     bool
+	// links holds the paths of the links that were followed.
+	links []string
 	// copied is when the tree around the skill was copied, if it seems to have been.
 	copied time.Time
 }
@@ -107,6 +109,7 @@ func (l *listing) addFolder(d disk.FS, dir, prefix string, info fs.FileInfo, anc
 			continue
 		}
 		if err == nil && child.Mode()&fs.ModeSymlink != 0 {
+			l.links = append(l.links, path)
 			if path, err = d.Real(path); err == nil {
 				child, err = d.Stat(path)
 			}
@@ -124,7 +127,7 @@ func (l *listing) addFolder(d disk.FS, dir, prefix string, info fs.FileInfo, anc
 
 func (l *listing) sameFiles(other []File) bool {
 	return slices.EqualFunc(l.files, other, func(a, b File) bool {
-		return a.Rel == b.Rel && a.Size == b.Size && a.Modified.Equal(b.Modified)
+		return a.Rel == b.Rel && a.path == b.path && a.Size == b.Size && a.Modified.Equal(b.Modified)
 	})
 }
 

@@ -87,11 +87,18 @@ func (m *Machine) Remove(file string) {
 	m.must(os.RemoveAll(m.Local(file)))
 }
 
-// Link makes link point to target, which is a path of the machine.
+// Link makes link point to target, which is a path of the machine. It is as old as the skills.
 func (m *Machine) Link(link, target string) {
+	m.t.Helper()
+	m.LinkAt(link, target, Installed)
+}
+
+// LinkAt is Link for a link that was made at another time.
+func (m *Machine) LinkAt(link, target string, made time.Time) {
 	m.t.Helper()
 	m.must(os.MkdirAll(filepath.Dir(m.Local(link)), 0o755))
 	m.must(os.Symlink(target, m.Local(link)))
+	m.must(dateLink(m.Local(link), made))
 }
 
 // Skill installs a skill named after dir, with any further files, and returns

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -27,6 +28,7 @@ func Unpack(t testing.TB, packed []byte, dir string) {
 		must(err)
 		if header.Typeflag == tar.TypeSymlink {
 			must(root.Symlink(header.Linkname, header.Name))
+			must(dateLink(filepath.Join(dir, header.Name), header.ModTime))
 			continue
 		}
 		if header.Typeflag == tar.TypeDir {
