@@ -2,6 +2,7 @@ package collector
 
 import (
 	"errors"
+	"maps"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -52,6 +53,20 @@ func restoreBacklog(store *state.Store, rules rules, now time.Time) (*backlog, e
 		return errors.Join(state.Files.Each(tx, restoreFile), state.Held.Each(tx, restoreHeld))
 	})
 	return b, err
+}
+
+// pruneRoots stops following the policies that no transcript was read under.
+func (b *backlog) pruneRoots(tx *bolt.Tx) error {
+	needed := map[string]bool{}
+	err := state.Files.Each(tx, func(_ string, record *state.File) {
+		for root := range record.Policies {
+			needed[root] = true
+		}
+	})
+	if err == nil {
+		maps.DeleteFunc(b.roots, func(root string, _ policy.Versions) bool { return !needed[root] })
+	}
+	return err
 }
 
 // changed takes a file that the watcher has found to be new or changed.

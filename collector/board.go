@@ -10,10 +10,18 @@ import (
 	"github.com/skilltail/skilltail/collector/internal/state"
 )
 
+// stalledAfter is far longer than a transaction takes. A read that outlasts it
+// hangs, as on a lost network disk, or while the system asks for consent.
+const stalledAfter = 5 * time.Minute
+
 // statusBoard is where the collector's goroutines post their parts of the status.
 type statusBoard struct {
 	mu     sync.Mutex
 	status Status
+	// outboxFails is set while the outbox's last round has failed.
+	outboxFails bool
+	// progressAt is when the turn under way began or last got further, and zero between turns.
+	progressAt time.Time
 
 	warnings *warnings
 	now      func() time.Time
@@ -41,8 +49,35 @@ func (b *statusBoard) read() Status {
 	return b.status
 }
 
+// beginTurn notes that reading is under way, until end is called.
+func (b *statusBoard) beginTurn() (end func()) {
+	b.post(func(*Status) { b.progressAt = b.now() })
+	return func() { b.post(func(*Status) { b.progressAt = time.Time{} }) }
+}
+
+func (b *statusBoard) isStalled() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return !b.progressAt.IsZero() && b.now().Sub(b.progressAt) > stalledAfter
+}
+
+// noteHeartbeat leaves the outbox's trouble standing: a small message may pass where batches don't.
+func (b *statusBoard) noteHeartbeat(err error) {
+	b.post(func(s *Status) {
+		if err != nil {
+			s.Undelivered = err.Error()
+			return
+		}
+		s.LastAck = b.now().Truncate(time.Second)
+		if !b.outboxFails {
+			s.Undelivered = ""
+		}
+	})
+}
+
 func (b *statusBoard) noteDelivery(sent int, err error) {
 	b.post(func(s *Status) {
+		b.outboxFails = err != nil
 		if sent > 0 {
 			s.LastAck, s.Undelivered = b.now().Truncate(time.Second), ""
 		}
@@ -81,6 +116,9 @@ func (c *Collector) noteReading() {
 	c.board.post(func(s *Status) {
 		s.Files, s.PendingFiles = watcher.Len(), len(c.reader.backlog.pending)
 		s.Degraded, s.ClockBehind = watcher.Degraded(), behind
+		if !c.board.progressAt.IsZero() {
+			c.board.progressAt = c.board.now()
+		}
 	})
 	if before.Files != watcher.Len() {
 		c.noteSources()

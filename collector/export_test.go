@@ -29,3 +29,8 @@ func (s *Stepper) Tick(ctx context.Context, passed time.Duration, publisher Publ
 
 // Interval returns the time until the next poll.
 func (s *Stepper) Interval() time.Duration { return s.pace.interval }
+
+// Beat sends one heartbeat.
+func (s *Stepper) Beat(ctx context.Context, publisher Publisher) error {
+	return s.collector.sendHeartbeat(ctx, publisher)
+}

@@ -62,12 +62,8 @@ func (c *Collector) sendHeartbeat(ctx context.Context, publisher Publisher) erro
 	})
 
 	err := publisher.Publish(ctx, outbox.NewBatchID(), envelope)
-	switch {
-	case ctx.Err() != nil: // stopping says nothing of the centre
-	case err != nil:
-		c.board.noteDelivery(0, err)
-	default:
-		c.board.noteDelivery(1, nil)
+	if ctx.Err() == nil { // stopping says nothing of the centre
+		c.board.noteHeartbeat(err)
 	}
 	return err
 }

@@ -202,8 +202,13 @@ func (r *reader) pruneIfDue() error {
 		return nil
 	}
 	r.nextPrune = now.Add(pruneInterval)
-	return r.store.Prune(now, func(path string) bool {
+	r.machine.Skills.Prune()
+	err := r.store.Prune(now, func(path string) bool {
 		_, exists := r.watcher.File(path)
 		return exists
 	})
+	if err != nil {
+		return err
+	}
+	return errors.Join(r.libraries.Prune(now), r.store.View(r.backlog.pruneRoots))
 }

@@ -70,12 +70,14 @@ func (c *Collector) Status() Status {
 // Ready returns nil while events flow. Its errors hold no path or cause, so
 // anyone may see them.
 func (c *Collector) Ready(context.Context) error {
-	status := c.Status()
+	status := c.board.read()
 	switch {
 	case status.Undelivered != "":
 		return errors.New("events can't be sent")
 	case status.Paused != "":
 		return errors.New("reading is paused")
+	case c.board.isStalled():
+		return errors.New("reading is stalled")
 	}
 	return nil
 }

@@ -149,6 +149,7 @@ const (
 func (c *Collector) step(ctx context.Context, now time.Time, depth depth) error {
 	// Reading may take long, and the libraries' schedule counts from its end.
 	started := time.Now()
+	defer c.board.beginTurn()()
 	if depth == sweepFirst {
 		c.reader.sweep(now)
 		c.noteSources()

@@ -53,6 +53,7 @@ the same, and costs less when idle.`,
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "The collector is installed and started. Check it with: skilltail status%s\n",
 			flags.dataArgument())
+		fmt.Fprint(cmd.OutOrStdout(), service.Caveat(runtime.GOOS))
 		return nil
 	}
 	return cmd

@@ -72,7 +72,7 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 	}
 	defer source.Close()
 
-	config.CollectorID, config.Resend = source.ID(), source.Resend
+	config.CollectorID, config.Resend, config.Collecting = source.ID(), source.Resend, source.Ready
 	config.Collect = func(ctx context.Context, publisher *bus.Publisher) error { return source.Run(ctx, publisher) }
 	config.Ready = func() {
 		fmt.Fprintf(cmd.OutOrStdout(), `skilltail is up at %s

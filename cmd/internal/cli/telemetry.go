@@ -13,7 +13,9 @@ import (
 func StartTelemetry(cmd *cobra.Command, listen string) (*exporters.Telemetry, error) {
 	logger := NewLogger(cmd)
 	name := "skilltail-" + strings.TrimPrefix(cmd.Name(), "skilltail-")
-	exporters, err := exporters.Start(cmd.Context(), exporters.Service{Name: name, Version: Version(), Logger: logger})
+	exporters, err := exporters.Start(cmd.Context(), exporters.Service{
+		Name: name, Version: Version(), Logger: logger, SharesEnvironment: cmd.Name() != "ingest",
+	})
 	if err == nil && exporters.Metrics() != nil && listen == "" {
 		logger.Warn("OTEL_METRICS_EXPORTER asks for a Prometheus route, but nothing listens; pass --listen 127.0.0.1:9464")
 	}

@@ -18,14 +18,15 @@ type settings struct{ traces, metrics, events export }
 
 // readSettings leaves the other OTEL_ variables to the SDK. Its errors quote no
 // value, since a misplaced one may be a secret.
-func readSettings() (s settings, err error) {
+// Tolerate is given each mistake that only turns a signal off, and returns it or nil.
+func readSettings(tolerate func(error) error) (s settings, err error) {
 	if strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
 		return s, nil
 	}
-	if s.traces, err = readExport("TRACES"); err != nil {
+	if s.traces, err = readExport("TRACES"); tolerate(err) != nil {
 		return s, err
 	}
-	if s.metrics, err = readExport("METRICS"); err != nil {
+	if s.metrics, err = readExport("METRICS"); tolerate(err) != nil {
 		return s, err
 	}
 	wanted, err := strconv.ParseBool(cmp.Or(os.Getenv(eventsVariable), "false"))
@@ -56,7 +57,7 @@ func readExport(signal string) (e export, err error) {
 		case name == "prometheus" && signal == "METRICS":
 			e.prometheus = true
 		default:
-			return e, fmt.Errorf("%s names an exporter that skilltail lacks; use otlp, none, or for metrics prometheus", variable)
+			return export{}, fmt.Errorf("%s names an exporter that skilltail lacks; use otlp, none, or for metrics prometheus", variable)
 		}
 	}
 	if !e.otlp {
@@ -64,14 +65,14 @@ func readExport(signal string) (e export, err error) {
 	}
 	// The SDK would fall back to localhost without failing.
 	if address, err := url.Parse(endpoint); endpoint != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
-		return e, fmt.Errorf("%s is malformed; write http://HOST:PORT or https://HOST:PORT", endpointVariable)
+		return export{}, fmt.Errorf("%s is malformed; write http://HOST:PORT or https://HOST:PORT", endpointVariable)
 	}
 	switch variable, protocol := otlpSetting(signal, "PROTOCOL"); protocol {
 	case "", "http/protobuf":
 	case "grpc":
 		e.grpc = true
 	default:
-		return e, fmt.Errorf("%s must be http/protobuf or grpc", variable)
+		return export{}, fmt.Errorf("%s must be http/protobuf or grpc", variable)
 	}
 	return e, nil
 }

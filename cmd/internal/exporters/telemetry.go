@@ -34,6 +34,18 @@ type Service struct {
 	Name, Version string
 	// Logger hears of failed exports.
 	Logger *slog.Logger
+	// SharesEnvironment is set for a command that people start from their own shell,
+	// whose OTEL_ variables may be meant for another program.
+	SharesEnvironment bool
+}
+
+// tolerate returns a mistake in the OTEL_ variables, unless a warning will do.
+func (s Service) tolerate(mistake error) error {
+	if mistake == nil || !s.SharesEnvironment {
+		return mistake
+	}
+	s.Logger.Warn("skilltail can't follow an OTEL_ variable, and leaves that part of its own telemetry off", "cause", mistake)
+	return nil
 }
 
 // Telemetry is a process's running exporters.
@@ -43,18 +55,19 @@ type Telemetry struct {
 	shutdowns []func(context.Context) error
 }
 
-// Start enables the instruments if any signal is configured. It fails on a mistaken
-// setting, and never because a receiver can't be reached.
+// Start enables the instruments if any signal is configured. It may fail on a mistaken
+// setting, but never because a receiver can't be reached.
 func Start(ctx context.Context, service Service) (*Telemetry, error) {
 	t := &Telemetry{disable: func() {}}
-	configured, err := readSettings()
+	service.Logger = cmp.Or(service.Logger, slog.New(slog.DiscardHandler))
+	configured, err := readSettings(service.tolerate)
 	if err != nil {
 		return nil, err
 	}
 	if configured == (settings{}) {
 		return t, nil
 	}
-	reportFailures(cmp.Or(service.Logger, slog.New(slog.DiscardHandler)))
+	reportFailures(service.Logger)
 	// The SDK's host and process detectors are left out: they tell the user's
 	// name, paths and arguments.
 	origin, err := resource.New(ctx, resource.WithTelemetrySDK(), resource.WithAttributes(
@@ -63,7 +76,7 @@ func Start(ctx context.Context, service Service) (*Telemetry, error) {
 		attribute.String("service.instance.id", rand.Text()),
 	), resource.WithFromEnv())
 	if err != nil {
-		return nil, errors.New("OTEL_RESOURCE_ATTRIBUTES is malformed; write KEY=VALUE,KEY=VALUE")
+		return t, service.tolerate(errors.New("OTEL_RESOURCE_ATTRIBUTES is malformed; write KEY=VALUE,KEY=VALUE"))
 	}
 	tracer, traceErr := t.startTraces(ctx, configured.traces, origin)
 	meter, metricErr := t.startMetrics(ctx, configured.metrics, origin)
@@ -74,7 +87,12 @@ func Start(ctx context.Context, service Service) (*Telemetry, error) {
 	}
 	if err != nil {
 		t.Shutdown(ctx)
-		return nil, fmt.Errorf("start telemetry; check the OTEL_ variables: %w", err)
+		t.metrics = nil
+		return t, service.tolerate(fmt.Errorf("start telemetry; check the OTEL_ variables: %w", err))
+	}
+	if service.SharesEnvironment && (configured.traces.otlp || configured.metrics.otlp) {
+		service.Logger.Info("skilltail sends its own traces or metrics where the OTEL_ variables say; " +
+			"if those are meant for another program, start it with OTEL_SDK_DISABLED=true")
 	}
 	t.disable = disable
 	return t, nil

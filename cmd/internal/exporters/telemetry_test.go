@@ -177,6 +177,31 @@ func TestMistakenSettingsAreNamedButNotQuoted(t *testing.T) {
 	}
 }
 
+func TestAnotherProgramsSettingsOnlyWarnOnALaptop(t *testing.T) {
+	r := otlptest.New(t)
+	for setting, traced := range map[string]bool{
+		"OTEL_METRICS_EXPORTER=console":         true,
+		"OTEL_EXPORTER_OTLP_PROTOCOL=http/json": false,
+		"OTEL_EXPORTER_OTLP_ENDPOINT=SECRET":    false,
+		"OTEL_RESOURCE_ATTRIBUTES=SECRET":       false,
+	} {
+		setEnv(t, "OTEL_EXPORTER_OTLP_ENDPOINT="+r.URL, setting)
+		var log bytes.Buffer
+		running, err := exporters.Start(t.Context(), exporters.Service{Logger: slog.New(slog.NewTextHandler(&log, nil)), SharesEnvironment: true})
+		if err != nil {
+			t.Fatalf("%s: %v", setting, err)
+		}
+		before := len(r.Spans())
+		_, done := instrument.Read(t.Context())
+		done(1, 1, nil)
+		running.Shutdown(t.Context())
+		name, _, _ := strings.Cut(setting, "=")
+		if !strings.Contains(log.String(), name) || strings.Contains(log.String(), "SECRET") || (len(r.Spans()) > before) != traced {
+			t.Errorf("%s: %d spans, and the log is %s", setting, len(r.Spans())-before, &log)
+		}
+	}
+}
+
 func TestARefusingReceiverIsLoggedOnce(t *testing.T) {
 	setEnv(t, "OTEL_EXPORTER_OTLP_ENDPOINT="+otlptest.New(t).URL+"/wrong", "OTEL_EXPORTER_OTLP_HEADERS=key=SECRET")
 	var log bytes.Buffer

@@ -40,6 +40,17 @@ func (u Unit) Text(system string) (string, error) {
 	return "", fmt.Errorf(`there is no user service for %s; have your own supervisor run "skilltail collect"`, system)
 }
 
+// Caveat returns the lines that whoever installs the service on a system should read, if any.
+func Caveat(system string) string {
+	switch system {
+	case "darwin":
+		return "For repositories in Documents, Desktop or Downloads, give it Full Disk Access, now and after each upgrade.\n"
+	case "windows":
+		return "Its task runs conhost.exe --headless, which some security products report. Tell whoever watches yours.\n"
+	}
+	return ""
+}
+
 func (u Unit) systemd() string {
 	quote := func(word string) string {
 		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(word) + `"`

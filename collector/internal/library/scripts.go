@@ -17,14 +17,7 @@ func (t *Tracker) noteScripts(
 	tx *bolt.Tx, install *schema.Install, c *skills.Copy,
 ) (earlier, added []schema.Script, err error) {
 	// Load what was sent of this copy.
-	repo, place := "", install.Dir
-	if c.InRepository() {
-		repo = install.Repo
-	}
-	if c.Scope == schema.ScopePlugin {
-		place = install.Agent + "/" + c.Key // each release has a folder of its own
-	}
-	key := t.Reducer.Hash(repo + "\x00" + place)
+	key, repo := t.scriptsKey(install, c)
 	isFirst := !scripts.Has(tx, key)
 	var known []schema.Script
 	if err := scripts.Get(tx, key, &known); err != nil {
@@ -50,7 +43,20 @@ func (t *Tracker) noteScripts(
 		row.ID = t.Reducer.Hash(strings.Join(parts, "\x00"))
 		known = append(known, row)
 	}
-	return known[:sent], known[sent:], scripts.Put(tx, key, &known)
+	kept := worthKeeping(known)
+	return known[:sent], known[sent:], scripts.Put(tx, key, &kept)
+}
+
+// scriptsKey returns a copy's key in scripts, and its repository if it lies in one.
+func (t *Tracker) scriptsKey(install *schema.Install, c *skills.Copy) (key, repo string) {
+	place := install.Dir
+	if c.InRepository() {
+		repo = install.Repo
+	}
+	if c.Scope == schema.ScopePlugin {
+		place = install.Agent + "/" + c.Key // each release has a folder of its own
+	}
+	return t.Reducer.Hash(repo + "\x00" + place), repo
 }
 
 func stateOf(script *schema.Script, known []schema.Script) schema.ScriptState {

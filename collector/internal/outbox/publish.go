@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -93,14 +94,17 @@ func (s Sender) round(ctx context.Context) (sent int, err error) {
 			sent++
 		}
 	}
+
+	// Batches that can't be deleted stay at the head, and so hold up the rest.
+	var stuck error
+	if sent > 0 {
+		stuck = s.Outbox.remove(batches[:sent])
+	}
 	if ctx.Err() == nil {
-		s.Report(sent, err)
+		s.Report(sent, cmp.Or(stuck, err))
 	}
-	if sent == 0 {
-		return 0, err
-	}
-	if err := s.Outbox.remove(batches[:sent]); err != nil {
-		return 0, err
+	if stuck != nil {
+		return 0, stuck
 	}
 	return sent, err
 }

@@ -7,14 +7,16 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"runtime"
 	"runtime/debug"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
+
+	"github.com/skilltail/skilltail/internal/base/fault"
 )
 
 // A damaged state file has the first suffix until its outbox is saved, so that
@@ -45,13 +47,13 @@ func guardInUse(work func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		cause := recover()
-		_, isRuntime := cause.(runtime.Error)
-		if _, isFault := cause.(interface{ Addr() uintptr }); isRuntime && !isFault {
+		if cause == nil {
+			return
+		}
+		if !fault.IsMemoryFault(cause) && !strings.HasPrefix(fault.PanicSite().Function, "go.etcd.io/bbolt") {
 			panic(cause)
 		}
-		if cause != nil {
-			err = fmt.Errorf("%w: its pages can't be followed", ErrDamaged)
-		}
+		err = fmt.Errorf("%w: its pages can't be followed", ErrDamaged)
 	}()
 	return work()
 }

@@ -13,7 +13,8 @@ import (
 const goneFor = 7 * 24 * time.Hour
 
 // Prune bounds the state by forgetting transcripts that are long gone, and the
-// sessions and inventories that only they needed. Their rows stay at the centre.
+// sessions, inventories and policies that nothing needs any more.
+// Their rows stay at the centre.
 func (s *Store) Prune(now time.Time, exists func(path string) bool) error {
 	// Find the files that have gone or come back, without writing.
 	changed := map[string]*File{}
@@ -34,7 +35,7 @@ func (s *Store) Prune(now time.Time, exists func(path string) bool) error {
 			}
 		})
 	})
-	if err != nil || len(changed)+len(expired) == 0 {
+	if err != nil {
 		return err
 	}
 
@@ -45,9 +46,6 @@ func (s *Store) Prune(now time.Time, exists func(path string) bool) error {
 				return err
 			}
 		}
-		if len(expired) == 0 {
-			return nil
-		}
 		return errors.Join(Files.Delete(tx, expired...), pruneSessions(tx))
 	})
 }
@@ -57,12 +55,20 @@ func pruneSessions(tx *bolt.Tx) error {
 	type references struct {
 		Inventory string   `json:"inventory"`
 		Files     []string `json:"files"`
+		State     struct {
+			JudgedBy struct {
+				Versions []string `json:"versions"`
+			} `json:"judged_by"`
+		} `json:"state"`
 	}
 	var sessions []string
 	needed := map[string]bool{}
 	err := Table[references](Sessions).Each(tx, func(key string, record *references) {
 		if slices.ContainsFunc(record.Files, func(path string) bool { return Files.Has(tx, path) }) {
 			needed[record.Inventory] = true
+			for _, fingerprint := range record.State.JudgedBy.Versions {
+				needed[fingerprint] = true
+			}
 		} else {
 			sessions = append(sessions, key)
 		}
@@ -71,6 +77,7 @@ func pruneSessions(tx *bolt.Tx) error {
 		return err
 	}
 	inventories := slices.DeleteFunc(Inventories.Keys(tx), func(digest string) bool { return needed[digest] })
+	policies := slices.DeleteFunc(Policies.Keys(tx), func(fingerprint string) bool { return needed[fingerprint] })
 	return errors.Join(Sessions.Delete(tx, sessions...), Held.Delete(tx, sessions...),
-		Inventories.Delete(tx, inventories...))
+		Inventories.Delete(tx, inventories...), Policies.Delete(tx, policies...))
 }

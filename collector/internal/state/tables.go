@@ -18,10 +18,11 @@ import (
 
 // The buckets that other packages give a meaning to.
 const (
-	// LibrariesBucket, InstallsBucket and ScriptsBucket are package library's tables.
-	LibrariesBucket = "libraries"
-	InstallsBucket  = "installs"
-	ScriptsBucket   = "scripts"
+	// These four are package library's tables.
+	LibrariesBucket   = "libraries"
+	InstallsBucket    = "installs"
+	ScriptsBucket     = "scripts"
+	ScriptsGoneBucket = "scripts_gone"
 	// OutboxBucket holds a sealed batch id and envelope for each sequence number.
 	OutboxBucket = "outbox"
 )
@@ -93,11 +94,14 @@ func (t Table[R]) Has(tx *bolt.Tx, key string) bool { return t.bucket(tx).Get([]
 
 // Get leaves record as it is where there is no such key.
 func (t Table[R]) Get(tx *bolt.Tx, key string, record *R) error {
-	data := t.bucket(tx).Get([]byte(key))
-	if data == nil {
-		return nil
-	}
-	return t.decode(data, record)
+	// It is called from within parsers, where a panic would be blamed on the transcript.
+	return guardInUse(func() error {
+		data := t.bucket(tx).Get([]byte(key))
+		if data == nil {
+			return nil
+		}
+		return t.decode(data, record)
+	})
 }
 
 // Put adds or replaces a record.

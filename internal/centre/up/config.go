@@ -24,6 +24,8 @@ type Config struct {
 	CollectorID string
 	// Collect publishes envelopes until its context ends.
 	Collect func(context.Context, *bus.Publisher) error
+	// Collecting, if set, returns nil while the collector reads and sends. Anyone may see its error.
+	Collecting func(context.Context) error
 	// Resend, if set, is called before Collect if ClickHouse has nothing of the
 	// collector's, as when it is new or another one.
 	Resend func() error

@@ -86,7 +86,12 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	ingester := ingest.New(queue, db, config.Logger)
 	mux := http.NewServeMux()
 	mux.Handle("/", page)
-	mux.Handle("GET /readyz", health.Readiness(ingester.Ready))
+	mux.Handle("GET /readyz", health.Readiness(func(ctx context.Context) error {
+		if err := ingester.Ready(ctx); err != nil || config.Collecting == nil {
+			return err
+		}
+		return config.Collecting(ctx)
+	}))
 	serve(mux)
 	config.Ready()
 

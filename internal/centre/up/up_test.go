@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/bus"
@@ -113,6 +114,26 @@ func TestCollectorsFailureEndsTheRun(t *testing.T) {
 	config.Collect = func(context.Context, *bus.Publisher) error { return failure }
 	if err := claim(t, t.TempDir()).Run(t.Context(), config); !errors.Is(err, failure) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestReadinessFollowsTheCollector(t *testing.T) {
+	var stuck atomic.Bool
+	config := sending(t, "a")
+	config.ClickHouse = testenv.EmptyClickHouseDSN(t)
+	config.Collecting = func(context.Context) error {
+		if stuck.Load() {
+			return errors.New("reading is paused")
+		}
+		return nil
+	}
+	c := claim(t, t.TempDir())
+	done := make(chan error)
+	go func() { done <- c.Run(t.Context(), config) }()
+	t.Cleanup(func() { <-done })
+	for _, want := range []int{http.StatusOK, http.StatusServiceUnavailable, http.StatusOK} {
+		stuck.Store(want != http.StatusOK)
+		testenv.Eventually(t, http.StatusText(want), func() bool { return status(c.URL()+"readyz") == want })
 	}
 }
 

@@ -76,6 +76,15 @@ func (f *Finder) Refresh() {
 	f.realDirs.entries.Clear()
 }
 
+// Prune forgets what was digested of folders that have left the disk.
+func (f *Finder) Prune() {
+	for dir := range f.lastRead.Range {
+		if _, err := f.host.Disk.Stat(dir.(string)); err != nil {
+			f.lastRead.Delete(dir)
+		}
+	}
+}
+
 // memo computes a value once for each key. Compute may ask for other keys, as
 // long as none leads back to its own.
 type memo[V any] struct{ entries sync.Map }

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
 	"github.com/skilltail/skilltail/internal/judge/session"
@@ -75,8 +77,12 @@ func (r *Reader) Read(ctx context.Context, file File, cursor *Cursor) error {
 		World: r.World, Agent: file.Agent, Open: r.Open, Warn: rd.count, Undated: rd.undated, FromHookLog: file.Format == agent.HookLog,
 	}
 	rd.recorder.Analyses = &r.analyses
-	defer rd.recorder.Close()
-	err := rd.read(ctx, cursor)
+
+	// A panic that no one record accounts for makes the file unreadable.
+	var err error
+	bug := fault.Contain(func() { err = rd.read(ctx, cursor) })
+	rd.contain(rd.recorder.Close)
+	err = cmp.Or(bug, err)
 	if err == nil && file.Format != agent.GuardLog { // tallies are about agents' formats
 		rd.finishTallies()
 	}
@@ -120,9 +126,16 @@ func (rd *reading) undated(state *session.State) (time.Time, bool) {
 	return at, rd.resumed
 }
 
+// contain reports a panic as a fault of the current record, so that the rest is still read.
+func (rd *reading) contain(work func()) {
+	if err := fault.Contain(work); err != nil {
+		rd.warn(err.Error())
+	}
+}
+
 func (rd *reading) parse(record jsonl.Value) {
 	begun := rd.recorder.Begun
-	rd.parser.Parse(record, &rd.recorder)
+	rd.contain(func() { rd.parser.Parse(record, &rd.recorder) })
 	tally := rd.tally()
 	tally.Records++
 	tally.Understood = tally.Understood || rd.recorder.Begun > begun
@@ -153,7 +166,7 @@ func (rd *reading) readLines(ctx context.Context, handle *os.File, cursor *Curso
 	// A whole record that only lacks its newline counts now. The cursor stays
 	// before it, and folding it again changes nothing.
 	rd.line++
-	rd.decoder.WholeRecords(unended, rd.parse)
+	rd.contain(func() { rd.decoder.WholeRecords(unended, rd.parse) })
 	return nil
 }
 
@@ -181,13 +194,15 @@ func (rd *reading) stream(ctx context.Context, source io.Reader, unended *[]byte
 			return size, nil
 		}
 		rd.line++
-		if line.TooLong {
-			rd.warn(jsonl.ErrLineTooLong.Error())
-		} else if log, ours := rd.parser.(*guardLog); ours {
-			log.parseLine(rd, line.Data)
-		} else if err := rd.decoder.Records(line.Data, rd.parse); err != nil {
-			rd.warn(err.Error())
-		}
+		rd.contain(func() {
+			if line.TooLong {
+				rd.warn(jsonl.ErrLineTooLong.Error())
+			} else if log, ours := rd.parser.(*guardLog); ours {
+				log.parseLine(rd, line.Data)
+			} else if err := rd.decoder.Records(line.Data, rd.parse); err != nil {
+				rd.warn(err.Error())
+			}
+		})
 		if size += line.Size; size-reported > 4<<20 {
 			if progress(); ctx.Err() != nil {
 				return size, ctx.Err()

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 )
 
@@ -112,14 +113,24 @@ func (r *databaseReader) readMessage(t *thread, id string) {
 			return m.part(partID, time.UnixMilli(stored).UTC(), value)
 		}))
 	})
-	m.end()
+	r.contain("message", id, m.end)
+}
+
+// contain reports a panic as a fault of one row, so that the rest is still read.
+func (r *databaseReader) contain(table, id string, work func()) {
+	if err := fault.Contain(work); err != nil {
+		r.sink.Unreadable(fmt.Sprintf("%s %q: %v", table, id, err))
+	}
 }
 
 // decode passes a row's JSON to read, and returns whether the row is finished.
 // One that can't be decoded is not, since it may yet be replaced.
 func (r *databaseReader) decode(table, id string, data []byte, read func(jsonl.Value) bool) (finished bool) {
 	decoded := false
-	_, err := r.decoder.Document(data, func(value jsonl.Value) { decoded, finished = true, read(value) })
+	_, err := r.decoder.Document(data, func(value jsonl.Value) {
+		decoded, finished = true, true
+		r.contain(table, id, func() { finished = read(value) })
+	})
 	if err != nil || !decoded {
 		r.sink.Unreadable(fmt.Sprintf("the data of %s %q is not a JSON object of at most %d MiB", table, id, jsonl.MaxLineBytes>>20))
 	}
