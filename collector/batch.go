@@ -43,17 +43,22 @@ type batch struct {
 	// roots and held are merged into the backlog once the batch is saved.
 	roots map[string]policy.Versions
 	held  map[string]time.Time
+	// origins holds the repositories of the batch's sessions, by key.
+	origins map[string]state.Origin
 }
 
 func newBatch(r *reader, tx *bolt.Tx) *batch {
 	return &batch{
 		reader: r, tx: tx, now: r.machine.World.Now(), sessions: newOpenSessions(tx),
 		touched: map[*state.Session]bool{}, roots: map[string]policy.Versions{}, held: map[string]time.Time{},
+		origins: map[string]state.Origin{},
 	}
 }
 
+func sessionKey(agentName, id string) string { return agentName + "/" + privacy.Text(id) }
+
 func (b *batch) open(agentName, id string) *session.State {
-	record := b.sessions.load(agentName + "/" + privacy.Text(id))
+	record := b.sessions.load(sessionKey(agentName, id))
 	if record.State == nil {
 		record.State = &session.State{Agent: agentName, ID: id}
 	}
@@ -86,6 +91,9 @@ func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 
 	// The sessions tell whose file it is, and so whether its reading may be sent.
 	b.link(file.Path, &record)
+	if err := b.linkOrigins(&record); err != nil {
+		return 0, err
+	}
 	record.Withheld = !r.rules.allowsFile(&record)
 	if record.Withheld {
 		b.readings = b.readings[:readings]
@@ -118,16 +126,12 @@ func (b *batch) link(path string, record *state.File) {
 	if record.Policies == nil {
 		record.Policies = map[string]policy.Versions{}
 	}
-	if record.Repos == nil {
-		record.Repos = map[string]string{}
-	}
 	for touched := range b.touched {
 		if !slices.Contains(touched.Files, path) {
 			touched.Files = append(touched.Files, path)
 		}
 		if inv := touched.State.Inventory; inv != nil {
 			record.Policies[inv.Repo.Root] = b.reader.rules.versions(inv.Repo.Root)
-			record.Repos[inv.Repo.Root] = inv.Repo.Name
 		}
 	}
 }
@@ -205,8 +209,15 @@ func (b *batch) judge(key string, revision uint64) ([]schema.Update, error) {
 	report, judged := record.State.Judge(r.machine.World)
 
 	// A session that the rules keep back waits for a start with other rules.
-	if judged && !r.rules.allowsSession(&report) {
-		return nil, state.Held.Put(b.tx, key, &time.Time{})
+	if judged {
+		origin, err := b.originOf(key, record.State)
+		if err != nil {
+			return nil, err
+		}
+		if !r.rules.allowsSession(&report, origin) {
+			return nil, state.Held.Put(b.tx, key, &time.Time{})
+		}
+		report.Repo = origin.Name
 	}
 
 	// A subagent's first rows wait a little for its parent.

@@ -120,6 +120,7 @@ func (c *Collector) noteReading() {
 			c.board.progressAt = c.board.now()
 		}
 	})
+	c.board.post(c.reader.rulings.post)
 	if before.Files != watcher.Len() {
 		c.noteSources()
 	}

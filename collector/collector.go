@@ -22,6 +22,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/instrument"
+	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/parser/agents"
 )
@@ -65,6 +66,10 @@ func open(config Config, hookDataDir string) (*Collector, error) {
 		return nil, err
 	}
 	machine.DataDir = hookDataDir
+	repos, err := privacy.NewRules(machine.Host, options.Include, options.Exclude)
+	if err != nil {
+		return nil, err
+	}
 
 	// Open the state, and go on from where it stands.
 	folder := options.Destination.folder(config.DataDir)
@@ -76,7 +81,7 @@ func open(config Config, hookDataDir string) (*Collector, error) {
 	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
-	reader, err := newReader(config, machine, store, queue, log)
+	reader, err := newReader(config, machine, repos, store, queue, log)
 	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
@@ -86,6 +91,7 @@ func open(config Config, hookDataDir string) (*Collector, error) {
 		ID: store.Identity.ID, Running: true, PID: os.Getpid(), Version: options.Version, OutboxLimit: options.OutboxBytes,
 	})
 	c := &Collector{options: &options, log: log, store: store, outbox: queue, reader: reader, board: board}
+	board.post(reader.rulings.post)
 	c.saveStatus()
 	return c, nil
 }

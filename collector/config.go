@@ -40,6 +40,10 @@ type Options struct {
 	// Version is the release that heartbeats name.
 	Version string
 
+	// Include and Exclude choose repositories by patterns, as the flags of
+	// "skilltail collect" do. While there is one, or Allows, a session whose
+	// repository can't be established is held back.
+	Include, Exclude []string
 	// Allows says whether a repository's sessions may be sent. Nil allows all.
 	Allows func(name, root string) bool
 	// HookLogs are logs of raw hook payloads, inside Root. They needn't exist yet.

@@ -56,10 +56,12 @@ func (c *Collector) sendHeartbeat(ctx context.Context, publisher Publisher) erro
 		OldestQueuedAt: revise.Storable(cmp.Or(status.OldestQueuedAt, now)),
 		Faults:         uint64(status.Faults), Paused: status.Paused != "", Degraded: status.Degraded != "",
 	}}}
-	envelope, _ := json.Marshal(schema.Envelope{ // events always encode
+	heartbeat := schema.Envelope{
 		Version: schema.Version, QueuedAt: now,
 		Machines: revise.MachineUpdates(c.reader.reducer, uint64(now.UnixMicro())+1, rows),
-	})
+	}
+	heartbeat.Clean()
+	envelope, _ := json.Marshal(heartbeat) // events always encode
 
 	err := publisher.Publish(ctx, outbox.NewBatchID(), envelope)
 	if ctx.Err() == nil { // stopping says nothing of the centre

@@ -37,6 +37,7 @@ type reader struct {
 	machine     *transcript.Machine
 	transcripts *transcript.Reader
 	rules       rules
+	rulings     *rulings
 	reducer     *privacy.Reducer
 
 	watcher   *watch.Watcher
@@ -48,10 +49,15 @@ type reader struct {
 }
 
 func newReader(
-	config Config, machine *transcript.Machine, store *state.Store, queue *outbox.Outbox, log *slog.Logger,
+	config Config, machine *transcript.Machine, repos *privacy.Rules,
+	store *state.Store, queue *outbox.Outbox, log *slog.Logger,
 ) (*reader, error) {
 	options := config.options()
-	rules := rules{since: config.Since, allowed: options.Allows, policies: machine.Policies}
+	rules := rules{since: config.Since, repos: repos, allowed: options.Allows, policies: machine.Policies}
+	rulings := &rulings{rules: rules}
+	if err := rulings.restore(store); err != nil {
+		return nil, err
+	}
 	backlog, err := restoreBacklog(store, rules, machine.World.Now())
 	if err != nil {
 		return nil, err
@@ -65,7 +71,7 @@ func newReader(
 		mode = watch.PollOnly
 	}
 	return &reader{
-		log: log, machine: machine, transcripts: transcripts, rules: rules, reducer: reducer,
+		log: log, machine: machine, transcripts: transcripts, rules: rules, rulings: rulings, reducer: reducer,
 		watcher: watch.New(machine, log, mode, backlog.changed), backlog: backlog, store: store, outbox: queue,
 		libraries: library.NewTracker(library.Config{
 			Machine: machine, Reducer: reducer, Store: store, Outbox: queue, Allows: rules.allowsRepo,
@@ -98,6 +104,7 @@ func (r *reader) readPending(ctx context.Context, progress func()) error {
 
 	// Judge by the skills as they are now, and afterwards free what was remembered of them.
 	if len(files) > 0 {
+		r.rules.repos.Refresh()
 		r.machine.Skills.Refresh()
 		defer r.machine.Skills.Refresh()
 		defer r.transcripts.Close()
@@ -190,6 +197,7 @@ func (r *reader) commit(ctx context.Context, files []transcript.File, due []stri
 	for key := range b.sessions.records {
 		delete(r.backlog.held, key)
 	}
+	r.rulings.note(b.origins)
 	maps.Copy(r.backlog.held, b.held)
 	maps.Copy(r.backlog.roots, b.roots)
 	return read, nil
@@ -210,5 +218,5 @@ func (r *reader) pruneIfDue() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(r.libraries.Prune(now), r.store.View(r.backlog.pruneRoots))
+	return errors.Join(r.libraries.Prune(now), r.store.View(r.backlog.pruneRoots), r.rulings.restore(r.store))
 }

@@ -9,6 +9,7 @@ import (
 
 // Rehearse does what Flush would, on a private copy of the collector's state,
 // and leaves the data folder as it is. The real collector may be running.
+// It logs what each rule on repositories has matched.
 func Rehearse(ctx context.Context, config Config, publisher Publisher) error {
 	if config.DataDir == "" {
 		return errNoDataDir
@@ -37,5 +38,9 @@ func Rehearse(ctx context.Context, config Config, publisher Publisher) error {
 	if err != nil {
 		return errors.New(strings.ReplaceAll(err.Error(), scratch, dataDir))
 	}
-	return errors.Join(c.Flush(ctx, publisher), c.Close())
+	err = c.Flush(ctx, publisher)
+	if err == nil {
+		logRulings(c.log, c.Status())
+	}
+	return errors.Join(err, c.Close())
 }

@@ -31,6 +31,15 @@ type Status struct {
 	// LastAck is when the centre last took a batch or a heartbeat.
 	LastAck time.Time `json:"last_ack,omitzero"`
 
+	// Rules says what each rule on repositories has matched. HeldBack counts the
+	// sessions that the rules keep on the machine.
+	Rules    []RuleMatches `json:"rules,omitempty"`
+	HeldBack int           `json:"held_back"`
+	// UnknownRepo counts those of them that are kept only because their repository
+	// can't be established. UnknownFolders names the first few of their folders.
+	UnknownRepo    int      `json:"unknown_repo"`
+	UnknownFolders []string `json:"unknown_folders,omitempty"`
+
 	// Faults counts the bad input met since the collector started.
 	Faults       int64   `json:"faults"`
 	RecentFaults []Fault `json:"recent_faults,omitempty"`

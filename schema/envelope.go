@@ -31,7 +31,8 @@ type Envelope struct {
 	Machines []MachineUpdate `json:"machines,omitempty"`
 }
 
-// Decode reads and validates an envelope of this or any older version.
+// Decode reads, validates and cleans an envelope of this or any older version.
+// See [Envelope.Clean].
 func Decode(data []byte) (*Envelope, error) {
 	if len(data) > MaxEnvelopeBytes {
 		return nil, fmt.Errorf("envelope has %d bytes; the limit is %d", len(data), MaxEnvelopeBytes)
@@ -60,5 +61,6 @@ func Decode(data []byte) (*Envelope, error) {
 	if err := envelope.Validate(); err != nil {
 		return nil, err
 	}
+	envelope.Clean()
 	return envelope, nil
 }

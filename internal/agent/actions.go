@@ -80,6 +80,8 @@ type Record struct {
 	// Cwd is where relative paths start. A thread's first is its start folder.
 	Cwd    string
 	Branch string
+	// Remote is the URL of the start folder's repository, where the agent records it.
+	Remote string
 	// Version is the agent's.
 	Version string
 	Model   string

@@ -133,7 +133,7 @@ func (f *Settings) resolve(cmd *cobra.Command) (c collector.Config, err error) {
 	options.OutboxBytes, options.PollOnly = f.outboxBytes, f.poll
 	options.Rest = footprint.Trim
 	footprint.CollectLessOften()
-	options.Allows = f.repos.Allows(f.host.Home)
+	options.Include, options.Exclude = f.repos.Include, f.repos.Exclude
 	if f.nats.Creds != "" {
 		options.ID, err = access.CollectorID(f.nats.Creds)
 	}

@@ -61,20 +61,9 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 	}
 }
 
-func TestRepositoryRules(t *testing.T) {
-	for pattern, matches := range map[string]bool{
-		"github.com/acme/shop": true, "github.com/acme": true, "GitHub.com/acme/*": true, "**/shop": true,
-		"git@github.com:acme/shop.git": true, "ssh://git@github.com:22/acme/shop/": true,
-		"~": true, "~/work/": true, "/home/dev/work/shop": true, "/": true,
-		"github.com/acme/sho": false, "~/wor": false, "/work": false,
-	} {
-		var p Patterns
-		if err := p.Set(pattern); err != nil {
-			t.Fatal(err)
-		}
-		allows := func(r Repos) bool { return r.Allows("/home/dev")("github.com/acme/shop", "/home/dev/work/shop") }
-		if allows(Repos{Include: p}) != matches || allows(Repos{Exclude: p}) == matches || allows(Repos{p, p}) {
-			t.Errorf("%s: want a match to be %t", pattern, matches)
-		}
+func TestMalformedRuleNamesItsLine(t *testing.T) {
+	_, name, err := apply(t, "team: a\nexclude:\n  -github.com/acme/payroll\n")
+	if want := name + ":3: exclude: a pattern starts with a dash"; err == nil || !strings.HasPrefix(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
 	}
 }

@@ -32,7 +32,7 @@ func ApplyVariables(flags *pflag.FlagSet, names ...string) error {
 
 func (s setting) applyVariable(flag *pflag.Flag) error {
 	values := []string{Variable(s.flag)}
-	if s.list {
+	if s.list && s.path { // patterns are split by their flag, which knows a glob's commas
 		values = strings.Split(values[0], ",")
 	}
 	for _, value := range values {

@@ -48,6 +48,14 @@ func Problems(s collector.Status) []Problem {
 		"Nothing is lost. To cut the delay, raise fs.inotify.max_user_watches and max_user_instances, and restart it.")
 	add(s.Files == 0, false, "No transcripts were found.",
 		"If you use an agent here, check that the collector runs as you, and sees variables such as CLAUDE_CONFIG_DIR.")
+	add(s.UnknownRepo > 0, false,
+		"The rules hold back "+output.Plural(s.UnknownRepo, "session")+" whose repository can't be established, as in:\n"+
+			strings.Join(s.UnknownFolders, "\n"),
+		"Their folders were deleted or moved before they were read. To send one, put its repository back and restart the collector.")
+	for _, rule := range s.Rules {
+		add(rule.Sessions == 0 && s.PendingFiles == 0, false, "A rule matches no session: "+rule.Kind+" "+rule.Pattern,
+			`If you have worked there, check its spelling against the names that "skilltail scan --format json" shows.`)
+	}
 	what := "Bad input was passed over " + output.Plural(s.Faults, "time") + ". The latest:"
 	for _, f := range s.RecentFaults {
 		what += "\n" + f.Error()
@@ -78,6 +86,18 @@ func Describe(w io.Writer, s collector.Status, now time.Time) {
 	for _, source := range s.Sources {
 		line(label, fmt.Sprintf("%s: %s, last written %s", source.Agent, output.Plural(source.Files, "transcript"), ago(source.Newest, now)))
 		label = ""
+	}
+	label = "Rules"
+	for _, rule := range s.Rules {
+		matched := output.Plural(rule.Sessions, "session")
+		if len(rule.Repos) > 0 {
+			matched += ", as in " + strings.Join(rule.Repos, ", ")
+		}
+		line(label, rule.Kind+" "+rule.Pattern+": "+matched)
+		label = ""
+	}
+	if len(s.Rules) > 0 {
+		line("Held back", fmt.Sprintf("%s, %d of no known repository", output.Plural(s.HeldBack, "session"), s.UnknownRepo))
 	}
 	line("Backlog", backlog)
 	line("Last ack", ack)

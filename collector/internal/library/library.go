@@ -60,7 +60,7 @@ type Config struct {
 	Store   *state.Store
 	Outbox  *outbox.Outbox
 	// Allows says whether a repository's library may be sent.
-	Allows func(name, root string) bool
+	Allows func(skills.Origin) bool
 }
 
 // Tracker follows the libraries that sessions have used, from one goroutine.
@@ -79,7 +79,7 @@ func NewTracker(config Config) *Tracker { return &Tracker{Config: config, stale:
 func (t *Tracker) Note(tx *bolt.Tx, record *state.Session, report *session.Report) error {
 	inv, onDisk := record.State.Inventory, t.Machine.Host.Disk.IsDir
 	isNews := record.Sent.Revision == 0 || len(report.Writes) != len(record.Sent.Rows["writes"])
-	key := report.Agent + "/" + t.Reducer.Hash(report.Repo)
+	key := report.Agent + "/" + t.Reducer.Hash(inv.Repo.Name)
 	if !isNews && libraries.Has(tx, key) || report.RepoRoot == "" || !onDisk(report.RepoRoot) {
 		return nil
 	}
@@ -91,7 +91,7 @@ func (t *Tracker) Note(tx *bolt.Tx, record *state.Session, report *session.Repor
 	// This clone stands for the repository if no other does, or that one is idle or gone.
 	if lib.Root != report.RepoRoot &&
 		(lib.Root == "" || report.StartedAt.Sub(lib.UsedAt) > cloneIdle || !onDisk(lib.Root)) {
-		lib = library{Agent: report.Agent, Repo: report.Repo, Root: report.RepoRoot}
+		lib = library{Agent: report.Agent, Repo: inv.Repo.Name, Root: report.RepoRoot}
 	}
 
 	// A session in that clone keeps it in use, and may show a folder with skills of its own.
@@ -156,12 +156,20 @@ func (t *Tracker) check(key string) error {
 	err := t.Store.View(func(tx *bolt.Tx) error {
 		return errors.Join(libraries.Get(tx, key, &lib), installs.Get(tx, key, &sent))
 	})
-	if err != nil || lib.Root == "" || !t.Allows(lib.Repo, lib.Root) {
+	if err != nil || lib.Root == "" {
 		return err
 	}
 
 	// Compare the disk with what was sent. A clone that is gone has no skills.
 	gone := !t.Machine.Host.Disk.IsDir(lib.Root) || t.Machine.Skills.Repo(lib.Root).Name != lib.Repo
+	origin := t.Machine.Skills.Origin(lib.Root)
+	if gone {
+		// Only the ends of rows that were sent can follow.
+		origin = skills.Origin{Known: true, Name: lib.Repo, Folders: []string{lib.Root}}
+	}
+	if !t.Allows(origin) {
+		return nil
+	}
 	var found map[string]installed
 	if !gone {
 		found = t.survey(&lib)
@@ -214,6 +222,9 @@ func (t *Tracker) survey(lib *library) map[string]installed {
 		seen := map[[2]string]bool{}
 		for _, dir := range append([]string{lib.Root}, lib.Subfolders...) {
 			inv := t.Machine.Skills.Inventory(a, dir, nil)
+			if inv.Origin.Known && !t.Allows(*inv.Origin) {
+				continue // a rule names this subfolder
+			}
 			assessment := session.Assess(inv, t.Machine.Policies.For(lib.Root))
 			for i := range inv.Copies {
 				skill := &inv.Copies[i]

@@ -117,8 +117,23 @@ func pack(events Events) (envelopes []*schema.Envelope) {
 	return envelopes
 }
 
+// cleaned returns an envelope that release 1 queued without the paths that it let
+// through. One that would no longer fit is left for the centre to clean.
+func cleaned(queued []byte) []byte {
+	var envelope schema.Envelope
+	if gjson.GetBytes(queued, "version").Int() != 1 || json.Unmarshal(queued, &envelope) != nil || !envelope.Clean() {
+		return queued
+	}
+	encoded, err := json.Marshal(envelope)
+	if err != nil || len(encoded) > schema.MaxEnvelopeBytes {
+		return queued
+	}
+	return encoded
+}
+
 // enqueue stores the id with the envelope, so that a retry repeats it.
 func enqueue(tx *bolt.Tx, envelope *schema.Envelope) (int64, error) {
+	envelope.Clean()
 	encoded, err := json.Marshal(envelope)
 	if err != nil {
 		return 0, err

@@ -128,7 +128,7 @@ func (o *Outbox) oldest() (batches []batch, err error) {
 			}
 			size += len(id) + len(envelope)
 			batches = append(batches, batch{
-				key: slices.Clone(key), envelope: slices.Clone(envelope),
+				key: slices.Clone(key), envelope: cleaned(slices.Clone(envelope)),
 				id: id, trace: savedTrace(tx, key), size: int64(len(value)),
 			})
 		}

@@ -46,7 +46,7 @@ func (s *Store) Prune(now time.Time, exists func(path string) bool) error {
 				return err
 			}
 		}
-		return errors.Join(Files.Delete(tx, expired...), pruneSessions(tx))
+		return errors.Join(Files.Delete(tx, expired...), pruneSessions(tx), pruneOrigins(tx))
 	})
 }
 

@@ -53,8 +53,8 @@ type File struct {
 	// Policies holds, by repository root, the policy files that were on the disk
 	// when the file was last read.
 	Policies map[string]policy.Versions `json:"policy_versions,omitempty"`
-	// Repos holds the name of each of those repositories.
-	Repos map[string]string `json:"repos,omitempty"`
+	// Origins holds the repositories of its sessions, by start folder.
+	Origins map[string]Origin `json:"origins,omitempty"`
 	// Withheld is set while the repository rules keep the file's reading back.
 	Withheld bool      `json:"withheld,omitempty"`
 	GoneAt   time.Time `json:"gone_at,omitzero"`

@@ -12,7 +12,7 @@ const maxNamesBytes = 32 << 10
 // Install returns the fields that name a copy in an agent's library.
 func (r *Reducer) Install(agentName string, inv *skills.Inventory, c *skills.Copy) schema.Install {
 	row := schema.Install{
-		Agent: Text(agentName), Repo: Text(inv.Repo.Name), Skill: name(c.Name),
+		Agent: Text(agentName), Repo: Text(folderName(inv.Repo.Name, inv.Home, inv.Repo.Root)), Skill: name(c.Name),
 		Dir: r.Location(inv.Home, inv.Repo.Root, c.Dir), Scope: c.Scope, Version: c.Version,
 	}
 	row.Slot = r.Hash(row.Agent + "\x00" + row.Repo + "\x00" + row.Dir)

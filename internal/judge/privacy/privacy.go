@@ -37,6 +37,9 @@ func (r *Reducer) Location(home, repoRoot, path string) string {
 	inRepo, underRepo := paths.Within(repoRoot, path)
 	// From a folder above the homes, such as /, a relative path would spell one out.
 	_, holdsHome := paths.Within(repoRoot, home)
+	if other := userFolder().FindString(path); len(other) > len(repoRoot) {
+		holdsHome = true
+	}
 	switch {
 	case path == "":
 		return ""
@@ -55,6 +58,8 @@ func (r *Reducer) Location(home, repoRoot, path string) string {
 func (r *Reducer) Reduce(report session.Report) schema.Update {
 	u := schema.Update{Context: report.Context, Rows: report.Rows}
 	u.Machine, u.Team = r.Machine, r.Team
+	u.Repo = folderName(u.Repo, report.Home, report.RepoRoot)
+	unnameHomes(&u.Rows, report.Home)
 	texts(&u.Agent, &u.Session, &u.Machine, &u.Team, &u.Repo, &u.Branch, &u.Model)
 	locations := func(fields ...*string) {
 		for _, field := range fields {
@@ -115,7 +120,9 @@ func (r *Reducer) Reduce(report session.Report) schema.Update {
 		texts(&row.Instead)
 		locations(&row.Dir, &row.InsteadDir)
 	}
-	return u
+	envelope := schema.Envelope{Updates: []schema.Update{u}}
+	envelope.Clean(report.Home)
+	return envelope.Updates[0]
 }
 
 func name(skill string) string { return cmp.Or(Text(skill), "?") }

@@ -111,7 +111,7 @@ func (j *judgement) addSession(s *State, source schema.Source) {
 		Agent:     s.Agent,
 		Session:   s.ID,
 		StartedAt: j.top.Started,
-		Repo:      j.inv.Repo.Name,
+		Repo:      s.Origin().Name,
 		Branch:    j.top.Branch,
 		Model:     j.top.Model,
 		Evidence:  s.evidenceFor(j.top),

@@ -8,6 +8,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/internal/judge/policy"
+	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
 // Recorder folds the actions of one file into the sessions that they belong
@@ -103,6 +104,9 @@ func (r *Recorder) Begin(record agent.Record) {
 		t.StartDir = cmp.Or(t.StartDir, t.Cwd)
 	}
 	t.Branch = cmp.Or(t.Branch, record.Branch)
+	if t.Remote == "" && record.Remote != "" {
+		t.Remote = skills.RemoteName(record.Remote)
+	}
 	t.Version = cmp.Or(record.Version, t.Version)
 	t.Model = cmp.Or(t.Model, record.Model)
 

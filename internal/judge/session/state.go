@@ -116,6 +116,8 @@ type thread struct {
 	Branch   string `json:"branch,omitempty"`
 	Version  string `json:"version,omitempty"`
 	Model    string `json:"model,omitempty"`
+	// Remote is the name of the recorded remote, never its URL, which may hold a password.
+	Remote string `json:"remote,omitempty"`
 
 	// Loads and Touches are keyed by the id of the row that they become.
 	Loads   map[string]*load  `json:"loads,omitempty"`

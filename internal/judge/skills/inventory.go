@@ -82,6 +82,8 @@ type Inventory struct {
 	Home  string      `json:"home"`
 	Repo  Repo        `json:"repo"`
 	Clash agent.Clash `json:"clash"`
+	// Origin is nil in a narrowed inventory, and in one that release 1 took.
+	Origin *Origin `json:"origin,omitempty"`
 	// Roots are the folders that were searched, winner first.
 	Roots []agent.Root `json:"roots"`
 	// Copies are in the agent's order of precedence, winner first.

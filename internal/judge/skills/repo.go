@@ -1,6 +1,8 @@
 package skills
 
 import (
+	"cmp"
+	"iter"
 	"path"
 	"strings"
 
@@ -23,7 +25,7 @@ func (f *Finder) Repo(dir string) Repo {
 		repo := Repo{Root: dir}
 		for at := dir; at != ""; at = paths.Parent(at) {
 			if _, err := f.host.Disk.Stat(paths.Join(at, ".git")); err == nil {
-				repo = Repo{Root: at, IsGit: true, Name: remoteName(remoteURL(f.gitConfig(at)))}
+				repo = Repo{Root: at, IsGit: true, Name: RemoteName(remoteURL(f.gitConfig(at)))}
 				break
 			}
 			if owner := worktreeOwner(at); owner != "" && f.host.Disk.IsDir(paths.Join(owner, ".git")) {
@@ -54,8 +56,14 @@ func worktreeOwner(dir string) string {
 	return ""
 }
 
-// gitConfig follows a worktree's or submodule's .git file.
+const maxGitConfigBytes = 16 << 20
+
 func (f *Finder) gitConfig(root string) string {
+	return string(f.host.ReadSettings(f.gitDir(root) + "/config"))
+}
+
+// gitDir follows a worktree's or submodule's .git file.
+func (f *Finder) gitDir(root string) string {
 	firstLine := func(file string) string {
 		line, _, _ := strings.Cut(string(f.host.ReadSettings(file)), "\n")
 		return strings.TrimSpace(line)
@@ -67,35 +75,44 @@ func (f *Finder) gitConfig(root string) string {
 			gitDir = paths.Resolve(gitDir, common)
 		}
 	}
-	return string(f.host.ReadSettings(gitDir + "/config"))
+	return gitDir
 }
 
 // remoteURL returns the URL of origin, or else of the first remote.
-func remoteURL(config string) (url string) {
-	section := ""
-	for line := range strings.Lines(config) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "[") {
-			section = strings.ToLower(line)
-			continue
+func remoteURL(config string) (first string) {
+	for remote, url := range gitSettings(config, "remote", "url") {
+		if strings.EqualFold(remote, "origin") {
+			return url
 		}
-		key, value, _ := strings.Cut(line, "=")
-		if !strings.HasPrefix(section, "[remote ") || !strings.EqualFold(strings.TrimSpace(key), "url") {
-			continue
-		}
-		value = strings.Trim(strings.TrimSpace(value), `"`)
-		if strings.HasPrefix(section, `[remote "origin"]`) {
-			return value
-		}
-		if url == "" {
-			url = value
-		}
+		first = cmp.Or(first, url)
 	}
-	return url
+	return first
 }
 
-// remoteName gives the SSH and HTTPS forms of a remote one name, host/path. It
+// gitSettings yields a key's values in the sections of one kind, each after its section's name.
+func gitSettings(config, kind, key string) iter.Seq2[string, string] {
+	return func(yield func(section, value string) bool) {
+		var currentKind, section string
+		for line := range strings.Lines(config) {
+			line = strings.TrimSpace(line)
+			if header, ok := strings.CutPrefix(line, "["); ok {
+				header, line, _ = strings.Cut(header, "]")
+				currentKind, section, _ = strings.Cut(header, " ")
+			}
+			name, value, _ := strings.Cut(line, "=")
+			if !strings.EqualFold(currentKind, kind) || !strings.EqualFold(strings.TrimSpace(name), key) {
+				continue
+			}
+			if !yield(strings.Trim(section, `" `), strings.Trim(strings.TrimSpace(value), `"`)) {
+				return
+			}
+		}
+	}
+}
+
+// RemoteName gives the SSH and HTTPS forms of a remote one name, host/path. It
 // is empty for a local path, and for anything that might hold a secret.
-func remoteName(url string) string {
+func RemoteName(url string) string {
 	scheme, rest, hasScheme := strings.Cut(url, "://")
 	if !hasScheme {
 		rest = url

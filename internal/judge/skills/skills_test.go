@@ -65,8 +65,8 @@ func TestRemoteNameHoldsNoCredentials(t *testing.T) {
 		"../shop":                                     "",
 		`C:\Users\dev\shop`:                           "",
 	} {
-		if got := remoteName(url); got != want {
-			t.Errorf("remoteName(%q) = %q, want %q", url, got, want)
+		if got := RemoteName(url); got != want {
+			t.Errorf("RemoteName(%q) = %q, want %q", url, got, want)
 		}
 	}
 }

@@ -25,6 +25,7 @@ func (f *Finder) Inventory(a *agent.Agent, cwd string, added []string) *Inventor
 		s := f.newSurvey(a, cwd, added)
 		s.walk(func(root agent.Root, dir string, _ fs.DirEntry) bool { return s.add(root, dir) })
 		s.addBundled()
+		s.inv.Origin = new(f.Origin(cwd))
 		return s.inv
 	})
 }

@@ -77,6 +77,7 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		}
 		at.Branch, at.Version = payload.Get("git", "branch").Str(), payload.Get("cli_version").Str()
 		at.Cwd = p.enter(payload.Get("cwd"))
+		at.Remote = payload.Get("git", "repository_url").Str()
 	case p.Session == "":
 		sink.Unreadable("a record comes before any session_meta")
 		return

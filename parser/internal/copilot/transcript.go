@@ -44,13 +44,16 @@ type skillCall struct {
 func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	kind, data := record.Get("type").Str(), record.Get("data")
 	var handle func(record, data jsonl.Value, sink agent.Sink)
-	var branch, model string
+	var branch, remote, model string
 	switch kind {
 	case "session.start", "session.resume":
 		p.Session = cmp.Or(data.Get("sessionId").Str(), p.Session)
 		p.Version = cmp.Or(data.Get("copilotVersion").Str(), p.Version)
 		p.Cwd, branch = cmp.Or(data.Get("context", "cwd").Str(), p.Cwd), data.Get("context", "branch").Str()
 		p.Model = cmp.Or(data.Get("selectedModel").Str(), p.Model)
+		if kind == "session.start" {
+			remote = remoteOf(data.Get("context"))
+		}
 	case "session.context_changed":
 		p.Cwd = cmp.Or(data.Get("cwd").Str(), p.Cwd)
 	case "session.model_change":
@@ -79,7 +82,7 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		return
 	}
 	p.record = agent.Record{
-		Session: p.Session, Cwd: p.Cwd, Version: p.Version, Branch: branch,
+		Session: p.Session, Cwd: p.Cwd, Version: p.Version, Branch: branch, Remote: remote,
 		Thread: cmp.Or(record.Get("agentId").Str(), data.Get("parentToolCallId").Str()),
 		Time:   record.Get("timestamp").Time(),
 		Model:  model,
@@ -87,6 +90,16 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	if sink.Begin(p.record); handle != nil {
 		handle(record, data, sink)
 	}
+}
+
+// remoteOf returns the URL of a session's repository on GitHub, or "". For other
+// hosts, the name that Copilot records is not the remote's path.
+func remoteOf(context jsonl.Value) string {
+	name := context.Get("repository").Str()
+	if !context.Get("hostType").Is("github") || strings.Count(name, "/") != 1 {
+		return ""
+	}
+	return "https://" + cmp.Or(context.Get("repositoryHost").Str(), "github.com") + "/" + name
 }
 
 func (p *parser) reply(record, data jsonl.Value, sink agent.Sink) {

@@ -1,0 +1,168 @@
+package schema
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Clean takes absolute paths and home folders out of every text of the
+// envelope, and reports whether there were any. Of an absolute path only the
+// last name stays, and a home becomes ~. Homes of the usual systems are known by
+// their shape, and homes may name others.
+//
+// Collectors clean what they send and [Decode] what it reads, so a row has the
+// same key whichever release sent it. A valid envelope stays valid.
+func (e *Envelope) Clean(homes ...string) (changed bool) {
+	c := cleaner{homes: homes}
+	c.walk(reflect.ValueOf(e).Elem(), plainText)
+	return c.changed
+}
+
+// textKind says what a field's slashes may mean.
+type textKind uint8
+
+const (
+	plainText textKind = iota
+	// relativeText has folders of its own, so src/home/page is nobody's home.
+	relativeText
+	repoText
+)
+
+// kindOf goes by a field's JSON key. A new field gets the strictest kind.
+func kindOf(key string) textKind {
+	switch key {
+	case "cwd", "dir", "target", "winner", "loser", "intended_dir", "rival_dir", "instead_dir", "file", "branch":
+		return relativeText
+	case "repo":
+		return repoText
+	}
+	return plainText
+}
+
+// textField is a field of a struct that may hold text.
+type textField struct {
+	index []int
+	kind  textKind
+}
+
+// textFields holds the []textField of each struct type.
+var textFields sync.Map
+
+func textFieldsOf(t reflect.Type) []textField {
+	if known, ok := textFields.Load(t); ok {
+		return known.([]textField)
+	}
+	var fields []textField
+	for _, field := range reflect.VisibleFields(t) {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if kind := field.Type.Kind(); key != "" && (kind == reflect.String || kind == reflect.Slice || kind == reflect.Struct) {
+			fields = append(fields, textField{field.Index, kindOf(key)})
+		}
+	}
+	textFields.Store(t, fields)
+	return fields
+}
+
+type cleaner struct {
+	homes   []string
+	changed bool
+}
+
+func (c *cleaner) walk(value reflect.Value, kind textKind) {
+	switch value.Kind() {
+	case reflect.String:
+		// Taking one path out may bring the halves of another together.
+		for text := c.clean(value.String(), kind); text != value.String(); text = c.clean(text, kind) {
+			value.SetString(text)
+			c.changed = true
+		}
+	case reflect.Slice:
+		for i := range value.Len() {
+			c.walk(value.Index(i), kind)
+		}
+	case reflect.Struct:
+		for _, field := range textFieldsOf(value.Type()) {
+			c.walk(value.FieldByIndex(field.index), field.kind)
+		}
+	}
+}
+
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	// absolutePath starts a text or follows a break in it, and runs to its end,
+	// since names may hold spaces. A lone /word is a command's name.
+	absolutePath = lazyPattern(`(?:^|[\s:=,;|"'(<\[/\x{FFFD}])((?:file:|[A-Za-z]:)[/\\].*|[/\\]+[^/\\]+[/\\].*)`)
+	anyHome      = lazyPattern(`(?i)(^|[/\\])(?:(?:homes?|users|documents and settings)[/\\]+|~)[^/\\]+`)
+	// clearHome can't be taken for folders of a project.
+	clearHome = lazyPattern(`(?i)(?:(^|/)mnt/[a-z]/users/|\\(?:home|users)\\+|([-+@#*])/(?:home|users)/)[^/\\]+`)
+	// flatHome is a path with dashes for its slashes, as agents name their folders.
+	flatHome = lazyPattern(`(^|[/\\])(?:[A-Za-z]-|-mnt-[a-z]|-var)?-(?:home|Users)-[^/\\]+`)
+	// hostedRepo has an owner where a remote on a server's disk has folders.
+	hostedRepo = lazyPattern(`^(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|git\.sr\.ht)/[^/\\]+/[^/\\]+$`)
+)
+
+// clean never empties or lengthens a text.
+func (c *cleaner) clean(text string, kind textKind) string {
+	if strings.Contains(text, "-home-") || strings.Contains(text, "-Users-") {
+		text = flatHome().ReplaceAllString(text, "$1~")
+	}
+	if !strings.ContainsAny(text, `/\`) {
+		return text
+	}
+
+	// Keep only the last name of an absolute path, unless that is a user's.
+	for _, home := range c.homes {
+		text = withoutHome(text, home)
+	}
+	if mayHoldAbsolutePath(text) {
+		if at := absolutePath().FindStringSubmatchIndex(text); at != nil {
+			file := strings.TrimRight(anyHome().ReplaceAllString(text[at[2]:], "$1~"), `/\`)
+			text = text[:at[2]] + cmp.Or(file[strings.LastIndexAny(file, `/\`)+1:], "~")
+		}
+	}
+
+	// Find the homes in what is left.
+	switch {
+	case !mayHoldHome(text), kind == repoText && hostedRepo().MatchString(text):
+		return text
+	case kind == relativeText:
+		return clearHome().ReplaceAllString(text, "$1$2~")
+	}
+	return anyHome().ReplaceAllString(text, "$1~")
+}
+
+// withoutHome puts /~ for a home. One at the top, such as /app, names nobody.
+func withoutHome(text, home string) string {
+	if strings.Count(home, "/") < 2 || !strings.Contains(text, home) {
+		return text
+	}
+	if text == home {
+		return "~"
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(text+"/", home+"/", "/~/"), "/")
+}
+
+// mayHoldAbsolutePath and mayHoldHome spare an ingester the patterns for nearly every text.
+func mayHoldAbsolutePath(text string) bool {
+	for i := range len(text) {
+		if text[i] != '/' && text[i] != '\\' {
+			continue
+		}
+		if i == 0 || text[i-1] != '~' && (text[i-1]|0x20 < 'a' || text[i-1]|0x20 > 'z') {
+			return true
+		}
+	}
+	return false
+}
+
+func mayHoldHome(text string) bool {
+	lower := strings.ToLower(strings.TrimPrefix(text, "~/"))
+	return strings.Contains(lower, "home") || strings.Contains(lower, "users") || strings.Contains(lower, "~") ||
+		strings.Contains(lower, "documents and settings")
+}
