@@ -83,7 +83,9 @@ func (b *batch) folderOrigin(inv *skills.Inventory) (origin skills.Origin, err e
 	if inv.Origin == nil && inv.Repo.IsGit && strings.Contains(inv.Repo.Name, "/") {
 		return now.Recorded(inv.Repo.Name, ""), nil
 	}
-	if err := state.Folders.Get(b.tx, inv.Cwd, &origin); err != nil || origin.Known {
+
+	// A remembered repository was there before whatever is now.
+	if err := state.Folders.Get(b.tx, inv.Cwd, &origin); err != nil || origin.IsGit || !now.Known {
 		return origin, err
 	}
 	return now, nil

@@ -103,6 +103,8 @@ var (
 	clearHome = lazyPattern(`(?i)(?:(^|/)mnt/[a-z]/users/|\\(?:home|users)\\+|([-+@#*])/(?:home|users)/)[^/\\]+`)
 	// flatHome is a path with dashes for its slashes, as agents name their folders.
 	flatHome = lazyPattern(`(^|[/\\])(?:[A-Za-z]-|-mnt-[a-z]|-var)?-(?:home|Users)-[^/\\]+`)
+	// joinedHome is a Windows path whose backslashes a POSIX shell has dropped.
+	joinedHome = lazyPattern(`(?i)[^/]*(?:\b[a-z]:users|wsl(?:\$|\.localhost)[^/\\]*home)[^/\\]+`)
 	// hostedRepo has an owner where a remote on a server's disk has folders.
 	hostedRepo = lazyPattern(`^(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|git\.sr\.ht)/[^/\\]+/[^/\\]+$`)
 )
@@ -111,6 +113,9 @@ var (
 func (c *cleaner) clean(text string, kind textKind) string {
 	if strings.Contains(text, "-home-") || strings.Contains(text, "-Users-") {
 		text = flatHome().ReplaceAllString(text, "$1~")
+	}
+	if strings.Contains(text, ":Users") || strings.Contains(text, ":users") || strings.Contains(text, "wsl") {
+		text = joinedHome().ReplaceAllString(text, "~")
 	}
 	if !strings.ContainsAny(text, `/\`) {
 		return text

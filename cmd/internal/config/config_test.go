@@ -48,7 +48,7 @@ func TestFaultsNameTheLineAndNoSecret(t *testing.T) {
 	for text, want := range map[string]string{
 		"team: a\nexlude: b":              `:2: unknown key "exlude"`,
 		"team: a\nteam: b":                ":2: team is given twice",
-		"exclude:\n- a\n- 'b['":           ":3: exclude: write a repository's",
+		"exclude:\n- a\n- 'b['":           ":3: exclude: a pattern has a stray quote or bracket",
 		"poll: perhaps":                   ":1: poll: write true or false",
 		"team: [a]":                       ":1: team must be plain text",
 		"team: a\n---\nexclude: b":        ":2: a second YAML document",

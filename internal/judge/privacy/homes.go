@@ -10,7 +10,7 @@ import (
 // userFolder is anyone's home at the start of a path: on this system, or on
 // another's disk, as WSL, Cygwin, a share or a mount shows it.
 var userFolder = lazyPattern(`^(?:(?i:(?:[a-z]:|(?:/mnt|/cygdrive)?/[a-z])?/users)|` +
-	`(?:/System/Volumes/Data|/Volumes/[^/]+|//[^/]+(?:/[^/]+)?|/[^/]+)??/(?:homes?|Users))/[^/]+`)
+	`(?:/System/Volumes/Data|/Volumes/[^/]+|(?://|/wsl)[^/]+(?:/[^/]+)?|/[^/]+)??/(?:homes?|Users))/[^/]+`)
 
 // folderName returns name, or ~ if it is only the name of a user's folder.
 func folderName(name, home, dir string) string {

@@ -28,6 +28,8 @@ func TestLocation(t *testing.T) {
 	check("/home/ann", "/home/ann/shop", "/etc/claude-code/.claude/skills/a", "#")
 	check("/home/ann", "/home/ann/shop", "/home/annex/a", "#")
 	check("C:/Users/ann", "D:/shop", "D:/shop/.claude/skills/a\n", ".claude/skills/a\uFFFD")
+	check("/home/ann", "/mnt/c", "/mnt/c/Users/bob/.claude/skills/a", "#")
+	check("/home/ann", "/home/ann/shop", "/home/ann/shop/src/home/page", "src/home/page")
 	check("/home/ann", "/home/ann/shop", "", "")
 
 	if other := (privacy.Reducer{Key: []byte("another")}); other.Hash("/etc/a") == reducer.Hash("/etc/a") {

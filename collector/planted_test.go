@@ -1,0 +1,106 @@
+package collector_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/agents"
+	"github.com/skilltail/skilltail/schema"
+)
+
+// plantedHomes holds one user's home as each system writes it.
+var plantedHomes = [][]string{
+	{"/home/zelda", "/var/home/zelda"},
+	{"/Users/zelda", "/System/Volumes/Data/Users/zelda"},
+	{`C:\Users\zelda`, "c:/Users/Zelda Lee", `\\?\D:\Users\zelda`},
+	{"/mnt/c/Users/zelda", `\\wsl$\Ubuntu\home\zelda`, `\\wsl.localhost\Debian\home\zelda`},
+}
+
+// saveRecords puts a session's records where its agent keeps them.
+func saveRecords(m *testhome.Machine, agentName, id, records string) {
+	if agentName != "opencode" {
+		file := map[string]string{
+			"claude-code": ".claude/projects/shop/%s.jsonl",
+			"codex":       ".codex/sessions/2025/01/02/rollout-2025-01-02T10-00-00-%s.jsonl",
+			"copilot-cli": ".copilot/session-state/%s/events.jsonl",
+			"gemini-cli":  ".gemini/tmp/shop/chats/session-%s.jsonl",
+			"qwen-code":   ".qwen/projects/shop/chats/%s.jsonl",
+		}[agentName]
+		m.Write(testhome.Home+"/"+fmt.Sprintf(file, id), records)
+		return
+	}
+	const storage = testhome.Home + "/.local/share/opencode/storage/"
+	lines := slices.Collect(strings.Lines(records))
+	m.Write(storage+"session/shop/"+id+".json", lines[0])
+	m.Write(storage+"message/"+id+"/msg_"+id+".json", lines[1])
+	for i, part := range lines[2:] {
+		m.Write(fmt.Sprintf("%spart/msg_%s/prt_%s%d.json", storage, id, id, i), part)
+	}
+}
+
+// plantings returns what to put in a JSON string's place: the home, a path in it,
+// words around one, and the string with its own paths moved there.
+func plantings(r *rand.Rand, value, home string) []string {
+	escaped := strings.ReplaceAll(home, `\`, `\\`)
+	separator := "/"
+	if escaped != home {
+		separator = `\\`
+	}
+	inside := escaped + separator + "models" + separator + "big.gguf"
+	joints := []string{" ", ":", "=", " (", `\n`}
+	all := []string{escaped, inside, value + joints[r.IntN(len(joints))] + inside}
+	if skillDir := regexp.MustCompile(testhome.Repo + `(/\.\w+/skills/deploy)?`); skillDir.MatchString(value) {
+		all = append(all, strings.ReplaceAll(value, testhome.Home, escaped), skillDir.ReplaceAllLiteralString(value, escaped))
+	}
+	return all
+}
+
+func TestUserNamePlantedInAnyFieldIsNeverSent(t *testing.T) {
+	member := regexp.MustCompile(`"(\w+)":"((?:[^"\\]|\\.)*)"`)
+	for seed, a := range agents.All() {
+		t.Run(a.Name, func(t *testing.T) {
+			t.Parallel()
+			template, err := os.ReadFile("testdata/planted/" + a.Name + ".jsonl")
+			must(t, err)
+			r, m := rand.New(rand.NewPCG(uint64(seed), 13)), testhome.New(t)
+			for _, dir := range []string{".claude", ".agents", ".github", ".gemini", ".qwen", ".opencode"} {
+				m.Skill(testhome.Repo+"/"+dir+"/skills/deploy", "Deploy.", "scripts/run.sh")
+			}
+			save := func(id, records string) { saveRecords(m, a.Name, id, strings.ReplaceAll(records, "SESSION", id)) }
+			save("untouched", string(template))
+
+			// Each session has one field planted. Those that only hold a word of the format are left out.
+			sessions, done := 0, map[string]bool{}
+			for _, found := range member.FindAllStringSubmatch(string(template), -1) {
+				whole, key, value := found[0], found[1], found[2]
+				if done[whole] || slices.Contains([]string{"type", "role", "status", "timestamp", "uuid"}, key) {
+					continue
+				}
+				done[whole] = true
+				for _, homes := range plantedHomes {
+					for _, planted := range plantings(r, value, homes[r.IntN(len(homes))]) {
+						sessions++
+						save(fmt.Sprint("s", sessions), strings.ReplaceAll(string(template), whole, `"`+key+`":"`+planted+`"`))
+					}
+				}
+			}
+
+			wire := collectOnce(t, configFor(t, m))
+			if strings.Contains(strings.ToLower(wire.text), "zelda") {
+				leaks := regexp.MustCompile(`(?i).{0,80}zelda.{0,80}`).FindAllString(wire.text, 5)
+				t.Errorf("sent %q", leaks)
+			}
+			if len(wire.repos()) < sessions/2 || !slices.ContainsFunc(wire.updates, func(u schema.Update) bool {
+				return u.Session == "untouched" && len(u.Uses) >= 2
+			}) {
+				t.Errorf("%d of %d sessions were sent, or the untouched one lacks its uses", len(wire.repos()), sessions)
+			}
+		})
+	}
+}
