@@ -73,7 +73,7 @@ func addWorktree(m *testhome.Machine, dir, main string) {
 	m.Write(main+"/.git/worktrees/fix/commondir", "../..\n")
 }
 
-func sessionIn(m *testhome.Machine, id, dir, branch string) {
+func greetIn(m *testhome.Machine, id, dir, branch string) {
 	session := testhome.NewClaude(id)
 	session.Cwd, session.Branch = dir, branch
 	session.Prompt("Hello").Reply("Done.").Save(m)
@@ -86,10 +86,10 @@ func TestSessionOfNoKnownRepositoryIsHeldBackAndCounted(t *testing.T) {
 	m.Write(work+"/orphan/.git", "gitdir: "+work+"/moved/.git/worktrees/fix\n")
 	m.Write(work+"/notes/todo.txt", "")
 	for _, dir := range []string{"deleted", "emptied", "orphan", "shop/nested", "shop"} {
-		sessionIn(m, strings.ReplaceAll(dir, "/", "-"), work+"/"+dir, "main")
+		greetIn(m, strings.ReplaceAll(dir, "/", "-"), work+"/"+dir, "main")
 	}
-	sessionIn(m, "agents-worktree", testhome.Repo+"/.claude/worktrees/gone", "main")
-	sessionIn(m, "plain", work+"/notes", "HEAD")
+	greetIn(m, "agents-worktree", testhome.Repo+"/.claude/worktrees/gone", "main")
+	greetIn(m, "plain", work+"/notes", "HEAD")
 
 	config := configFor(t, m, "acme/payroll")
 	first := collectOnce(t, config)
@@ -120,13 +120,13 @@ func TestFoldersRepositoriesAreRemembered(t *testing.T) {
 	clone(m, testhome.Repo, shopURL)
 	clone(m, work+"/hr", payrollURL)
 	addWorktree(m, work+"/fix", testhome.Repo)
-	sessionIn(m, "fix-1", work+"/fix", "main")
-	sessionIn(m, "hr-1", work+"/hr", "main")
+	greetIn(m, "fix-1", work+"/fix", "main")
+	greetIn(m, "hr-1", work+"/hr", "main")
 	config := configFor(t, m, "github.com/acme/payroll")
 	collectOnce(t, config).expect(t, "fix-1:github.com/acme/shop")
 
-	sessionIn(m, "fix-2", work+"/fix", "main")
-	sessionIn(m, "hr-2", work+"/hr", "")
+	greetIn(m, "fix-2", work+"/fix", "main")
+	greetIn(m, "hr-2", work+"/hr", "")
 	m.Remove(work + "/fix")
 	m.Remove(work + "/hr/.git")
 	after := collectOnce(t, config)
@@ -137,7 +137,7 @@ func TestFoldersRepositoriesAreRemembered(t *testing.T) {
 
 	// Another repository in the same folder doesn't adopt its past.
 	clone(m, work+"/hr", shopURL)
-	sessionIn(m, "hr-3", work+"/hr", "main")
+	greetIn(m, "hr-3", work+"/hr", "main")
 	collectOnce(t, config).expect(t, "hr-3:github.com/acme/shop")
 }
 
@@ -145,7 +145,7 @@ func TestExclusionOutlivesItsLink(t *testing.T) {
 	m := testhome.New(t)
 	clone(m, "/data/tax", payrollURL)
 	m.Link(testhome.Home+"/vault", "/data")
-	sessionIn(m, "tax", "/data/tax", "main")
+	greetIn(m, "tax", "/data/tax", "main")
 	config := configFor(t, m, "~/vault")
 	collectOnce(t, config).expect(t, "")
 	m.Remove(testhome.Home + "/vault")
