@@ -81,7 +81,11 @@ func BenchmarkDecode(b *testing.B) {
 		b.Fatal(err)
 	}
 	for name, decode := range map[string]func() bool{
-		"decodeUsual":    func() bool { return decodeUsual(data) != nil },
+		"decodeUsual": func() bool { return decodeUsual(data) != nil },
+		"Decode": func() bool {
+			_, err := Decode(data)
+			return err == nil
+		},
 		"json.Unmarshal": func() bool { return json.Unmarshal(data, new(Envelope)) == nil },
 	} {
 		b.Run(name, func(b *testing.B) {
