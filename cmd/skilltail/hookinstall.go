@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,13 +13,15 @@ import (
 	"github.com/skilltail/skilltail/cmd/internal/hookinstall"
 	"github.com/skilltail/skilltail/cmd/internal/programs"
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/parser/agents"
 )
 
 // hookEdit is what differs between installing and uninstalling.
 type hookEdit struct {
-	plan           func(agent.Host, *agent.Agent, hookinstall.Program) (*hookinstall.Change, error)
+	plan           func(agent.Host, *agent.Agent, hookinstall.Program, agent.HookTarget) (*hookinstall.Change, error)
 	done, needless string
 }
 
@@ -37,6 +40,14 @@ func newHookInstallCommands(flags *sharedFlags) []*cobra.Command {
 		if *failClosed {
 			program.Flags = append(program.Flags, "--fail-closed")
 		}
+		// Once the program is gone nothing can read the policy, so the entry must know already.
+		var warnings fault.Log
+		machine, err := flags.machine(warnings.Report)
+		if err != nil {
+			return err
+		}
+		program.FailClosed = *failClosed || machine.Policies.For("").FailClosed
+		warnings.Print(cmd.ErrOrStderr())
 		if strings.Contains(filepath.ToSlash(program.File()), "/go-build") {
 			cmd.PrintErrln(`warning: this binary is a temporary one from "go run"; build skilltail, and install the hook again`)
 		}
@@ -53,6 +64,9 @@ func newHookInstallCommands(flags *sharedFlags) []*cobra.Command {
 	commands := []*cobra.Command{install, uninstall}
 	for _, cmd := range commands {
 		cmd.Flags().Bool("dry-run", false, "print a diff, and write nothing")
+		cmd.Flags().String("project", "", "edit the shared settings of the project in `DIR`, and not yours")
+		cmd.Flags().Bool("managed", false, "edit the machine's managed settings, and not yours")
+		cmd.MarkFlagsMutuallyExclusive("project", "managed")
 	}
 	return commands
 }
@@ -62,7 +76,11 @@ func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, pr
 	if err != nil {
 		return err
 	}
-	chosen, err := hookinstall.Select(host, agents.All(), names)
+	target, err := flags.hookTarget(cmd, host)
+	if err != nil {
+		return err
+	}
+	chosen, err := hookinstall.Select(host, agents.All(), names, target)
 	if err != nil {
 		return err
 	}
@@ -70,7 +88,7 @@ func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, pr
 	// Plan every change first, so that one bad file leaves them all alone.
 	changes, faults := make([]*hookinstall.Change, len(chosen)), make([]error, len(chosen))
 	for i, a := range chosen {
-		changes[i], faults[i] = e.plan(host, a, program)
+		changes[i], faults[i] = e.plan(host, a, program, target)
 	}
 	if err := errors.Join(faults...); err != nil {
 		return fmt.Errorf("nothing was changed: %w", err)
@@ -79,6 +97,9 @@ func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, pr
 	// Show or apply each.
 	dryRun, _ := cmd.Flags().GetBool("dry-run")
 	for i, change := range changes {
+		for _, obstacle := range change.Obstacles {
+			cmd.PrintErrf("warning: %s will not run the guard: %s\n", chosen[i].Title, safetext.Line(obstacle))
+		}
 		outcome := e.done
 		switch {
 		case !change.Needed():
@@ -100,6 +121,29 @@ func (e hookEdit) run(cmd *cobra.Command, flags *sharedFlags, names []string, pr
 		}
 	}
 	return nil
+}
+
+// hookTarget returns the settings that the flags choose. With no --project, those
+// of the working folder's repository are still searched for obstacles.
+func (f *sharedFlags) hookTarget(cmd *cobra.Command, host agent.Host) (agent.HookTarget, error) {
+	if cmd.Flags().Changed("project") {
+		typed, _ := cmd.Flags().GetString("project")
+		dir := f.HostPath(typed)
+		if typed == "" || !host.Disk.IsDir(dir) {
+			return agent.HookTarget{}, fmt.Errorf(
+				"--project %q: no such folder; give the project's folder, as seen from inside any --root", typed)
+		}
+		return agent.HookTarget{Scope: agent.ProjectHooks, Project: dir}, nil
+	}
+	target := agent.HookTarget{Project: host.Home}
+	if f.Root == "" {
+		here := f.HostPath(".")
+		target.Project = cmp.Or(skills.NewFinder(host, nil, func(fault.Fault) {}).Repo(here).Root, here)
+	}
+	if managed, _ := cmd.Flags().GetBool("managed"); managed {
+		target.Scope = agent.ManagedHooks
+	}
+	return target, nil
 }
 
 // hookProgram returns the guard's program, with the shared flags that it must keep.

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"errors"
+
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/footprint"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
@@ -21,7 +24,7 @@ func (f *sharedFlags) machine(report fault.Reporter) (*transcript.Machine, error
 	if err != nil {
 		return nil, err
 	}
-	machine, err := transcript.NewMachine(host, agents.All(), f.Policy, report)
+	machine, err := transcript.NewMachine(host, agents.All(), f.policyFile(report), report)
 	if err != nil {
 		return nil, err
 	}
@@ -43,6 +46,19 @@ func (f *sharedFlags) machineFlags() (words []string) {
 		words = append(words, "--home", safetext.Argument(filepath.ToSlash(f.Home), "HOME"))
 	}
 	return words
+}
+
+// policyFile returns --policy, or else the organisation's policy that is configured.
+func (f *sharedFlags) policyFile(report fault.Reporter) string {
+	name, err := config.Policy(f.Policy)
+	if err != nil {
+		bad, isFault := errors.AsType[fault.Fault](err)
+		if !isFault {
+			bad = fault.Fault{File: "config.yaml", Cause: err.Error()}
+		}
+		report(bad)
+	}
+	return name
 }
 
 // scanHistory judges the given files, or else the machine's whole history.

@@ -64,26 +64,3 @@ func CommonReply(stage Stage, payload jsonl.Value, response Response) []byte {
 	}
 	return EncodeReply(reply)
 }
-
-// CommonEntries runs command on each of the events, in the settings format of
-// Claude Code, which others imitate. Tools matches the tools' names.
-func CommonEntries(events *StageEvents, tools, command string) (entries []HookEntry) {
-	type handler struct {
-		Type    string `json:"type"`
-		Command string `json:"command"`
-	}
-	type group struct {
-		Matcher string    `json:"matcher,omitempty"`
-		Hooks   []handler `json:"hooks"`
-	}
-	for stage, event := range events {
-		value := group{Hooks: []handler{{Type: "command", Command: command}}}
-		if Stage(stage) == StageBeforeTool {
-			value.Matcher = tools
-		}
-		if event != "" {
-			entries = append(entries, HookEntry{Event: event, Value: value})
-		}
-	}
-	return entries
-}

@@ -32,8 +32,8 @@ type Hooks struct {
 	// skip the user's own permission prompt. A denial at a stage that can't
 	// block becomes a warning.
 	Respond func(payload jsonl.Value, response Response) []byte
-	// Setup says how to have the agent run a shell command as its hook.
-	Setup func(host Host, command string) HookSetup
+	// Setup says how to have the agent run a program as its hook.
+	Setup func(Host, HookRequest) HookSetup
 }
 
 // Stage is a point of a session at which a hook runs.
@@ -60,25 +60,6 @@ type Response struct {
 	Deny     bool
 	ForUser  string
 	ForModel string
-}
-
-// HookSetup is what an agent's settings need for it to run a hook.
-type HookSetup struct {
-	// File is a JSON file on the host, whose "hooks" has a list for each event.
-	File string
-	// Blank is the file's content with no hook in it, if that is more than {}.
-	Blank   string
-	Entries []HookEntry
-	// PowerShell is set if that runs the command on Windows, and not bash.
-	PowerShell bool
-	// Notice is what the user must still do, if anything.
-	Notice string
-}
-
-// HookEntry is one item of an event's list. Value is encoded as JSON.
-type HookEntry struct {
-	Event string
-	Value any
 }
 
 // Certainty is how sure an agent is that a payload is its own.

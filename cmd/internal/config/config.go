@@ -107,12 +107,12 @@ func (f *File) parse(text []byte) error {
 	case first.Content[0].Kind != yaml.MappingNode:
 		return f.fail(first.Content[0], `write keys and values, with a space after the colon, such as "team: payments"`)
 	}
+	// The keys after a bad one are read too, for Policy.
+	var firstFault error
 	for pair := range slices.Chunk(first.Content[0].Content, 2) {
-		if err := f.add(pair[0], pair[1]); err != nil {
-			return err
-		}
+		firstFault = cmp.Or(firstFault, f.add(pair[0], pair[1]))
 	}
-	return nil
+	return firstFault
 }
 
 // add takes keys in any letter case, and a single value in place of a list.

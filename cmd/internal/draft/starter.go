@@ -163,7 +163,7 @@ func Save(file, text string, force bool) error {
 	if _, err := os.Lstat(file); err == nil && !force {
 		return fmt.Errorf("%q exists; see the draft with --dry-run, or replace the file with --force", file)
 	}
-	if err := atomicfile.Write(file, []byte(text), 0o644); err != nil {
+	if err := atomicfile.WriteForOwner(file, []byte(text), 0o644); err != nil {
 		return fmt.Errorf("%q can't be written: %w; print the draft with --dry-run instead", file, disk.Cause(err))
 	}
 	return nil

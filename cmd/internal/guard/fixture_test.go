@@ -65,7 +65,7 @@ func newWorld(t testing.TB, d dialect, policy string) *world {
 	w.rival = w.Skill(testhome.Repo+"/"+d.skills+"/handover-2", "Commit.")
 	w.Write(w.rival+"/run.sh", "git commit")
 	w.Write(policyFile, policy)
-	w.guard = guard.Guard{Host: w.Host(), Agents: agents.All(), AgentName: d.name, DataDir: t.TempDir(), Now: time.Now}
+	w.guard = guard.Guard{Host: w.Host(), Agents: agents.All(), AgentName: d.name, DataDir: t.TempDir(), Now: time.Now, Deadline: time.Minute}
 	return w
 }
 

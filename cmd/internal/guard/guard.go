@@ -8,12 +8,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
-	"github.com/skilltail/skilltail/internal/base/safetext"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
@@ -33,6 +32,10 @@ type Guard struct {
 	// PolicyFile is the organisation's, and DataDir holds the log. Both are paths
 	// on this machine.
 	PolicyFile, DataDir string
+	// FindPolicy, if set, is asked for the organisation's file when PolicyFile is empty.
+	FindPolicy func() (string, error)
+	// Deadline is how long Answer may take. Half of it may go to waiting for the payload.
+	Deadline time.Duration
 	// FailClosed has the effect of the policy's fail_closed.
 	FailClosed bool
 	// Fault is why these settings can't be relied on. No call is then checked.
@@ -52,41 +55,32 @@ type Answer struct {
 	Refuse bool
 }
 
-// Answer handles the one payload in input. It never panics.
+// Answer handles the one payload in input. It never panics. At the deadline it
+// answers with what is known by then, and leaves the work to end with the process.
 func (g *Guard) Answer(input io.Reader) Answer {
-	v := &visit{Guard: g, failClosed: g.FailClosed}
-	v.protect(func() {
-		if v.open(input) {
-			v.judge()
-		}
-	})
-
-	// A call that could not be checked is denied if the settings say so.
-	closed := v.unchecked && v.failClosed
-	if closed && v.stage == agent.StageBeforeTool {
-		v.deny(failClosedWords)
-	}
-
-	// Reply in the sender's dialect. Where that fails, only the exit status is left.
-	var answer Answer
-	if v.sender != nil {
-		v.protect(func() { answer.Reply = v.respond() })
-	}
-	answer.Refuse = closed && answer.Reply == nil && (!v.staged || v.stage == agent.StageBeforeTool)
-	answer.Faults = v.faults
-	return answer
-}
-
-// protect turns a panic into a fault. Its value is left out, as it may hold a
-// piece of the payload.
-func (v *visit) protect(work func()) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			v.cannotCheck(fmt.Errorf("an internal error (%T); please report it", cause))
-		}
+	v := &visit{Guard: g, findings: findings{failClosed: g.FailClosed}, progress: new(atomic.Pointer[findings])}
+	v.publish()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		v.protect(func() {
+			if v.open(input) {
+				v.judge()
+			}
+		})
 	}()
-	work()
+	select {
+	case <-done:
+		return v.conclude()
+	case <-time.After(g.Deadline):
+		late := v.progress.Load().clone()
+		late.cannotCheck(fmt.Errorf("it did not finish within %s; look for a slow disk or a huge skill", g.Deadline))
+		return late.conclude()
+	}
 }
+
+// publish makes the findings so far the ones that count at the deadline.
+func (v *visit) publish() { v.progress.Store(v.clone()) }
 
 // open reads the payload, and reports whether there is anything to judge.
 func (v *visit) open(input io.Reader) bool {
@@ -97,6 +91,7 @@ func (v *visit) open(input io.Reader) bool {
 	if err != nil {
 		v.cannotCheck(err)
 	}
+	v.publish()
 	notOurBusiness := err == nil && v.stage == agent.StageOther
 	hostUnknown := v.Host.Getenv == nil
 	if notOurBusiness || hostUnknown {
@@ -109,7 +104,7 @@ func (v *visit) open(input io.Reader) bool {
 
 // read learns the payload's sender, stage and actions.
 func (v *visit) read(input io.Reader) (err error) {
-	v.payload, err = readPayload(input)
+	v.payload, err = awaitPayload(input, v.Deadline/2)
 	if err != nil {
 		return err
 	}
@@ -142,74 +137,7 @@ func (v *visit) read(input io.Reader) (err error) {
 	return nil
 }
 
-func readPayload(input io.Reader) (payload jsonl.Value, err error) {
-	data, err := io.ReadAll(io.LimitReader(input, jsonl.MaxLineBytes+1))
-	if err != nil {
-		return payload, fmt.Errorf("the payload can't be read: %w", err)
-	}
-	if len(data) > jsonl.MaxLineBytes {
-		return payload, fmt.Errorf("the payload is larger than %d MiB", jsonl.MaxLineBytes>>20)
-	}
-	payload = jsonl.Parse(data)
-	if !payload.IsObject() {
-		return payload, errors.New(
-			`the input is not a JSON object; this command is for an agent to run, see "skilltail hook install"`)
-	}
-	return payload, nil
-}
-
 func claims(a *agent.Agent, payload jsonl.Value) bool {
 	_, certainty := a.Hooks.Claim(payload)
 	return certainty != agent.NotMine
-}
-
-func (v *visit) respond() []byte {
-	forUser, forModel := v.forUser, v.forModel
-	if len(v.denials) > 0 {
-		forUser, forModel = slices.Clone(v.denials), v.denials
-	}
-	// A fault may quote a repository's policy, so it is meant for the user alone.
-	if len(v.faults) > 0 {
-		lead := "The guard has a fault: "
-		if v.stage.CanBlock() && len(v.denials) == 0 {
-			lead = "The guard has a fault, and let this through: "
-		}
-		forUser = append(forUser, lead+strings.Join(v.faults, "; ")+".")
-	}
-	if len(forUser)+len(forModel) == 0 {
-		return nil
-	}
-	return v.sender.Hooks.Respond(v.payload, agent.Response{
-		Deny:     len(v.denials) > 0,
-		ForUser:  signed(forUser),
-		ForModel: signed(forModel),
-	})
-}
-
-func signed(sentences []string) string {
-	if len(sentences) == 0 {
-		return ""
-	}
-	return "skilltail: " + strings.Join(sentences, " ")
-}
-
-func (v *visit) fault(err error) {
-	if err != nil {
-		v.faults = appendNew(v.faults, safetext.Line(err.Error()))
-	}
-}
-
-// cannotCheck notes a fault that leaves a rule unchecked.
-func (v *visit) cannotCheck(err error) {
-	v.unchecked = true
-	v.fault(err)
-}
-
-func (v *visit) deny(reason string) { v.denials = appendNew(v.denials, reason) }
-
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
-	}
-	return append(list, item)
 }

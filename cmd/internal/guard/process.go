@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/datadir"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/parser/agents"
@@ -18,6 +19,10 @@ import (
 // gcPercent puts off the first garbage collection until the heap is 32 MiB,
 // which only a huge payload or skill reaches.
 const gcPercent = 800
+
+// deadline leaves time to reply before agent.HookTimeout, at which an agent would
+// drop the reply, and may refuse the call.
+const deadline = 6 * time.Second
 
 // Flags is the command line of "skilltail hook" and of skilltail-hook.
 type Flags struct {
@@ -46,6 +51,8 @@ func (f *Flags) Run(stdin io.Reader, stdout, stderr io.Writer) error {
 		Agents:     agents.All(),
 		AgentName:  f.Agent,
 		PolicyFile: f.Policy,
+		FindPolicy: func() (string, error) { return config.Policy("") },
+		Deadline:   deadline,
 		DataDir:    dataDir,
 		FailClosed: f.FailClosed,
 		Fault:      cmp.Or(f.fault, hostErr),

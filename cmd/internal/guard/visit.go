@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/fault"
-	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
 	"github.com/skilltail/skilltail/internal/judge/policy"
@@ -28,12 +28,10 @@ const maxShadowsNamed = 5
 // visit is one payload being answered.
 type visit struct {
 	*Guard
-	payload jsonl.Value
-	sender  *agent.Agent
-	stage   agent.Stage
-	// staged is set once the stage is known.
-	staged  bool
-	actions capture
+	findings
+	// progress is the only field that is read while the work goes on.
+	progress *atomic.Pointer[findings]
+	actions  capture
 
 	cwd      string
 	memory   memory
@@ -42,9 +40,7 @@ type visit struct {
 	policies *policy.Loader
 	lookout  session.Lookout
 
-	denials, forUser, forModel, faults []string
-	decisions                          []session.Decision
-	unchecked, failClosed              bool
+	decisions []session.Decision
 }
 
 // loadPolicy prepares all that judging needs. It reads no skill yet.
@@ -59,10 +55,16 @@ func (v *visit) loadPolicy() {
 
 	// Without the organisation's file, the other layers still apply.
 	var err error
-	v.policies, err = policy.NewLoader(v.Host, v.PolicyFile, v.brokenPolicy)
+	organisations := v.PolicyFile
+	if organisations == "" && v.FindPolicy != nil {
+		if organisations, err = v.FindPolicy(); err != nil {
+			v.cannotCheck(err)
+		}
+	}
+	v.policies, err = policy.NewLoader(v.Host, organisations, v.brokenPolicy)
 	if err != nil {
 		v.cannotCheck(err)
-		data, _ := disk.ReadLocal(v.PolicyFile, policy.MaxBytes)
+		data, _ := disk.ReadLocal(organisations, policy.MaxBytes)
 		v.failClosed = v.failClosed || policy.AsksToFailClosed(data)
 		v.policies, _ = policy.NewLoader(v.Host, "", v.brokenPolicy) // only a file can make it fail
 	}
@@ -84,6 +86,7 @@ func (v *visit) loadPolicy() {
 func (v *visit) policyIn(repoRoot string) *policy.Policy {
 	p := v.policies.For(repoRoot)
 	v.failClosed = v.failClosed || p.FailClosed
+	v.publish()
 	return p
 }
 
@@ -126,6 +129,7 @@ func (v *visit) startSession() {
 	if len(silent) > 0 {
 		v.forUser = append(v.forUser, `Run "skilltail explain SKILL" for the difference and the remedy.`)
 	}
+	v.publish()
 
 	// Remember where a new session started.
 	if v.recalled.StartDir == "" {
@@ -263,6 +267,7 @@ func (v *visit) decide(decision session.Decision) {
 	if !known {
 		v.decisions = append(v.decisions, decision)
 	}
+	v.publish()
 }
 
 // log appends a record. A failure is told, and changes no decision.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/base/paths"
 )
 
 // HookName is the program that holds the guard alone.
@@ -22,53 +21,38 @@ type Program struct {
 	Hook string
 	// Flags follow "--agent NAME".
 	Flags []string
+	// FailClosed has tool calls refused when the program is gone.
+	FailClosed bool
 }
 
 // File returns the program that agents will start.
 func (p Program) File() string { return cmp.Or(p.Hook, p.Binary) }
 
-// dialect is the shell that reads a hook's command.
-type dialect int
-
-const (
-	posix dialect = iota
-	powerShell
-)
-
-func (p Program) setup(host agent.Host, a *agent.Agent) agent.HookSetup {
-	shell := posix
-	if paths.IsWindows(host.Home) && a.Hooks.Setup(host, "").PowerShell {
-		shell = powerShell
+func (p Program) setup(host agent.Host, a *agent.Agent, target agent.HookTarget) agent.HookSetup {
+	request := agent.HookRequest{
+		HookTarget: target,
+		Program:    p.File(),
+		Args:       slices.Concat([]string{"--agent", a.Name}, p.Flags),
+		FailClosed: p.FailClosed,
 	}
-	start := []string{p.Hook}
 	if p.Hook == "" {
-		start = []string{p.Binary, "hook"}
+		request.Args = slices.Insert(request.Args, 0, "hook")
 	}
-	words := slices.Concat(start, []string{"--agent", a.Name}, p.Flags)
-	for i, word := range words {
-		words[i] = shell.quote(word)
+	// A project's settings go to other machines, where only the PATH can find the program.
+	if target.Scope == agent.ProjectHooks {
+		request.Program = "skilltail"
+		if p.Hook != "" {
+			request.Program = HookName
+		}
 	}
-	if shell == powerShell {
-		words[0] = "& " + words[0]
-	}
-	return a.Hooks.Setup(host, strings.Join(words, " "))
+	request.Script = script(request).write
+	return a.Hooks.Setup(host, request)
 }
 
-func (d dialect) quote(word string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
-	switch {
-	case word != "" && strings.Trim(word, safe) == "":
-		return word
-	case d == powerShell:
-		return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’").Replace(word) + "'"
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// owns reports whether a command starts the guard in either form, from these
-// programs or from ones that lay elsewhere.
+// owns reports whether a command starts the guard in any form that a release
+// has written, from these programs or from ones that lay elsewhere.
 func (p Program) owns(command string) bool {
-	start, _, found := strings.Cut(strings.TrimPrefix(command, "& "), " --agent ")
+	start, _, found := strings.Cut(strings.TrimPrefix(withoutTest(command), "& "), " --agent ")
 	if !found {
 		return false
 	}
@@ -78,5 +62,5 @@ func (p Program) owns(command string) bool {
 		return name == HookName || strings.EqualFold(name, HookName+".exe")
 	}
 	return strings.HasPrefix(name, "skilltail") ||
-		binary == posix.quote(p.Binary) || binary == powerShell.quote(p.Binary)
+		binary == p.Binary || binary == quotePOSIX(p.Binary) || binary == quotePowerShell(p.Binary)
 }

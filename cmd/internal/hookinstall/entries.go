@@ -67,7 +67,11 @@ func (d *document) stale(wanted []agent.HookEntry, isOurs func(string) bool) []*
 	}
 	runsOurs := func(handler *node) bool {
 		fields := jsonl.Parse(d.raw(handler))
-		return isOurs(fields.Get("command").Str()) ||
+		words := []string{fields.Get("command").Str()}
+		for arg := range fields.Get("args").Items() {
+			words = append(words, arg.Str())
+		}
+		return isOurs(strings.Join(words, " ")) ||
 			isOurs(fields.Get("bash").Str()) ||
 			isOurs(fields.Get("powershell").Str())
 	}

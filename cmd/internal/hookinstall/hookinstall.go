@@ -25,15 +25,16 @@ import (
 const maxSettingsBytes = 16 << 20
 
 // Select returns the named agents, or with no names those whose folder exists.
-func Select(host agent.Host, all []*agent.Agent, names []string) ([]*agent.Agent, error) {
+// Only agents that have settings in the target's scope count.
+func Select(host agent.Host, all []*agent.Agent, names []string, target agent.HookTarget) ([]*agent.Agent, error) {
 	var known []string
 	var chosen []*agent.Agent
 	for _, a := range all {
-		if a.Hooks == nil || a.Hooks.Setup == nil {
+		if a.Hooks == nil || a.Hooks.Setup == nil || (Program{}).setup(host, a, target).File == "" {
 			continue
 		}
 		known = append(known, a.Name)
-		folder := paths.Parent(a.Hooks.Setup(host, "").File)
+		folder := paths.Parent(Program{}.setup(host, a, agent.HookTarget{}).File)
 		if path.Base(folder) == "hooks" {
 			folder = paths.Parent(folder)
 		}
@@ -43,7 +44,7 @@ func Select(host agent.Host, all []*agent.Agent, names []string) ([]*agent.Agent
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return nil, fmt.Errorf("the guard has no hook for %q; choose from %s", name, strings.Join(known, ", "))
+			return nil, fmt.Errorf("the guard has no hook for %q in these settings; choose from %s", name, strings.Join(known, ", "))
 		}
 	}
 	if len(chosen) == 0 {
@@ -58,6 +59,8 @@ type Change struct {
 	File string
 	// Notice is what the user must still do after installing, if anything.
 	Notice string
+	// Obstacles name the settings that will keep the guard from running.
+	Obstacles []string
 
 	// local is the file on this machine, with links followed.
 	local         string
@@ -66,19 +69,21 @@ type Change struct {
 }
 
 // Install plans to have an agent run program, in place of any earlier guard.
-func Install(host agent.Host, a *agent.Agent, program Program) (*Change, error) {
-	return plan(host, program.setup(host, a), program)
+func Install(host agent.Host, a *agent.Agent, program Program, target agent.HookTarget) (*Change, error) {
+	return plan(host, program.setup(host, a, target), program, target.Scope)
 }
 
 // Uninstall plans to take the guard out, and a file that holds nothing else.
-func Uninstall(host agent.Host, a *agent.Agent, program Program) (*Change, error) {
-	setup := program.setup(host, a)
-	setup.Entries, setup.Notice = nil, ""
-	return plan(host, setup, program)
+func Uninstall(host agent.Host, a *agent.Agent, program Program, target agent.HookTarget) (*Change, error) {
+	setup := program.setup(host, a, target)
+	return plan(host, agent.HookSetup{File: setup.File, Blank: setup.Blank}, program, target.Scope)
 }
 
-func plan(host agent.Host, setup agent.HookSetup, program Program) (*Change, error) {
-	c := &Change{File: setup.File, Notice: setup.Notice, mode: 0o600}
+func plan(host agent.Host, setup agent.HookSetup, program Program, scope agent.HookScope) (*Change, error) {
+	c := &Change{File: setup.File, Notice: setup.Notice, Obstacles: setup.Obstacles, mode: 0o600}
+	if scope != agent.UserHooks {
+		c.mode = 0o644 // other users' agents must read it
+	}
 	if err := c.read(host.Disk); err != nil {
 		return nil, fmt.Errorf("%s: %w", c.File, disk.Cause(err))
 	}
@@ -157,14 +162,14 @@ func (c *Change) Diff() (string, error) {
 	return safe.String(), err
 }
 
-// Apply writes the file in one step.
+// Apply writes the file in one step. It keeps its owner.
 func (c *Change) Apply() (err error) {
 	switch {
 	case !c.Needed():
 	case c.after == "":
 		err = os.Remove(c.local)
 	default:
-		err = atomicfile.Write(c.local, []byte(c.after), c.mode)
+		err = atomicfile.WriteForOwner(c.local, []byte(c.after), c.mode)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, disk.Cause(err))

@@ -11,7 +11,7 @@ import (
 	"github.com/skilltail/skilltail/parser/agents"
 )
 
-type planner func(agent.Host, *agent.Agent, Program) (*Change, error)
+type planner func(agent.Host, *agent.Agent, Program, agent.HookTarget) (*Change, error)
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -38,9 +38,9 @@ func run(t *testing.T, do planner, host agent.Host, name, binary string) string 
 
 func apply(t *testing.T, do planner, host agent.Host, name string, program Program) string {
 	t.Helper()
-	chosen, err := Select(host, agents.All(), []string{name})
+	chosen, err := Select(host, agents.All(), []string{name}, agent.HookTarget{})
 	must(t, err)
-	change, err := do(host, chosen[0], program)
+	change, err := do(host, chosen[0], program, agent.HookTarget{})
 	must(t, err)
 	must(t, change.Apply())
 	data, _ := host.Disk.ReadFile(change.File, maxSettingsBytes)

@@ -15,6 +15,7 @@ const (
 	maxDepth      = 100      // statements, programs and expansions within each other
 	maxValueBytes = 2 << 20  // one word, variable or stream
 	maxWords      = 4096     // from one word's braces, and in one array
+	maxPathBytes  = 4096
 	maxAccesses   = 10_000
 	maxEntries    = 50_000 // folder entries seen by globs and find
 	maxConditions = 8      // paths in each of an access's lists
@@ -103,10 +104,15 @@ func (t *trace) leave() { t.depth-- }
 
 // resolve returns the path that a word names, or "" if that can't be told.
 func resolve(cwd, name string) string {
-	if !known(name) || len(name) > 4096 || strings.Contains(name, "://") || strings.Contains(name, "\n") {
+	if !known(name) || len(name) > maxPathBytes || strings.Contains(name, "://") || strings.Contains(name, "\n") {
 		return ""
 	}
-	return paths.Resolve(cwd, asLiteral(name))
+	// Without a limit here, each turn of a loop of cd would cost more than the last.
+	path := paths.Resolve(cwd, asLiteral(name))
+	if len(path) > maxPathBytes {
+		return ""
+	}
+	return path
 }
 
 // record adds an access, and returns its index, or -1 if name is no file.

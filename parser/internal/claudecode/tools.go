@@ -36,6 +36,11 @@ func toolCall(id, tool string, input jsonl.Value, sink agent.Sink) {
 		call.Op, argument = agent.Edit, "notebook_path"
 	case "Bash":
 		call.Op, argument = agent.Bash, "command"
+	case "Monitor":
+		if !input.Get("command").Exists() { // it watches a socket
+			return
+		}
+		call.Op, argument = agent.Bash, "command"
 	case "PowerShell":
 		call.Op, argument = agent.PowerShell, "command"
 	case "Glob", "LS", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion", "ExitPlanMode":

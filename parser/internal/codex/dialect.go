@@ -3,6 +3,7 @@ package codex
 import (
 	"path"
 	"slices"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
@@ -46,12 +47,14 @@ func respond(payload jsonl.Value, response agent.Response) []byte {
 	return agent.CommonReply(hookStage(payload), payload, response)
 }
 
-func hookSetup(host agent.Host, command string) agent.HookSetup {
+func hookSetup(host agent.Host, request agent.HookRequest) agent.HookSetup {
 	const tools = "Bash|apply_patch"
+	handler := func(stage agent.Stage) agent.HookHandler {
+		return request.Handler(host.NativeShell(), stage, time.Second)
+	}
 	return agent.HookSetup{
-		File:       paths.Join(configDir(host), "hooks.json"),
-		Entries:    agent.CommonEntries(&hookEvents, tools, command),
-		PowerShell: true,
-		Notice:     "Codex silently skips hooks that you have not trusted: start codex and trust these, and again whenever they change.",
+		File:    request.File(paths.Join(configDir(host), "hooks.json"), ".codex/hooks.json", ""),
+		Entries: agent.CommonEntries(&hookEvents, tools, handler),
+		Notice:  "Codex silently skips hooks that you have not trusted: start codex and trust these, and again whenever they change.",
 	}
 }

@@ -55,14 +55,30 @@ func respond(payload jsonl.Value, response agent.Response) []byte {
 	return agent.EncodeReply(reply)
 }
 
-func hookSetup(host agent.Host, command string) agent.HookSetup {
-	shell := "bash"
-	if paths.IsWindows(host.Home) {
-		shell = "powershell"
+func hookSetup(host agent.Host, request agent.HookRequest) agent.HookSetup {
+	const file = "hooks/skilltail.json"
+	setup := agent.HookSetup{
+		File:  request.File(paths.Join(configDir(host), file), ".github/"+file, ""),
+		Blank: "{\n  \"version\": 1\n}\n",
 	}
-	setup := agent.HookSetup{File: paths.Join(configDir(host), "hooks/skilltail.json"), Blank: "{\n  \"version\": 1\n}\n", PowerShell: true}
-	for _, event := range []string{"sessionStart", "userPromptSubmitted", "preToolUse"} {
-		setup.Entries = append(setup.Entries, agent.HookEntry{Event: event, Value: map[string]string{"type": "command", shell: command}})
+	shellKey := "bash"
+	if host.NativeShell() == agent.PowerShellHook {
+		shellKey = "powershell"
+	}
+	events := agent.StageEvents{
+		agent.StageSessionStart: "sessionStart",
+		agent.StagePrompt:       "userPromptSubmitted",
+		agent.StageBeforeTool:   "preToolUse",
+	}
+	for stage, event := range events {
+		if event == "" {
+			continue
+		}
+		setup.Entries = append(setup.Entries, agent.HookEntry{Event: event, Value: map[string]any{
+			"type":       "command",
+			shellKey:     request.Script(host.NativeShell(), agent.Stage(stage), "additionalContext"),
+			"timeoutSec": agent.HookTimeout.Seconds(),
+		}})
 	}
 	return setup
 }

@@ -1,6 +1,9 @@
 package gemini
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
@@ -33,11 +36,23 @@ func respond(payload jsonl.Value, response agent.Response) []byte {
 	return agent.EncodeReply(reply)
 }
 
-func hookSetup(host agent.Host, command string) agent.HookSetup {
+func hookSetup(host agent.Host, request agent.HookRequest) agent.HookSetup {
 	const tools = "^(activate_skill|read_file|read_many_files|grep_search|search_file_content|run_shell_command|write_file|replace)$"
-	return agent.HookSetup{
-		File:       paths.Join(configDir(host), "settings.json"),
-		Entries:    agent.CommonEntries(&hookEvents, tools, command),
-		PowerShell: true,
+	handler := func(stage agent.Stage) agent.HookHandler {
+		return request.Handler(host.NativeShell(), stage, time.Millisecond)
 	}
+	const project = ".gemini/settings.json"
+	user := paths.Join(configDir(host), "settings.json")
+	system := host.BySystem("/etc/gemini-cli", "/Library/Application Support/GeminiCli", "C:/ProgramData/gemini-cli")
+	managed := cmp.Or(paths.Clean(host.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH")), system+"/settings.json")
+	setup := agent.HookSetup{
+		File:    request.File(user, project, managed),
+		Entries: agent.CommonEntries(&hookEvents, tools, handler),
+		Notice:  "Gemini CLI skips these hooks in a folder that you have not trusted, so the guard is off there.",
+	}
+	files := []string{user, paths.Join(request.Project, project), managed}
+	if file := host.SwitchedTo(false, files, "hooksConfig", "enabled"); file != "" {
+		setup.Obstacles = []string{file + " turns hooksConfig.enabled off; remove that setting"}
+	}
+	return setup
 }

@@ -1,6 +1,9 @@
 package qwen
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
@@ -24,11 +27,27 @@ func respond(payload jsonl.Value, response agent.Response) []byte {
 	return agent.CommonReply(hookStage(payload), payload, response)
 }
 
-func hookSetup(host agent.Host, command string) agent.HookSetup {
-	const tools = "^(skill|read_file|grep_search|run_shell_command|write_file|edit|tool_call)$"
-	return agent.HookSetup{
-		File:       paths.Join(configDir(host), "settings.json"),
-		Entries:    agent.CommonEntries(&hookEvents, tools, command),
-		PowerShell: true,
+func hookSetup(host agent.Host, request agent.HookRequest) agent.HookSetup {
+	const tools = "^(skill|read_file|grep_search|run_shell_command|monitor|write_file|edit|notebook_edit|tool_call)$"
+	handler := func(stage agent.Stage) agent.HookHandler {
+		// Qwen Code once counted in milliseconds, and still takes a large timeout for that.
+		h := request.Handler(host.NativeShell(), stage, time.Millisecond)
+		if host.NativeShell() == agent.PowerShellHook {
+			h.Shell = "powershell" // else it is cmd or bash, by where Qwen Code was started
+		}
+		return h
 	}
+	const project = ".qwen/settings.json"
+	user := paths.Join(configDir(host), "settings.json")
+	system := host.BySystem("/etc/qwen-code", "/Library/Application Support/QwenCode", "C:/ProgramData/qwen-code")
+	managed := cmp.Or(paths.Clean(host.Getenv("QWEN_CODE_SYSTEM_SETTINGS_PATH")), system+"/settings.json")
+	setup := agent.HookSetup{
+		File:    request.File(user, project, managed),
+		Entries: agent.CommonEntries(&hookEvents, tools, handler),
+	}
+	files := []string{user, paths.Join(request.Project, project), managed}
+	if file := host.SwitchedTo(true, files, "disableAllHooks"); file != "" {
+		setup.Obstacles = []string{file + " sets disableAllHooks; remove that setting"}
+	}
+	return setup
 }

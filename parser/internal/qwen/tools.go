@@ -24,7 +24,7 @@ func toolCall(id, tool string, args jsonl.Value, cwd string, sink agent.Sink) {
 		return
 	}
 	onFile := func(op agent.Op) {
-		if file := cmp.Or(args.Get("file_path").Str(), args.Get("absolute_path").Str()); file != "" {
+		if file := cmp.Or(args.Get("file_path").Str(), args.Get("absolute_path").Str(), args.Get("notebook_path").Str()); file != "" {
 			sink.Call(agent.Call{ID: id, Op: op, Paths: []string{file}})
 		} else {
 			sink.Unreadable("a " + tool + " call has no file_path")
@@ -37,17 +37,17 @@ func toolCall(id, tool string, args jsonl.Value, cwd string, sink agent.Sink) {
 		onFile(agent.Read)
 	case "write_file":
 		onFile(agent.Write)
-	case "edit":
+	case "edit", "notebook_edit":
 		onFile(agent.Edit)
 	case "grep_search":
 		sink.Call(agent.Call{ID: id, Op: agent.Search, Paths: []string{args.Get("path").Str()}})
-	case "run_shell_command":
+	case "run_shell_command", "monitor":
 		call := agent.Call{ID: id, Op: agent.Bash, Command: args.Get("command").Str(), Dir: args.Get("directory").Str()}
 		if paths.IsWindows(cwd) {
 			call.Op = agent.Cmd
 		}
 		if !args.Get("command").IsString() {
-			sink.Unreadable("a run_shell_command call has no command")
+			sink.Unreadable("a " + tool + " call has no command")
 		}
 		sink.Call(call)
 	case "tool_call":
