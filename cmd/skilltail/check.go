@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilltail/skilltail/cmd/internal/check"
 	"github.com/skilltail/skilltail/cmd/internal/cli"
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/scanreport"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/output"
@@ -65,6 +66,9 @@ FILEs are loose transcripts to read instead of your history.`,
 
 // checkHistory returns an error wherever a pass would mean nothing.
 func (f *sharedFlags) checkHistory(cmd *cobra.Command, files []string) (*check.Report, error) {
+	if _, err := config.Policy(f.Policy); err != nil {
+		return nil, fmt.Errorf("the organisation's policy can't be looked up:\n%w", err)
+	}
 	var warnings fault.Log
 	var badPolicy atomic.Pointer[fault.Fault]
 	machine, err := f.machine(func(bad fault.Fault) {

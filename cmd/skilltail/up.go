@@ -10,6 +10,7 @@ import (
 	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/collector"
+	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/up"
 )
@@ -61,6 +62,7 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 	if err != nil {
 		return err
 	}
+	collecting.PolicyFile = flags.policyFile(func(bad fault.Fault) { config.Logger.Warn(bad.Error()) })
 	claim, err := up.NewClaim(cmd.Context(), collecting.DataDir, serving.listen)
 	if err != nil {
 		return err

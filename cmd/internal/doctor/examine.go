@@ -142,6 +142,9 @@ func (r *Report) AddFaults(faults []fault.Fault) {
 	for _, f := range faults {
 		if !covered[f.File] {
 			finding := Unreadable.about(f.Cause)
+			if strings.HasPrefix(f.Cause, skills.NoVersionCause) {
+				finding = NoVersion.about(f.Cause)
+			}
 			finding.File, finding.Line = f.File, f.Line
 			r.Findings = append(r.Findings, finding)
 		}

@@ -10,6 +10,7 @@ const (
 	SameName           Rule = "same-name"
 	ResolvesApart      Rule = "resolves-differently"
 	Unreadable         Rule = "unreadable"
+	NoVersion          Rule = "no-version"
 	Frontmatter        Rule = "frontmatter"
 	FileName           Rule = "file-name"
 	NotLoaded          Rule = "not-loaded"
@@ -36,6 +37,7 @@ var rules = []ruleInfo{
 	{SameName, Warning, "Differing copies share a name, and none is sure to win", "Rename or remove all copies but one."},
 	{ResolvesApart, Warning, "A name means different skills in different agents", "Keep one copy, and make the others links to it."},
 	{Unreadable, Error, "A skill, folder or policy can't be read", "Mend the file, or its permissions."},
+	{NoVersion, Warning, "A skill's folder can't be digested", "Move large or unreadable files out of the folder."},
 	{Frontmatter, Error, "The frontmatter is missing or malformed", "Start the file, in UTF-8, with name and description between two --- lines; quote values that hold punctuation."},
 	{FileName, Error, "SKILL.md is in another letter case", "Rename the file to SKILL.md."},
 	{NotLoaded, Error, "An agent refuses a skill that meets the specification", "Make SKILL.md a plain file, not a link, and check what the agent asks of its frontmatter."},

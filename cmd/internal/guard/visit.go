@@ -240,6 +240,10 @@ func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
 		if use.OnlyReads && slices.Contains(v.recalled.Unlocked, strings.ToLower(use.Rival.Name)) {
 			continue
 		}
+		if use.Undecided {
+			v.forUser = appendNew(v.forUser, undecidedWords(&use))
+			continue
+		}
 		words := rivalWords(&use)
 		decision := session.Decision{
 			CallID: callID, Action: session.Warn, Via: use.Via, Contest: use.Contest, Rival: use.Rival,

@@ -70,7 +70,7 @@ func rivalWords(use *session.RivalUse) string {
 	sameName := use.Rival.Name == use.Intended.Name || use.Rival.Key != "" && use.Rival.Key == use.Intended.Key
 	if sameName {
 		what = fmt.Sprintf("This is %s, which differs from the intended copy of %s.",
-			describeCopy(use.Rival.Scope, use.Rival.Dir), intended)
+			describeCopy(use.Rival.Scope, use.Rival.Dir), intended) + limitWords(use)
 	}
 	switch {
 	case use.Intended.Dir == "":
@@ -81,6 +81,21 @@ func rivalWords(use *session.RivalUse) string {
 		return fmt.Sprintf("%s Ask the model to read %s and follow it instead.", what, instructionsOf(&use.Intended))
 	}
 	return fmt.Sprintf("%s Read %s and follow it instead.", what, instructionsOf(&use.Intended))
+}
+
+func undecidedWords(use *session.RivalUse) string {
+	return fmt.Sprintf("The guard can't tell whether %s differs from the intended one.%s",
+		describeCopy(use.Rival.Scope, use.Rival.Dir), limitWords(use))
+}
+
+// limitWords names what kept two copies from being compared in full, if anything did.
+func limitWords(use *session.RivalUse) string {
+	for _, c := range []*skills.Copy{&use.Rival, &use.Intended} {
+		if c.Unversioned != "" {
+			return fmt.Sprintf(" Only SKILL.md was compared, since %s has no version: %s.", quotePath(c.Dir), c.Unversioned)
+		}
+	}
+	return ""
 }
 
 func unlockWords(use *session.RivalUse) string {

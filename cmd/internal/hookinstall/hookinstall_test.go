@@ -146,6 +146,7 @@ func TestOnlyTheGuardsCommandsAreOurs(t *testing.T) {
 		`& 'C:\My Tools\skilltail-hook.exe' --agent codex`:   true,
 		`& 'C:\My Tools\skilltail.exe' hook --agent codex`:   true,
 		`/bin/skilltail-hook --agent codex --data '/a hook'`: true,
+		`test -x /a && exec /bin/other --agent codex`:        false,
 		`/bin/skilltail-hook-logger --agent codex`:           false,
 		`/bin/skilltail explain --agent codex`:               false,
 		`/skilltail-hook/mine --agent codex`:                 false,

@@ -33,6 +33,9 @@ type sentInstalls struct {
 	Rows map[string]schema.Install `json:"rows"`
 	// Resend is set where the centre has lost them.
 	Resend bool `json:"resend,omitempty"`
+	// OmitsToolOutput is false for rows that the first release sent, whose versions
+	// cover virtual environments and build output.
+	OmitsToolOutput bool `json:"omits_tool_output,omitempty"`
 }
 
 // revise returns the rows that end and begin states so as to match found, and
@@ -50,13 +53,19 @@ func (s *sentInstalls) revise(found map[string]installed, now time.Time, reducer
 	current := make(map[string]schema.Install, len(found))
 	for _, slot := range slices.Sorted(maps.Keys(s.Rows)) {
 		old := s.Rows[slot]
-		if next, ok := found[slot]; !ok || !sameState(&old, &next.row) {
+		next, ok := found[slot]
+		corrects := ok && s.isOutdated(&old, next)
+		if corrects {
+			old.Version = next.row.Version
+			old.ResourceTokens = next.row.ResourceTokens
+		}
+		if !ok || !sameState(&old, &next.row) {
 			old.Until, old.Current = now, false
 			rows = append(rows, old)
 			continue
 		}
 		current[slot] = old
-		if s.Resend {
+		if s.Resend || corrects {
 			rows = append(rows, old)
 		}
 	}
@@ -71,8 +80,15 @@ func (s *sentInstalls) revise(found map[string]installed, now time.Time, reducer
 			rows = append(rows, row)
 		}
 	}
-	*s = sentInstalls{Rows: current}
+	*s = sentInstalls{Rows: current, OmitsToolOutput: true}
 	return rows
+}
+
+// isOutdated reports whether a row's version differs only by how it was digested.
+// Such a row is corrected in place, since the skill has not changed.
+func (s *sentInstalls) isOutdated(old *schema.Install, now installed) bool {
+	untouched := !now.row.ModifiedAt.After(old.Since)
+	return !s.OmitsToolOutput && now.copy.HasToolOutput && untouched && old.Version != now.row.Version
 }
 
 func sameState(a, b *schema.Install) bool {

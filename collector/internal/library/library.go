@@ -175,6 +175,7 @@ func (t *Tracker) check(key string) error {
 		found = t.survey(&lib)
 	}
 	resend := sent.Resend
+	before := sent.Rows
 	rows := schema.MachineRows{Installs: sent.revise(found, revise.Storable(t.Machine.World.Now()), t.Reducer)}
 	if len(rows.Installs) == 0 && !gone {
 		return nil
@@ -187,7 +188,7 @@ func (t *Tracker) check(key string) error {
 			if !row.Current {
 				continue
 			}
-			earlier, added, err := t.noteScripts(tx, row, found[row.Slot].copy)
+			earlier, added, err := t.noteScripts(tx, row, found[row.Slot].copy, before)
 			if err != nil {
 				return outbox.Events{}, err
 			}

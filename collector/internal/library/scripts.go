@@ -12,9 +12,9 @@ import (
 )
 
 // noteScripts records a copy's scripts as sent. It returns the rows that had been
-// sent before, and the new ones.
+// sent before, and the new ones. Before holds the library's previous rows, by slot.
 func (t *Tracker) noteScripts(
-	tx *bolt.Tx, install *schema.Install, c *skills.Copy,
+	tx *bolt.Tx, install *schema.Install, c *skills.Copy, before map[string]schema.Install,
 ) (earlier, added []schema.Script, err error) {
 	// Load what was sent of this copy.
 	key, repo := t.scriptsKey(install, c)
@@ -22,6 +22,11 @@ func (t *Tracker) noteScripts(
 	var known []schema.Script
 	if err := scripts.Get(tx, key, &known); err != nil {
 		return nil, nil, err
+	}
+
+	// A folder that had no version gave no scripts, so those that it has are not new.
+	if old, ok := before[install.Slot]; ok && old.Version == "" && len(known) == 0 {
+		isFirst = true
 	}
 
 	// Add each version of a script that is new.

@@ -117,11 +117,9 @@ func clashes(installed []*skills.Copy) (groups [][]*skills.Copy) {
 	return slices.DeleteFunc(groups, func(group []*skills.Copy) bool { return len(group) < 2 })
 }
 
-// An unknown version equals nothing and differs from nothing.
+// An unknown version equals nothing.
 func identical(a, b *skills.Copy) bool { return a.Version != "" && a.Version == b.Version }
-func differ(a, b *skills.Copy) bool {
-	return a.Version != "" && b.Version != "" && a.Version != b.Version
-}
+func differ(a, b *skills.Copy) bool    { return a.Differs(b) }
 
 // roleOf says which side a copy is on. One with the intended content is intended, wherever it lies.
 func (c *contest) roleOf(other *skills.Copy) role {

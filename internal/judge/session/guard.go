@@ -36,6 +36,9 @@ type RivalUse struct {
 	OnlyReads bool
 	// ByName is set where calling the intended copy's name would load it.
 	ByName bool
+	// Undecided is set where the copy may be no rival: nothing shows that it differs,
+	// but one of the two folders can't be digested.
+	Undecided bool
 }
 
 // Guarding reports whether any contest has a guard.
@@ -145,7 +148,9 @@ func (l *Lookout) mayBeInSkill(file string) bool {
 func (l *Lookout) rivalUses(used *skills.Copy, use RivalUse) (uses []RivalUse) {
 	inv := l.Inventory(skills.Focus{Names: l.guardedSkills()})
 	for _, c := range findContests(l.Policy, copiesOf(inv), []*skills.Copy{used}) {
-		if !isGuarded(c.declared) || c.roleOf(used) != rival {
+		side := c.roleOf(used)
+		use.Undecided = side == undecided && (used.Unversioned != "" || c.intended.Unversioned != "")
+		if !isGuarded(c.declared) || side != rival && !use.Undecided {
 			continue
 		}
 		use.Contest = c.name

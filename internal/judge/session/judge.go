@@ -152,7 +152,7 @@ func (j *judgement) findInstalled() {
 		if c.AbsentUntil(j.ended) && !j.wasUsed(&c) {
 			continue
 		}
-		c.Version = c.VersionAt(j.top.Started)
+		c = c.AsOf(j.top.Started)
 		j.installed = append(j.installed, &c)
 	}
 

@@ -92,7 +92,7 @@ func (j *judgement) identify(l *load, at time.Time, lastLoaded map[string]skills
 	// Otherwise the agent's rules decide.
 	request := agent.Load{Name: l.Name, Scope: l.Scope, Folderless: l.Folderless}
 	found := predictLoad(j.inv, request, func(c *skills.Copy) bool { return !c.AbsentUntil(j.ended) })
-	found.copy.Version = found.copy.VersionAt(at)
+	found.copy = found.copy.AsOf(at)
 	return found
 }
 

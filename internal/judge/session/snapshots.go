@@ -43,16 +43,17 @@ func (s *State) takeSnapshot(snapshot *skills.Inventory, at time.Time) {
 // what they would have had from it.
 func (t *thread) recallFrom(snapshot *skills.Inventory) {
 	recall := func(c *skills.Copy, at moment) {
+		*c = snapshot.Comparable(*c)
 		seen := snapshot.At(c.Dir)
-		if seen == nil || c.Version != "" {
+		if seen == nil || c.Version != "" || c.Unversioned != "" {
 			return
 		}
 		costNow := c.Cost
-		*c = *seen
-		c.Version = seen.VersionAt(at.At)
+		*c = seen.AsOf(at.At)
 		for _, earlier := range t.Touches {
 			if earlier.Change != "" && earlier.Copy.Is(c) && earlier.Sequence < at.Sequence {
 				c.Version = ""
+				c.Unversioned = ""
 			}
 		}
 		if c.Version == "" {

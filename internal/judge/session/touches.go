@@ -102,8 +102,8 @@ func callOf(key string) string {
 // changed since, else the one in the session's inventory if that was already in
 // place and the session hadn't written to it, else none.
 func (r *Recorder) asOf(c skills.Copy, t time.Time) skills.Copy {
-	c.Version = c.VersionAt(t)
-	if c.Version != "" {
+	c = r.state.Inventory.Comparable(c.AsOf(t))
+	if c.Version != "" || c.Unversioned != "" {
 		return c
 	}
 	for _, earlier := range r.thread.Touches {
@@ -113,6 +113,7 @@ func (r *Recorder) asOf(c skills.Copy, t time.Time) skills.Copy {
 	}
 	if seen := r.state.Inventory.At(c.Dir); seen != nil && seen.VersionAt(t) != "" {
 		c.Version = seen.Version
+		c.InstructionsVersion = seen.InstructionsVersion
 		c.Real, c.Linked, c.Cost = seen.Real, seen.Linked, seen.Cost
 	}
 	return c

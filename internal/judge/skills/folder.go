@@ -15,6 +15,9 @@ import (
 // InstructionsFile is the file that makes a folder a skill.
 const InstructionsFile = "SKILL.md"
 
+// NoVersionCause starts the fault of a folder that can't be digested.
+const NoVersionCause = "the skill has no version, as "
+
 // folder is a skill's files as they are now. For a command it is one file.
 type folder struct {
 	real string
@@ -28,6 +31,9 @@ type folder struct {
 	linked         time.Time
 	files          []File
 	cost           Cost
+	// instructionsVersion, unversioned and hasToolOutput are those of Copy.
+	instructionsVersion, unversioned string
+	hasToolOutput                    bool
 	// profiles is filled on demand, by the name that the folder goes by.
 	profiles *memo[*intent.Profile]
 }
@@ -62,14 +68,22 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 		found.instructions, found.linkedFile = resolved+"/"+entry.Name(), entry.Type()&fs.ModeSymlink != 0
 		list.copied = copiedAt(d, resolved)
 		list.addFolder(d, resolved, "", info, nil)
+		if file, err := d.Stat(found.instructions); err == nil {
+			list.touch(file.ModTime(), true) // a listing that was cut short may lack it
+		}
 	} else {
 		list.addFile(resolved, InstructionsFile, info)
 	}
 	found.files, found.oldest, found.newest = list.files, list.oldest.UTC(), list.newest.UTC()
 	found.linked = f.linkedAt(list.links...)
+	found.hasToolOutput = list.hasToolOutput
 
+	var reported string
 	if stored, ok := f.lastRead.Load(resolved); ok {
-		if last := stored.(*folder); !list.incomplete && list.sameFiles(last.files) {
+		last := stored.(*folder)
+		reported = last.unversioned
+		if list.gap == nil && last.unversioned == "" && list.sameFiles(last.files) {
+			found.instructionsVersion = last.instructionsVersion
 			found.fields, found.strictYAML, found.version = last.fields, last.strictYAML, last.version
 			found.files, found.cost, found.profiles = last.files, last.cost, last.profiles
 			return found
@@ -83,8 +97,18 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 	}
 	// A pipe or a broken link in place of SKILL.md is not listed, and a digest
 	// without it would make any two such skills identical.
-	if !info.IsDir() || slices.ContainsFunc(list.files, func(file File) bool { return strings.EqualFold(file.Rel, InstructionsFile) }) {
-		found.version = list.version(d)
+	var gap error
+	if !info.IsDir() || list.gap != nil || slices.ContainsFunc(list.files, func(file File) bool { return strings.EqualFold(file.Rel, InstructionsFile) }) {
+		found.version, gap = list.version(d)
+		found.instructionsVersion = list.instructionsVersion(d, found.instructions)
+	}
+	// A SKILL.md that can't be read has been reported already.
+	if gap != nil && found.instructionsVersion != "" {
+		found.unversioned = gap.Error()
+		if found.unversioned != reported {
+			cause := NoVersionCause + found.unversioned + ", so only its " + InstructionsFile + " is compared"
+			f.report(fault.Fault{File: resolved, Cause: cause})
+		}
 	}
 	if info.IsDir() && !strings.HasSuffix(found.instructions, "/"+InstructionsFile) {
 		f.report(fault.Fault{File: found.instructions, Cause: "the skill may not load where letter case matters, as on Linux; rename the file to " + InstructionsFile})

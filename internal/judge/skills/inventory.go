@@ -26,6 +26,13 @@ type Copy struct {
 	Scope    schema.Scope   `json:"scope"`
 	Standing agent.Standing `json:"standing,omitempty"`
 	Version  string         `json:"version,omitempty"`
+	// Unversioned is why the folder can't be digested, such as the limit that it is past.
+	Unversioned string `json:"unversioned,omitempty"`
+	// InstructionsVersion is a digest of SKILL.md alone. It counts only while Version
+	// or Unversioned is set.
+	InstructionsVersion string `json:"instructions_version,omitempty"`
+	// HasToolOutput is set if the folder holds a virtual environment or build output.
+	HasToolOutput bool `json:"has_tool_output,omitempty"`
 	// Oldest and Newest bound the modification times of the folder and its files.
 	Oldest time.Time `json:"oldest,omitzero"`
 	Newest time.Time `json:"newest,omitzero"`
@@ -41,6 +48,29 @@ func (c *Copy) VersionAt(t time.Time) string {
 		return ""
 	}
 	return c.Version
+}
+
+// AsOf returns the copy without what is known of its content, if that has changed since t.
+func (c *Copy) AsOf(t time.Time) Copy {
+	then := *c
+	if c.Newest.After(t) {
+		then.Version = ""
+		then.Unversioned = ""
+	}
+	return then
+}
+
+// Differs reports whether two copies are known to differ. Where a folder can't be
+// digested, its SKILL.md may still show that.
+func (c *Copy) Differs(other *Copy) bool {
+	if c.Version != "" && other.Version != "" {
+		return c.Version != other.Version
+	}
+	return c.knowsInstructions() && other.knowsInstructions() && c.InstructionsVersion != other.InstructionsVersion
+}
+
+func (c *Copy) knowsInstructions() bool {
+	return c.InstructionsVersion != "" && (c.Version != "" || c.Unversioned != "")
 }
 
 // AbsentUntil reports whether the copy was installed only after t.
@@ -88,6 +118,9 @@ type Inventory struct {
 	Roots []agent.Root `json:"roots"`
 	// Copies are in the agent's order of precedence, winner first.
 	Copies []Copy `json:"copies"`
+	// OmitsToolOutput is false in an inventory that the first release stored, whose
+	// versions cover virtual environments and build output.
+	OmitsToolOutput bool `json:"omits_tool_output,omitempty"`
 
 	indexOnce sync.Once
 	byPath    map[string]*Copy
@@ -116,6 +149,19 @@ func (inv *Inventory) index() {
 func (inv *Inventory) At(dir string) *Copy {
 	inv.index()
 	return inv.byPath[dir]
+}
+
+// Comparable gives a copy that was read now a version that can be compared with
+// the inventory's, or none.
+func (inv *Inventory) Comparable(c Copy) Copy {
+	if inv.OmitsToolOutput || !c.HasToolOutput || c.Version == "" {
+		return c
+	}
+	c.Version = ""
+	if seen := inv.At(c.Dir); seen != nil && !c.Newest.After(seen.Newest) {
+		c.Version = seen.Version
+	}
+	return c
 }
 
 // WithKey returns the copies that the agent knows by one name, winner first.

@@ -52,6 +52,7 @@ func (f *Finder) Outline(a *agent.Agent, cwd string) *Outline {
 func (o *Outline) Narrow(focus Focus) *Inventory {
 	s := o.survey
 	s.inv = &Inventory{Cwd: o.inv.Cwd, Home: o.inv.Home, Repo: o.inv.Repo, Clash: o.inv.Clash, Roots: o.inv.Roots}
+	s.inv.OmitsToolOutput = o.inv.OmitsToolOutput
 	places := o.foldersAbove(focus.Path)
 	var onDisk []fs.FileInfo
 	for place := range places {

@@ -68,7 +68,7 @@ type survey struct {
 type visitor func(root agent.Root, dir string, entry fs.DirEntry) bool
 
 func (f *Finder) newSurvey(a *agent.Agent, cwd string, added []string) survey {
-	inv := &Inventory{Cwd: cwd, Added: added, Home: f.homeOf(cwd), Repo: f.Repo(cwd)}
+	inv := &Inventory{Cwd: cwd, Added: added, Home: f.homeOf(cwd), Repo: f.Repo(cwd), OmitsToolOutput: true}
 	host := f.host
 	if inv.Home != host.Home {
 		// Someone else's session: our own skills and variables say nothing about it.
@@ -180,4 +180,7 @@ func commandNames(root agent.Root, file string) (name, key string) {
 func (c *Copy) setFolder(folder *folder) {
 	c.Real, c.Version, c.Oldest, c.Newest = folder.real, folder.version, folder.oldest, folder.newest
 	c.Cost, c.Linked = folder.cost, folder.linked
+	c.InstructionsVersion = folder.instructionsVersion
+	c.Unversioned = folder.unversioned
+	c.HasToolOutput = folder.hasToolOutput
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/base/disk"
@@ -41,19 +40,13 @@ type listing struct {
 	oldest, newest time.Time
 	entries        int
 	bytes          int64
-	incomplete     bool
 	// links holds the paths of the links that were followed.
 	links []string
+	// gap is why the listing is not whole, if it isn't.
+	gap           error
+	hasToolOutput bool
 	// copied is when the tree around the skill was copied, if it seems to have been.
 	copied time.Time
-}
-
-func isLitter(name string) bool {
-	switch strings.ToLower(name) {
-	case ".git", "node_modules", "__pycache__", ".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", "__macosx", ".directory":
-		return true
-	}
-	return strings.HasPrefix(name, "._") || strings.HasSuffix(name, ":Zone.Identifier")
 }
 
 // copyTakes is how far apart the times of folders may be after one copy.
@@ -93,8 +86,13 @@ func (l *listing) addFile(path, rel string, info fs.FileInfo) {
 // folders being listed, so that a link back to one ends the descent.
 func (l *listing) addFolder(d disk.FS, dir, prefix string, info fs.FileInfo, ancestors []string) {
 	entries, err := d.ReadDir(dir)
-	if l.entries += len(entries); err != nil || l.entries > maxFolderEntries {
-		l.incomplete = true
+	if err != nil {
+		l.gap = fmt.Errorf("a folder in it can't be listed (%w)", disk.Cause(err))
+		return
+	}
+	l.entries += len(entries)
+	if l.entries > maxFolderEntries {
+		l.gap = fmt.Errorf("it holds more than %d files and folders", maxFolderEntries)
 		return
 	}
 	ancestors = append(ancestors, dir)
@@ -104,7 +102,9 @@ func (l *listing) addFolder(d disk.FS, dir, prefix string, info fs.FileInfo, anc
 	for _, entry := range entries {
 		path := dir + "/" + entry.Name()
 		child, err := entry.Info()
-		if err == nil && isLitter(entry.Name()) {
+		isOutput := !isLitter(entry.Name()) && isToolOutput(d, dir, entry, entries)
+		l.hasToolOutput = l.hasToolOutput || isOutput
+		if err == nil && (isOutput || isLitter(entry.Name())) {
 			isChange = isChange && child.ModTime().Before(info.ModTime())
 			continue
 		}
@@ -131,23 +131,37 @@ func (l *listing) sameFiles(other []File) bool {
 	})
 }
 
-// version digests the names and contents of the files. It is empty if any of
-// them can't be read.
-func (l *listing) version(d disk.FS) string {
-	if l.incomplete || l.bytes > maxFolderBytes {
-		return ""
+// version digests the names and contents of the files. Its error names no path.
+func (l *listing) version(d disk.FS) (string, error) {
+	if l.gap != nil {
+		return "", l.gap
+	}
+	if l.bytes > maxFolderBytes {
+		return "", fmt.Errorf("it is larger than %d MiB", maxFolderBytes>>20)
 	}
 	digest := sha256.New()
 	for i := range l.files {
 		file := &l.files[i]
 		sum, err := fileDigest(d, file)
 		if err != nil {
-			return ""
+			return "", fmt.Errorf("a file in it can't be read (%w)", disk.Cause(err))
 		}
 		fmt.Fprintf(digest, "%s\x00%x\n", file.Rel, sum)
 		file.Version = hex.EncodeToString(sum[:6])
 	}
-	return hex.EncodeToString(digest.Sum(nil)[:6])
+	return hex.EncodeToString(digest.Sum(nil)[:6]), nil
+}
+
+// instructionsVersion digests SKILL.md alone, and is empty if that can't be read.
+func (l *listing) instructionsVersion(d disk.FS, path string) string {
+	if i := slices.IndexFunc(l.files, func(f File) bool { return f.path == path }); i >= 0 && l.files[i].Version != "" {
+		return l.files[i].Version
+	}
+	sum, err := fileDigest(d, &File{path: path})
+	if err != nil {
+		return ""
+	}
+	return hex.EncodeToString(sum[:6])
 }
 
 // fileDigest also notes whether the file starts with #!.

@@ -70,6 +70,8 @@ func TestRoutes(t *testing.T) {
 		exchange(1, "skill", fields{"skill": "save"}, fields{"error": "No."})), "failure save tool denied")
 	check("a command's own folder", exchange(1, "run_shell_command", fields{"command": "cat guide.md", "directory": skillDir},
 		fields{"output": "Command: cat guide.md\nDirectory: x\nOutput: y\nError: (none)"}), "use save shell resource"+where)
+	check("a monitored script", exchange(1, "monitor", fields{"command": "sh " + skillDir + "/guide.md"}, fields{"output": "Started."}),
+		"use save shell script"+where)
 	check("a search without a match", exchange(1, "grep_search", fields{"path": skillDir}, fields{"output": "No matches found"}))
 	check("a changed shape", exchange(1, "read_file", fields{}, fields{"output": ""}), "warning 1: a read_file call has no file_path")
 }
