@@ -102,9 +102,9 @@ func callOf(key string) string {
 // changed since, else the one in the session's inventory if that was already in
 // place and the session hadn't written to it, else none.
 func (r *Recorder) asOf(c skills.Copy, t time.Time) skills.Copy {
-	c = r.state.Inventory.Comparable(c.AsOf(t))
+	c = c.AsOf(t)
 	if c.Version != "" || c.Unversioned != "" {
-		return c
+		return r.state.Inventory.Comparable(c)
 	}
 	for _, earlier := range r.thread.Touches {
 		if earlier.Change != "" && earlier.Copy.Is(&c) {

@@ -44,16 +44,18 @@ type Copy struct {
 // VersionAt returns the copy's version at t, or "" if it has changed since, or a
 // link may have led elsewhere then.
 func (c *Copy) VersionAt(t time.Time) string {
-	if c.Newest.After(t) || c.Linked.After(t) {
+	if c.changedSince(t) {
 		return ""
 	}
 	return c.Version
 }
 
+func (c *Copy) changedSince(t time.Time) bool { return c.Newest.After(t) || c.Linked.After(t) }
+
 // AsOf returns the copy without what is known of its content, if that has changed since t.
 func (c *Copy) AsOf(t time.Time) Copy {
 	then := *c
-	if c.Newest.After(t) {
+	if c.changedSince(t) {
 		then.Version = ""
 		then.Unversioned = ""
 	}
@@ -158,7 +160,7 @@ func (inv *Inventory) Comparable(c Copy) Copy {
 		return c
 	}
 	c.Version = ""
-	if seen := inv.At(c.Dir); seen != nil && !c.Newest.After(seen.Newest) {
+	if seen := inv.At(c.Dir); seen != nil && seen.Real == c.Real && !c.Newest.After(seen.Newest) {
 		c.Version = seen.Version
 	}
 	return c

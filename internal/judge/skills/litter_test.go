@@ -66,7 +66,7 @@ func TestAFolderTooLargeDiffersByItsInstructions(t *testing.T) {
 func TestAnOlderInventoryKeepsItsVersions(t *testing.T) {
 	m := testhome.New(t)
 	now := newFinder(t, m).Named(new(Inventory), m.Skill("/a/skills/save", "body", ".venv/m.py"))
-	stored := &Inventory{Copies: []Copy{{Dir: now.Dir, Version: "with-the-venv", Newest: now.Newest}}}
+	stored := &Inventory{Copies: []Copy{{Dir: now.Dir, Real: now.Real, Version: "with-the-venv", Newest: now.Newest}}}
 	edited := now
 	edited.Newest = now.Newest.AddDate(0, 0, 1)
 	current := &Inventory{OmitsToolOutput: true}
