@@ -40,6 +40,8 @@ type batch struct {
 	touched map[*state.Session]bool
 	// readings says how well each file could be read.
 	readings []schema.Reading
+	// traced holds the marks of what was read, until they are indexed.
+	traced []state.Traced
 	// roots and held are merged into the backlog once the batch is saved.
 	roots map[string]policy.Versions
 	held  map[string]time.Time
@@ -55,6 +57,7 @@ func newBatch(r *reader, tx *bolt.Tx) *batch {
 	}
 }
 
+// sessionKey returns a key of state.Sessions.
 func sessionKey(agentName, id string) string { return agentName + "/" + privacy.Text(id) }
 
 func (b *batch) open(agentName, id string) *session.State {
@@ -84,6 +87,7 @@ func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 	clear(b.touched)
 	readings, offset := len(b.readings), record.Cursor.Offset
 	r.transcripts.Open, r.transcripts.Tallied = b.open, b.addReadings
+	r.transcripts.Traced = b.trace
 	readErr := r.transcripts.Read(ctx, file, &record.Cursor)
 	if ctx.Err() != nil {
 		return 0, ctx.Err()

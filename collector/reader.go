@@ -183,11 +183,14 @@ func (r *reader) commit(ctx context.Context, files []transcript.File, due []stri
 			}
 			size += n
 		}
+		if err := b.removeCopies(ctx); err != nil {
+			return outbox.Events{}, err
+		}
 		events, err := b.save()
 		events.TraceParent = instrument.TraceParent(ctx)
 		return events, errors.Join(err, policies.save(), r.store.Anchors.Save())
 	})
-	r.transcripts.Open, r.transcripts.Tallied = nil, nil // they refer to the whole batch
+	r.transcripts.Open, r.transcripts.Tallied, r.transcripts.Traced = nil, nil, nil // they refer to the whole batch
 	r.machine.World.Archive = nil
 	if err != nil {
 		return 0, err

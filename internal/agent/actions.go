@@ -12,8 +12,9 @@ import (
 // Sink receives a transcript's actions, in file order.
 //
 // Everything is idempotent by id, so a parser needn't remember what it gave. It
-// must leave out what is not the session's own: history copied by a fork or
-// into a subagent. Paths are passed as they were written.
+// must leave out the history that its file marks as copied, by a fork or into a
+// subagent. Unmarked copies are found by Record.ID. Paths are passed as they
+// were written.
 type Sink interface {
 	// Begin says whose the following actions are. It must come first, and again
 	// for each record.
@@ -85,6 +86,17 @@ type Record struct {
 	// Version is the agent's.
 	Version string
 	Model   string
+
+	// The fields below tell of this record alone.
+
+	// ID is the agent's own id for the record, where a copy in another file has
+	// the same id and time. The record then counts in only one of them.
+	ID string
+	// Forked is when the session was made from another, where the record shows it.
+	Forked time.Time
+	// Relayed is set for a subagent's record in its parent's file. It counts only
+	// as long as the subagent's own file has not been read.
+	Relayed bool
 }
 
 // Usage is the tokens of one model request.

@@ -14,7 +14,8 @@ const goneFor = 7 * 24 * time.Hour
 
 // Prune bounds the state by forgetting transcripts that are long gone, and the
 // sessions, inventories and policies that nothing needs any more.
-// Their rows stay at the centre.
+// A session is needed while another transcript holds some of its history.
+// What was sent stays at the centre.
 func (s *Store) Prune(now time.Time, exists func(path string) bool) error {
 	// Find the files that have gone or come back, without writing.
 	changed := map[string]*File{}
@@ -62,9 +63,12 @@ func pruneSessions(tx *bolt.Tx) error {
 		} `json:"state"`
 	}
 	var sessions []string
+	var kinErr error
 	needed := map[string]bool{}
 	err := Table[references](Sessions).Each(tx, func(key string, record *references) {
-		if slices.ContainsFunc(record.Files, func(path string) bool { return Files.Has(tx, path) }) {
+		hasKin, err := hasKinOnDisk(tx, key)
+		kinErr = errors.Join(kinErr, err)
+		if hasKin || slices.ContainsFunc(record.Files, func(path string) bool { return Files.Has(tx, path) }) {
 			needed[record.Inventory] = true
 			for _, fingerprint := range record.State.JudgedBy.Versions {
 				needed[fingerprint] = true
@@ -73,7 +77,7 @@ func pruneSessions(tx *bolt.Tx) error {
 			sessions = append(sessions, key)
 		}
 	})
-	if err != nil {
+	if err := errors.Join(err, kinErr, forgetLineages(tx, sessions)); err != nil {
 		return err
 	}
 	inventories := slices.DeleteFunc(Inventories.Keys(tx), func(digest string) bool { return needed[digest] })

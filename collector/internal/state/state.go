@@ -101,7 +101,7 @@ func openMended(name string, log *slog.Logger) (*bolt.DB, error) {
 func prepare(tx *bolt.Tx) error {
 	for _, name := range []string{
 		metaBucket, string(Files), string(Sessions), string(Inventories), string(Held), string(Policies),
-		string(Origins), string(Folders),
+		string(Origins), string(Folders), string(Lineages), string(marks),
 		LibrariesBucket, InstallsBucket, ScriptsBucket, ScriptsGoneBucket, OutboxBucket,
 	} {
 		if _, err := tx.CreateBucketIfNotExists([]byte(name)); err != nil {

@@ -63,11 +63,13 @@ func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Re
 	}
 
 	var states stateSet
+	var copies transcript.Copies
 	var done atomic.Int64
 	var tallying sync.Mutex
 	readers := make([]*transcript.Reader, min(runtime.GOMAXPROCS(0), maxWorkers))
 	for i := range readers {
 		readers[i] = machine.NewReader(states.open)
+		readers[i].Traced = copies.Trace
 		readers[i].Tallied = func(_ transcript.File, tallies []transcript.Tally) {
 			tallying.Lock()
 			defer tallying.Unlock()
@@ -81,6 +83,7 @@ func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Re
 		batch := slices.DeleteFunc(slices.Clone(files), func(f transcript.File) bool { return f.Phase() != phase })
 		readAll(ctx, readers, batch)
 	}
+	copies.Remove(ctx, machine, states.open)
 	if err := ctx.Err(); err != nil {
 		return nil, errors.New("interrupted")
 	}

@@ -144,11 +144,14 @@ func (t *thread) noteAnswer() {
 // forgetAsks is for a thread that will be read again under another policy. It
 // keeps the asks that can't be worked out again, since their skills have gone.
 func (r *Recorder) forgetAsks() {
-	isGone := func(w want) bool {
-		c := r.state.Inventory.At(w.Skill)
-		return c != nil && r.World.Skills.Profile(c) == nil
-	}
-	r.thread.Asks = slices.DeleteFunc(r.thread.Asks, func(a ask) bool { return !slices.ContainsFunc(a.Wants, isGone) })
+	r.thread.Asks = slices.DeleteFunc(r.thread.Asks, func(a ask) bool { return !a.wantsGoneSkill(r.state.Inventory, r.World) })
+}
+
+func (a *ask) wantsGoneSkill(inv *skills.Inventory, world *World) bool {
+	return slices.ContainsFunc(a.Wants, func(w want) bool {
+		c := inv.At(w.Skill)
+		return c != nil && world.Skills.Profile(c) == nil
+	})
 }
 
 // compaction is the history being replaced by a summary.

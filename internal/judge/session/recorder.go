@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/internal/judge/lineage"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 )
@@ -33,6 +34,8 @@ type Recorder struct {
 
 	// Begun counts the records that the parser has understood.
 	Begun int
+	// Trails holds the marks of those records, in file order.
+	Trails []*lineage.Trail
 
 	state    *State
 	threadID string
@@ -43,6 +46,11 @@ type Recorder struct {
 	rawCwd string
 	// reply is the latest, if findNamed hasn't seen it yet.
 	reply string
+	// version is the latest that a record named, whether or not that record counts.
+	version string
+	// trail and markedAt are the current record's, if it has a mark.
+	trail    *lineage.Trail
+	markedAt time.Time
 }
 
 // Trouble is a kind of warning about a transcript.
@@ -73,15 +81,16 @@ func (r *Recorder) Close() {
 // AgentVersion returns the version that wrote the current record, if known.
 func (r *Recorder) AgentVersion() string {
 	if r.thread == nil {
-		return ""
+		return r.version
 	}
 	return r.thread.Version
 }
 
-// Begin implements agent.Sink. After a record with no session, actions are
-// dropped.
+// Begin implements agent.Sink. After a record with no session, or one that
+// counts elsewhere, actions are dropped.
 func (r *Recorder) Begin(record agent.Record) {
 	r.Begun++
+	r.version = cmp.Or(record.Version, r.version)
 
 	// Move to the record's session and thread.
 	if r.state == nil || r.state.ID != record.Session || r.state.Agent != r.Agent.Name {
@@ -91,9 +100,14 @@ func (r *Recorder) Begin(record agent.Record) {
 		}
 		r.enterSession(record.Session)
 	}
+	if !r.admits(record) {
+		r.leaveThread()
+		return
+	}
 	if r.thread == nil || r.threadID != record.Thread {
 		r.enterThread(record.Thread)
 	}
+	r.thread.Relayed = record.Relayed
 
 	// Take in when and where it was written.
 	t := r.thread
@@ -201,6 +215,7 @@ func (r *Recorder) takeInventory(cwd string, added []string) {
 
 // Forget implements agent.Sink.
 func (r *Recorder) Forget() {
+	r.disown()
 	if r.thread != nil {
 		*r.thread = thread{}
 		r.reply = ""

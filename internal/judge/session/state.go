@@ -23,6 +23,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/intent"
+	"github.com/skilltail/skilltail/internal/judge/lineage"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/shell"
 	"github.com/skilltail/skilltail/internal/judge/skills"
@@ -83,8 +84,12 @@ type State struct {
 	SkillDirs []string `json:"skill_dirs,omitempty"`
 	Hooked    hooked   `json:"hooked,omitzero"`
 	JudgedBy  judgedBy `json:"judged_by,omitzero"`
+	// Copied holds, by thread, the records of the transcript that count elsewhere.
+	Copied map[string]lineage.Spans `json:"copied,omitempty"`
 
-	mu sync.Mutex
+	// emptied holds threads as they were, between SetCopied and KeepObserved.
+	emptied map[string]*thread
+	mu      sync.Mutex
 }
 
 // AwaitsParent reports whether only subagents of the session have been read.
@@ -118,6 +123,8 @@ type thread struct {
 	Model    string `json:"model,omitempty"`
 	// Remote is the name of the recorded remote, never its URL, which may hold a password.
 	Remote string `json:"remote,omitempty"`
+	// Relayed is set for a subagent that is known only from its parent's file.
+	Relayed bool `json:"relayed,omitempty"`
 
 	// Loads and Touches are keyed by the id of the row that they become.
 	Loads   map[string]*load  `json:"loads,omitempty"`

@@ -19,6 +19,7 @@ import (
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
+	"github.com/skilltail/skilltail/internal/judge/lineage"
 	"github.com/skilltail/skilltail/internal/judge/session"
 )
 
@@ -40,6 +41,8 @@ type Reader struct {
 	// Tallied, if set, is told after each read how well the whole file has been
 	// understood so far.
 	Tallied func(File, []Tally)
+	// Traced, if set, is given the marks of the records after each read.
+	Traced func(File, []*lineage.Trail)
 	// Anchor, if set, returns the start time that an undated session was given
 	// before, and otherwise remembers and returns now.
 	Anchor func(state *session.State, now time.Time) time.Time
@@ -83,6 +86,9 @@ func (r *Reader) Read(ctx context.Context, file File, cursor *Cursor) error {
 	bug := fault.Contain(func() { err = rd.read(ctx, cursor) })
 	rd.contain(rd.recorder.Close)
 	err = cmp.Or(bug, err)
+	if r.Traced != nil {
+		r.Traced(file, rd.recorder.Trails)
+	}
 	if err == nil && file.Format != agent.GuardLog { // tallies are about agents' formats
 		rd.finishTallies()
 	}

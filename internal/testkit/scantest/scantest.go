@@ -95,6 +95,7 @@ func Tail(t testing.TB, m *testhome.Machine) (map[string]*session.State, *sessio
 		}
 		return states[key]
 	})
+	var copies transcript.Copies
 	read := func(file transcript.File, cursor *transcript.Cursor) {
 		must(t, reader.Read(t.Context(), file, cursor))
 		for key, state := range states {
@@ -120,9 +121,11 @@ func Tail(t testing.TB, m *testhome.Machine) (map[string]*session.State, *sessio
 			read(growing, &cursor)
 		}
 	}
+	reader.Traced = copies.Trace
 	for _, file := range files {
 		read(file, new(transcript.Cursor))
 	}
+	copies.Remove(t.Context(), machine, reader.Open)
 	return states, machine.World
 }
 

@@ -21,6 +21,10 @@ type parser struct {
 	CopiedUntil time.Time `json:"copied_until,omitzero"`
 	InCopy      bool      `json:"in_copy,omitempty"`
 	Answered    bool      `json:"answered,omitempty"`
+	// OpenedAt is when a prompt was queued, if that was before Conversing, which
+	// is set from the first message on.
+	OpenedAt   time.Time `json:"opened_at,omitzero"`
+	Conversing bool      `json:"conversing,omitempty"`
 
 	// Typed is a typed command whose next record will tell what it was.
 	Typed typedCommand `json:"typed,omitzero"`
@@ -48,10 +52,19 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		handle = p.attachment
 	case kind.Is("system"):
 		handle = p.system
+	case kind.Is("progress") && isRelay(record):
+		p.readEnvelope(record)
+		if p.record.Session != "" && !p.isCopy(record, sink) {
+			p.relay(record, sink)
+		}
+		return
 	case record.Get("message").Exists() && record.Get("uuid").Exists():
 		sink.Unreadable("a message has a type that this release doesn't know")
 		return
 	default:
+		if kind.Is("queue-operation") {
+			p.noteQueued(record)
+		}
 		if p.record.Session == "" && kind.IsString() {
 			sink.Begin(agent.Record{}) // a file of bookkeeping alone is understood, and is no session
 		}
@@ -73,6 +86,9 @@ func (p *parser) readEnvelope(record jsonl.Value) {
 	r := &p.record
 	r.Session = record.Get("sessionId").StrReusing(r.Session)
 	r.Time = record.Get("timestamp").Time()
+	r.ID = record.Get("uuid").Str()
+	r.Forked = p.forkedAt(record)
+	p.Conversing = true
 	r.Cwd = record.Get("cwd").StrReusing(r.Cwd)
 	r.Branch = record.Get("gitBranch").StrReusing(r.Branch)
 	r.Version = record.Get("version").StrReusing(r.Version)
@@ -84,40 +100,6 @@ func (p *parser) readEnvelope(record jsonl.Value) {
 	} else {
 		r.Thread = ""
 	}
-}
-
-// isCopy recognises a fork's copied history from this file alone. Copied
-// answers name the session that they came from, and copied prompts keep their
-// turn's id. Whatever came before one of those was copied too.
-func (p *parser) isCopy(record jsonl.Value, sink agent.Sink) bool {
-	if p.record.Thread != "" {
-		return false
-	}
-	origin := record.Get("requestSessionId")
-	marked := origin.IsString() && !origin.Is(p.record.Session)
-	if !p.Answered && !marked {
-		turn, prompt := record.Get("turnPromptId"), record.Get("promptId")
-		marked = turn.IsString() && prompt.IsString() && !turn.Is(prompt.Str())
-	}
-	switch {
-	case marked:
-		if !p.Answered && !p.InCopy {
-			sink.Begin(p.record)
-			sink.Forget()
-			*p = parser{InCopy: true, CopiedUntil: p.CopiedUntil, record: p.record}
-		}
-		if !p.Answered && p.record.Time.After(p.CopiedUntil) {
-			p.CopiedUntil = p.record.Time
-		}
-		return true
-	case !p.CopiedUntil.IsZero() && !p.record.Time.After(p.CopiedUntil):
-		return true
-	case record.Get("type").Is("assistant"):
-		p.InCopy, p.Answered = false, p.Answered || p.record.Model != ""
-	case p.InCopy && record.Get("type").Is("user"):
-		p.InCopy = record.Get("isMeta").Bool() || record.Get("message", "content").First().Get("type").Is("tool_result")
-	}
-	return p.InCopy
 }
 
 func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
@@ -18,6 +19,8 @@ type parser struct {
 	Session string `json:"session,omitempty"`
 	Cwd     string `json:"cwd,omitempty"`
 	Version string `json:"version,omitempty"`
+	Branch  string `json:"branch,omitempty"`
+	Remote  string `json:"remote,omitempty"`
 	// Model is the one selected, for releases whose answers don't name theirs.
 	Model string `json:"model,omitempty"`
 
@@ -44,20 +47,28 @@ type skillCall struct {
 func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	kind, data := record.Get("type").Str(), record.Get("data")
 	var handle func(record, data jsonl.Value, sink agent.Sink)
-	var branch, remote, model string
+	var model string
+	var forked time.Time
 	switch kind {
 	case "session.start", "session.resume":
 		p.Session = cmp.Or(data.Get("sessionId").Str(), p.Session)
 		p.Version = cmp.Or(data.Get("copilotVersion").Str(), p.Version)
-		p.Cwd, branch = cmp.Or(data.Get("context", "cwd").Str(), p.Cwd), data.Get("context", "branch").Str()
+		p.Cwd = cmp.Or(data.Get("context", "cwd").Str(), p.Cwd)
+		p.Branch = cmp.Or(data.Get("context", "branch").Str(), p.Branch)
 		p.Model = cmp.Or(data.Get("selectedModel").Str(), p.Model)
 		if kind == "session.start" {
-			remote = remoteOf(data.Get("context"))
+			p.Remote = remoteOf(data.Get("context"))
 		}
 	case "session.context_changed":
 		p.Cwd = cmp.Or(data.Get("cwd").Str(), p.Cwd)
 	case "session.model_change":
 		p.Model = data.Get("newModel").Str()
+	case "session.info":
+		// A fork's copies end with this notice. The original gets one in other words.
+		if !data.Get("infoType").Is("fork") || !strings.HasPrefix(data.Get("message").Str(), "Forked from ") {
+			return
+		}
+		forked = record.Get("timestamp").Time()
 	case "system.message":
 		handle = p.systemPrompt
 	case "user.message":
@@ -82,7 +93,8 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		return
 	}
 	p.record = agent.Record{
-		Session: p.Session, Cwd: p.Cwd, Version: p.Version, Branch: branch, Remote: remote,
+		Session: p.Session, Cwd: p.Cwd, Version: p.Version, Branch: p.Branch, Remote: p.Remote,
+		ID: record.Get("id").Str(), Forked: forked,
 		Thread: cmp.Or(record.Get("agentId").Str(), data.Get("parentToolCallId").Str()),
 		Time:   record.Get("timestamp").Time(),
 		Model:  model,

@@ -1,0 +1,219 @@
+package state
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	bolt "go.etcd.io/bbolt"
+
+	"github.com/skilltail/skilltail/internal/judge/lineage"
+)
+
+// This file is the index by which copied history is found. It takes about
+// eleven bytes for each record, and goes when the record's session does.
+
+const (
+	// Lineages holds, by the key of Sessions, where a session's history is from.
+	Lineages Table[Lineage] = "lineages"
+	// marks holds the marks of each thread of a session, by "hour/agent/id". A
+	// copy keeps its time, so it need only be looked for in its own hour.
+	marks Table[map[string]lineage.Marks] = "marks"
+)
+
+// Lineage is what tells a session's own history from what it has copied.
+type Lineage struct {
+	Threads map[string]*Thread `json:"threads"`
+	// Hours holds those in which it has marks, counted from 1970.
+	Hours []int64 `json:"hours"`
+	// Kin holds the keys of the sessions that it shares records with. Its own is
+	// among them if two of its threads share any.
+	Kin []string `json:"kin,omitempty"`
+}
+
+// Thread is where one thread of a session was read from.
+type Thread struct {
+	lineage.Origin
+	Files []string `json:"files"`
+}
+
+// Traced is a part of a thread that has just been read.
+type Traced struct {
+	// Session is a key of Sessions, and File one of Files.
+	Session, File string
+	Trail         *lineage.Trail
+}
+
+// threadKey is a key of Sessions, and a thread's id.
+type threadKey struct{ session, thread string }
+
+// indexer holds the lineages that one call of Index changes.
+type indexer struct {
+	tx       *bolt.Tx
+	lineages map[string]*Lineage
+	err      error
+}
+
+// Index stores the marks of what was read. It returns the keys of those of its
+// sessions that share records, and of all their kin, however distant.
+func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
+	x := indexer{tx: tx, lineages: map[string]*Lineage{}}
+
+	// Note where each thread was read from, and sort its marks by the hour.
+	hours := map[int64]map[threadKey]lineage.Marks{}
+	for _, part := range traced {
+		x.lineage(part.Session).note(part)
+		key := threadKey{part.Session, part.Trail.Thread}
+		for _, mark := range part.Trail.Marks {
+			hour := mark.Unix() / 3600
+			if hours[hour] == nil {
+				hours[hour] = map[threadKey]lineage.Marks{}
+			}
+			hours[hour][key] = append(hours[hour][key], mark)
+		}
+	}
+	for hour, fresh := range hours {
+		x.store(hour, fresh)
+		x.findKin(hour, fresh)
+	}
+	for key, record := range x.lineages {
+		x.err = errors.Join(x.err, Lineages.Put(tx, key, record))
+	}
+
+	// Follow the kin.
+	follow := func(key string) {
+		for _, kin := range x.lineage(key).Kin {
+			if !slices.Contains(related, kin) {
+				related = append(related, kin)
+			}
+		}
+	}
+	for _, part := range traced {
+		follow(part.Session)
+	}
+	for i := 0; i < len(related); i++ {
+		follow(related[i])
+	}
+	return related, x.err
+}
+
+func (x *indexer) lineage(key string) *Lineage {
+	if x.lineages[key] == nil {
+		x.lineages[key] = &Lineage{Threads: map[string]*Thread{}}
+		x.err = errors.Join(x.err, Lineages.Get(x.tx, key, x.lineages[key]))
+	}
+	return x.lineages[key]
+}
+
+func (l *Lineage) note(part Traced) {
+	t := l.Threads[part.Trail.Thread]
+	if t == nil {
+		t = new(Thread)
+		l.Threads[part.Trail.Thread] = t
+	}
+	t.Add(part.Trail.Origin)
+	t.Files = withItem(t.Files, part.File)
+}
+
+func withItem[T comparable](items []T, item T) []T {
+	if slices.Contains(items, item) {
+		return items
+	}
+	return append(items, item)
+}
+
+func marksKey(hour int64, session string) string { return fmt.Sprintf("%d/%s", hour, session) }
+
+// store adds marks to those that their threads have in an hour.
+func (x *indexer) store(hour int64, fresh map[threadKey]lineage.Marks) {
+	for key, added := range fresh {
+		threads := map[string]lineage.Marks{}
+		x.err = errors.Join(x.err, marks.Get(x.tx, marksKey(hour, key.session), &threads))
+		threads[key.thread] = threads[key.thread].Union(added)
+		x.err = errors.Join(x.err, marks.Put(x.tx, marksKey(hour, key.session), &threads))
+		record := x.lineage(key.session)
+		record.Hours = withItem(record.Hours, hour)
+	}
+}
+
+// findKin relates the threads with fresh marks to the others that have the same.
+func (x *indexer) findKin(hour int64, fresh map[threadKey]lineage.Marks) {
+	holders := map[lineage.Mark][]threadKey{}
+	for key, added := range fresh {
+		for _, mark := range added {
+			holders[mark] = withItem(holders[mark], key)
+		}
+	}
+	prefix := marksKey(hour, "")
+	cursor := marks.bucket(x.tx).Cursor()
+	for key, data := cursor.Seek([]byte(prefix)); bytes.HasPrefix(key, []byte(prefix)); key, data = cursor.Next() {
+		var threads map[string]lineage.Marks
+		x.err = errors.Join(x.err, marks.decode(data, &threads))
+		session := strings.TrimPrefix(string(key), prefix)
+		for thread, stored := range threads {
+			for _, mark := range stored {
+				x.relate(threadKey{session, thread}, holders[mark])
+			}
+		}
+	}
+}
+
+func (x *indexer) relate(one threadKey, others []threadKey) {
+	for _, other := range others {
+		if other != one {
+			a, b := x.lineage(one.session), x.lineage(other.session)
+			a.Kin = withItem(a.Kin, other.session)
+			b.Kin = withItem(b.Kin, one.session)
+		}
+	}
+}
+
+// Marks returns the sorted marks of each thread of the session under key.
+func (l *Lineage) Marks(tx *bolt.Tx, key string) (map[string]lineage.Marks, error) {
+	all := map[string]lineage.Marks{}
+	for _, hour := range slices.Sorted(slices.Values(l.Hours)) {
+		var threads map[string]lineage.Marks
+		if err := marks.Get(tx, marksKey(hour, key), &threads); err != nil {
+			return nil, err
+		}
+		for thread, stored := range threads {
+			all[thread] = append(all[thread], stored...)
+		}
+	}
+	return all, nil
+}
+
+// hasKinOnDisk reports whether another session's transcript may still hold a
+// copy of this one's history, which would count again if this one were forgotten.
+func hasKinOnDisk(tx *bolt.Tx, key string) (bool, error) {
+	var record Lineage
+	if err := Lineages.Get(tx, key, &record); err != nil {
+		return false, err
+	}
+	for _, kinKey := range record.Kin {
+		var kin Lineage
+		if err := Lineages.Get(tx, kinKey, &kin); err != nil {
+			return false, err
+		}
+		for _, thread := range kin.Threads {
+			if slices.ContainsFunc(thread.Files, func(path string) bool { return Files.Has(tx, path) }) {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// forgetLineages takes sessions out of the index.
+func forgetLineages(tx *bolt.Tx, keys []string) (err error) {
+	for _, key := range keys {
+		var record Lineage
+		err = errors.Join(err, Lineages.Get(tx, key, &record), Lineages.Delete(tx, key))
+		for _, hour := range record.Hours {
+			err = errors.Join(err, marks.Delete(tx, marksKey(hour, key)))
+		}
+	}
+	return err
+}
