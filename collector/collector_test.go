@@ -89,7 +89,7 @@ func randomSteps(r *rand.Rand, c *testhome.Claude) string {
 }
 
 func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
-	testenv.Slow(t, "restarts the collector 144 times")
+	testenv.Slow(t, "restarts the collector over 150 times")
 	p := pipetest.New(t)
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 1))
@@ -97,6 +97,7 @@ func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 		installReviewers(l.Machine)
 		l.Write(repoPolicy, contest)
 		places := newPlaces(t, seed, p, l)
+		forks := newForks(t, seed, p, l)
 		parent := testhome.NewClaude("parent")
 		history := randomSteps(r, parent)
 		subagent := parent.Subagent("a1")
@@ -121,14 +122,16 @@ func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 				queues = slices.Delete(queues, i, i+1)
 			}
 			places.step()
+			forks.step()
 			l.Options.Now = later(time.Duration(step) * time.Minute)
 			l.Collect()
 		}
 		t.Log("seed", seed)
 		places.restore()
+		forks.finish()
 		l.AwaitScan()
 	}
-	expect(t, p, "SELECT count() FROM sessions WHERE id NOT LIKE 'place%'", "[[24]]")
+	expect(t, p, "SELECT count() FROM sessions WHERE id IN ('parent', 'fork')", "[[24]]")
 	expect(t, p, "SELECT DISTINCT outcome FROM requests ORDER BY outcome", "[[both] [intended] [neither] [substituted]]")
 }
 

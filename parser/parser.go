@@ -33,7 +33,8 @@ type Session struct {
 }
 
 // ParseFiles returns the sessions in the given transcripts, oldest first. The
-// agent is detected from each file's content.
+// agent is detected from each file's content. History that the files have copied
+// from each other counts once, so pass a fork and its original in one call.
 func ParseFiles(ctx context.Context, options Options, files ...string) ([]Session, error) {
 	if len(files) == 0 {
 		return nil, errors.New("parser: no files given")

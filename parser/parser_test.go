@@ -41,3 +41,24 @@ func TestParseFiles(t *testing.T) {
 		t.Error("a file that is no transcript was accepted")
 	}
 }
+
+func TestParseFilesCountsCopiedHistoryOnce(t *testing.T) {
+	m := testhome.New(t)
+	dir := m.Skill(testhome.Repo+"/.claude/skills/deploy", "Deploy with review.")
+	c := testhome.NewClaude("s")
+	history := c.Prompt("Please deploy").Skill("deploy", dir).Take()
+	m.Write("/tmp/s.jsonl", history)
+	m.Write("/tmp/fork.jsonl", strings.ReplaceAll(history+c.Reply("Done.").Take(), `"sessionId":"s"`, `"sessionId":"fork"`))
+
+	options := parser.Options{Root: m.Root, Home: testhome.Home}
+	sessions, err := parser.ParseFiles(t.Context(), options, m.Local("/tmp/fork.jsonl"), m.Local("/tmp/s.jsonl"))
+	if err != nil || len(sessions) != 2 {
+		t.Fatalf("got %+v, %v", sessions, err)
+	}
+	if s := sessions[0]; s.Session != "s" || len(s.Uses) != 1 || len(s.Requests) != 1 {
+		t.Errorf("the original is %+v", s)
+	}
+	if fork := sessions[1]; len(fork.Uses)+len(fork.Requests) != 0 {
+		t.Errorf("the fork is %+v", fork)
+	}
+}
