@@ -52,7 +52,7 @@ func typedLines(prompt string) iter.Seq[string] {
 				if !closed {
 					continue
 				}
-				line, closer = strings.TrimLeft(rest, "`~"), ""
+				line = strings.TrimLeft(rest, "`~")
 			}
 			line, closer = beforeBlock(line)
 			if closer != "" && closer[0] == '<' && !strings.Contains(prompt[offset:min(len(prompt), offset+1<<16)], closer) {
