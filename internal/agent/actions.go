@@ -90,8 +90,9 @@ type Record struct {
 	// The fields below tell of this record alone.
 
 	// ID is the agent's own id for the record, where a copy in another file has
-	// the same id and time. The record then counts in only one of them.
-	ID string
+	// the same id and time. The record then counts in only one of them. It is
+	// never decoded, and is good only until Begin returns.
+	ID jsonl.Value
 	// Forked is when the session was made from another, where the record shows it.
 	Forked time.Time
 	// Relayed is set for a subagent's record in its parent's file. It counts only

@@ -22,7 +22,7 @@ func randomTrails(r *rand.Rand) (trails []*lineage.Trail) {
 		}
 		for range r.IntN(20) {
 			n := r.IntN(20)
-			mark, _ := lineage.MarkOf(fmt.Sprint("record", n), day.Add(time.Duration(n/3)*time.Second))
+			mark, _ := lineage.MarkOf(fmt.Append(nil, "record", n), day.Add(time.Duration(n/3)*time.Second))
 			trail.Marks = trail.Marks.Union(lineage.Marks{mark})
 		}
 		trails = append(trails, trail)

@@ -18,13 +18,13 @@ type Mark uint64
 const epoch = 1577836800
 
 // MarkOf returns false for a record with no id or no believable time.
-func MarkOf(id string, at time.Time) (Mark, bool) {
+func MarkOf(id []byte, at time.Time) (Mark, bool) {
 	second := at.Unix() - epoch
-	if id == "" || second <= 0 || second > math.MaxUint32 {
+	if len(id) == 0 || second <= 0 || second > math.MaxUint32 {
 		return 0, false
 	}
 	hash := fnv.New64a()
-	hash.Write([]byte(id))
+	hash.Write(id)
 	sum := hash.Sum64()
 	return Mark(uint64(second)<<32 | (sum>>32^sum)&math.MaxUint32), true
 }

@@ -21,8 +21,8 @@ func (r *Recorder) admits(record agent.Record) bool {
 	}
 	superseded := record.Relayed && known != nil && !known.Relayed
 
-	mark, marked := lineage.MarkOf(record.ID, record.Time)
-	if !marked {
+	mark, marked := lineage.MarkOf(record.ID.Raw(), record.Time)
+	if !marked || !record.ID.IsString() || record.ID.Is("") {
 		r.trail = nil
 		return !superseded
 	}

@@ -75,7 +75,7 @@ func (p *parser) relay(record jsonl.Value, sink agent.Sink) {
 	r := &subagent.record
 	r.Relayed = true
 	r.Thread = record.Get("data", "agentId").Str()
-	r.ID = message.Get("uuid").Str()
+	r.ID = message.Get("uuid")
 	if at := message.Get("timestamp").Time(); !at.IsZero() {
 		r.Time = at
 	}

@@ -86,7 +86,7 @@ func (p *parser) readEnvelope(record jsonl.Value) {
 	r := &p.record
 	r.Session = record.Get("sessionId").StrReusing(r.Session)
 	r.Time = record.Get("timestamp").Time()
-	r.ID = record.Get("uuid").Str()
+	r.ID = record.Get("uuid")
 	r.Forked = p.forkedAt(record)
 	p.Conversing = true
 	r.Cwd = record.Get("cwd").StrReusing(r.Cwd)

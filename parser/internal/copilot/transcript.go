@@ -94,7 +94,7 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	}
 	p.record = agent.Record{
 		Session: p.Session, Cwd: p.Cwd, Version: p.Version, Branch: p.Branch, Remote: p.Remote,
-		ID: record.Get("id").Str(), Forked: forked,
+		ID: record.Get("id"), Forked: forked,
 		Thread: cmp.Or(record.Get("agentId").Str(), data.Get("parentToolCallId").Str()),
 		Time:   record.Get("timestamp").Time(),
 		Model:  model,
