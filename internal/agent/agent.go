@@ -37,6 +37,8 @@ type Agent struct {
 	ListingBudget int
 	// Shapes recognise its skills roots in any path, with no disk to look at.
 	Shapes []Shape
+	// PluginManifest, if set, is the file that marks a folder as one of its plugins, wherever that lies.
+	PluginManifest string
 	// OutputNotes are what it adds to the output of a command or a search, such
 	// as its words for no output. They show nothing of any file.
 	OutputNotes Notes

@@ -42,7 +42,7 @@ type Layout struct {
 	// Roots are in order of precedence, winner first. They need not exist.
 	Roots []Root
 	// Bundled names the skills that are built in and have no folder. They rank
-	// below every root.
+	// below every root that is not BelowBundled.
 	Bundled []string
 	Clash   Clash
 	// ByDeclaredName is set where a skill is known by its frontmatter's name
@@ -50,6 +50,10 @@ type Layout struct {
 	ByDeclaredName bool
 	// Standing, if set, says how settings and frontmatter restrict a skill.
 	Standing func(Installed) Standing
+	// Deferred, if set, picks the skills that are listed only once the session's work calls for them.
+	Deferred func(Installed) bool
+	// MaxListedText is how many characters of a skill's text a listing keeps, and 0 for all.
+	MaxListedText int
 }
 
 // Root is a folder that holds skills.
@@ -63,10 +67,23 @@ type Root struct {
 	Base string
 	// Prefix stands before the names of its skills, such as "toolbox:".
 	Prefix string
+	// ClashPrefix stands before a name only if other such roots have it too, and no earlier root without one does.
+	ClashPrefix string `json:",omitempty"`
+	// AliasPrefix gives each of its skills a second name, which reaches it even when it is hidden.
+	AliasPrefix string `json:",omitempty"`
+	// MayBeSkill is set where Dir may itself be one skill, or one command's file.
+	// That skill is known by its frontmatter's name.
+	MayBeSkill bool `json:",omitempty"`
+	// Name, if set, stands in for Dir's own name where Dir is the skill. A plugin's folder may be named after its release.
+	Name string `json:",omitempty"`
+	// Key, if set, is what the agent knows that one skill by, after Prefix, unless its frontmatter decides.
+	Key string `json:",omitempty"`
+	// BelowBundled is set where the built-in skills win. Such roots come last.
+	BelowBundled bool `json:",omitempty"`
 	// Groups is set where skills are also found in folders of folders.
 	Groups bool
-	// Commands is set where each .md file is a skill. Its folders become
-	// prefixes: web/lint.md is known as web:lint.
+	// Commands is set where each .md file is a skill. With Groups, its folders
+	// become prefixes: web/lint.md is known as web:lint.
 	Commands bool
 	// Untrusted is set where the agent skips the root for lack of trust.
 	Untrusted bool
@@ -83,7 +100,7 @@ type Installed struct {
 	Key       string
 	Dir, Real string
 	Scope     schema.Scope
-	// Frontmatter holds the top-level keys whose values are scalars.
+	// Frontmatter holds the top-level keys whose values are scalars, or lists of them, which are joined by commas.
 	Frontmatter map[string]string
 	// StrictYAML is set where the frontmatter is valid YAML as it stands.
 	StrictYAML bool

@@ -45,7 +45,7 @@ type entry struct {
 // machine's reporter; see Report.AddFaults.
 func Examine(machine *transcript.Machine, dir string) *Report {
 	report := &Report{
-		Dir: dir, Repo: machine.Skills.Repo(dir).Root, Home: machine.Host.Home,
+		Dir: dir, Repo: machine.Skills.Repo(dir).Root, Home: machine.Host.Home, disk: machine.Host.Disk,
 		Skills: []Skill{}, Rivals: []Rival{}, Findings: []Finding{}, Listings: []Listing{},
 	}
 	x := &examination{machine: machine, report: report, policy: machine.Policies.For(report.Repo), byDir: map[string]*entry{}}

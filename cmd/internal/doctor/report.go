@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -27,6 +28,8 @@ type Report struct {
 	Listings []Listing `json:"listings"`
 	// History is nil until AddHistory, which also fills each skill's Usage.
 	History *History `json:"history,omitempty"`
+
+	disk disk.FS
 }
 
 // Skill is one folder, however many agents and links lead to it.

@@ -2,10 +2,13 @@ package doctor
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/paths"
@@ -51,19 +54,35 @@ func (r *Report) WriteSARIF(w io.Writer, version string) error {
 func sarifRule(id string, level Severity, summary, remedy string) object {
 	return object{
 		"id": id, "shortDescription": object{"text": summary}, "help": object{"text": remedy},
+		"fullDescription":      object{"text": summary + ". " + remedy},
 		"defaultConfiguration": object{"level": level},
 	}
 }
 
 func (r *Report) sarifResult(rule string, level Severity, message, file string, line int) object {
 	location := object{"uri": (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(file, "/")}).String()}
-	if rel, ok := paths.Within(r.Repo, file); ok {
+	if rel, ok := r.inRepository(file); ok {
 		location = object{"uri": (&url.URL{Path: rel}).String(), "uriBaseId": "%SRCROOT%"}
 	}
+	// Lines and sizes change with every edit, so they are no part of what makes a finding the same.
+	words := strings.FieldsFunc(message, unicode.IsDigit)
+	fingerprint := sha256.Sum256(fmt.Appendf(nil, "%s %s %q", rule, location["uri"], words))
 	// In a SARIF message, brackets make a link and braces a placeholder.
 	message = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `{{`, `}`, `}}`).Replace(message)
 	return object{
 		"ruleId": rule, "level": level, "message": object{"text": message},
-		"locations": []object{{"physicalLocation": object{"artifactLocation": location, "region": object{"startLine": max(line, 1)}}}},
+		"partialFingerprints": object{"skilltailFinding/v1": hex.EncodeToString(fingerprint[:16])},
+		"locations":           []object{{"physicalLocation": object{"artifactLocation": location, "region": object{"startLine": max(line, 1)}}}},
 	}
+}
+
+// inRepository returns a file's path from the repository's root. It follows links that
+// stay inside, since code scanning can't show a result behind one.
+func (r *Report) inRepository(file string) (string, bool) {
+	root, rootErr := r.disk.Real(r.Repo)
+	target, targetErr := r.disk.Real(file)
+	if rel, inside := paths.Within(root, target); inside && rootErr == nil && targetErr == nil {
+		return rel, true
+	}
+	return paths.Within(r.Repo, file)
 }

@@ -39,6 +39,9 @@ func (j *judgement) findListed(recorded *listing) (entries []Listed, omitted []*
 		if recorded != nil && c.Loadable() {
 			standing = cmp.Or(told[c.Key], schema.StandingOffered)
 		}
+		if recorded == nil && c.Deferred && mayBeChosen(c) {
+			continue // it may have been listed later, so it is not omitted either
+		}
 		if standing != schema.StandingOffered && standing != schema.StandingNameOnly {
 			omitted = append(omitted, c)
 			continue

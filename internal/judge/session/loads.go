@@ -73,7 +73,7 @@ func (j *judgement) identify(l *load, at time.Time, lastLoaded map[string]skills
 	if l.Copy != nil {
 		c := *l.Copy
 		if c.Scope == schema.ScopeUnknown {
-			c.Scope = cmp.Or(l.Scope, schema.ScopeUnknown)
+			c.Scope = cmp.Or(l.Scope, scopeByName(&c, l.Name))
 		}
 		c.Key = cmp.Or(c.Key, j.keyOfVanished(&c, l.Name))
 		return answer{copy: c, known: true, stated: true}
@@ -94,6 +94,14 @@ func (j *judgement) identify(l *load, at time.Time, lastLoaded map[string]skills
 	found := predictLoad(j.inv, request, func(c *skills.Copy) bool { return !c.AbsentUntil(j.ended) })
 	found.copy = found.copy.AsOf(at)
 	return found
+}
+
+// scopeByName is for a copy that lies in no known root. Only a plugin puts a prefix before such a folder's name.
+func scopeByName(c *skills.Copy, calledAs string) schema.Scope {
+	if strings.HasSuffix(calledAs, ":"+c.Name) {
+		return schema.ScopePlugin
+	}
+	return schema.ScopeUnknown
 }
 
 // delegatedAs returns the copy of a name that a subagent was started with, or nil.

@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -36,16 +37,28 @@ func costOf(doc Document, files []File) Cost {
 // listedText is what follows a skill's name in a listing.
 func (d Document) listedText() string { return d.Fields["description"] + d.Fields["when_to_use"] }
 
+// cutAt returns how many bytes of text a limit in characters keeps, and 0 if it cuts nothing.
+func cutAt(text string, limit int) int {
+	if limit <= 0 || utf8.RuneCountInString(text) <= limit {
+		return 0
+	}
+	return len(string([]rune(text)[:limit]))
+}
+
+// listed returns how many of a description's bytes the agent lists.
+func (c *Copy) listed(size int) int { return min(size, cmp.Or(c.ListedBytes, size)) }
+
 // ListingTokens estimates the copy's entry in the list that a model chooses
 // from. It is 0 for a standing that has no entry.
 func (c *Copy) ListingTokens(standing schema.Standing) uint64 {
-	return Tokens(entrySize(standing, len(c.Key), c.Cost.Description))
+	return Tokens(entrySize(standing, len(c.Key), c.listed(c.Cost.Description)))
 }
 
 // ListingCharacters measures the same entry in the unit of the agents' budgets.
 // Doc is the copy's own.
 func (c *Copy) ListingCharacters(standing schema.Standing, doc Document) int {
-	return entrySize(standing, utf8.RuneCountInString(c.Key), utf8.RuneCountInString(doc.listedText()))
+	text := doc.listedText()
+	return entrySize(standing, utf8.RuneCountInString(c.Key), utf8.RuneCountInString(text[:c.listed(len(text))]))
 }
 
 // entrySize leaves out the punctuation around an entry, which differs by agent.

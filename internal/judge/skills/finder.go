@@ -22,7 +22,9 @@ type Finder struct {
 	// most paths quickly.
 	rootNames []string
 	rootWords []string
-	report    fault.Reporter
+	// pluginManifests are the agents' PluginManifest files.
+	pluginManifests []string
+	report          fault.Reporter
 
 	folders     memo[*folder]
 	inventories memo[*Inventory]
@@ -39,6 +41,9 @@ type Finder struct {
 func NewFinder(host agent.Host, agents []*agent.Agent, report fault.Reporter) *Finder {
 	f := &Finder{host: host, report: report, rootWords: []string{"skill", "SKILL"}}
 	for _, a := range agents {
+		if a.PluginManifest != "" {
+			f.pluginManifests = append(f.pluginManifests, a.PluginManifest)
+		}
 		for _, s := range a.Shapes {
 			name := path.Base(strings.TrimRight(s.Suffix, "/*"))
 			f.shapes = append(f.shapes, shape{Shape: s, segments: strings.Split(s.Suffix, "/"), folder: "/" + name + "/"})

@@ -23,7 +23,8 @@ const (
 
 // Document is what a lenient reader recovers from a SKILL.md.
 type Document struct {
-	// Fields holds the top-level keys, in lower case, whose values are scalars.
+	// Fields holds the top-level keys, in lower case, whose values are scalars,
+	// or lists of them, which are joined by commas.
 	Fields map[string]string
 	Body   string
 	// Flaws lists what a strict reader would stumble on.
@@ -164,6 +165,11 @@ func (d *Document) readStrictly(header string, firstLine int) bool {
 		case value.Kind != yaml.ScalarNode && (key.Value == "name" || key.Value == "description"):
 			d.flaw(FlawInvalidYAML, line, key.Value+" is not text; put it in quotes")
 			return false
+		case value.Kind == yaml.SequenceNode:
+			var items []string
+			if value.Decode(&items) == nil {
+				d.set(key.Value, strings.Join(items, ","), line)
+			}
 		}
 	}
 	return true

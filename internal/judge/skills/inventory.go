@@ -17,7 +17,7 @@ type Copy struct {
 	// Key is the name that the agent knows it by, prefix included. It is empty
 	// for a copy that is not in the agent's inventory.
 	Key string `json:"key,omitempty"`
-	// Alias is Key with the frontmatter's name, where that differs.
+	// Alias is Key with the frontmatter's name, where that differs, or with the root's AliasPrefix.
 	Alias string `json:"alias,omitempty"`
 	// Dir is the folder, or a command's file. It is empty for most bundled skills.
 	Dir string `json:"dir,omitempty"`
@@ -39,6 +39,10 @@ type Copy struct {
 	// Linked is when the newest link was made that leads to the folder or to a file of it.
 	Linked time.Time `json:"linked,omitzero"`
 	Cost   Cost      `json:"cost,omitzero"`
+	// Deferred is set where the agent doesn't list it at a session's start, but may later.
+	Deferred bool `json:"deferred,omitempty"`
+	// ListedBytes is how much of its description the agent lists, and 0 for all of it.
+	ListedBytes int `json:"listed_bytes,omitempty"`
 }
 
 // VersionAt returns the copy's version at t, or "" if it has changed since, or a

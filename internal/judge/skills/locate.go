@@ -106,6 +106,9 @@ func (f *Finder) Named(inv *Inventory, dir string) Copy {
 	if c.Scope == schema.ScopeUnknown && root.Base != "" {
 		c.Scope = schema.ScopeProject // the agent loads from there, so it is an added folder
 	}
+	if c.Scope == schema.ScopeUnknown {
+		f.claimForPlugin(&c)
+	}
 	return f.hit(c, ".").Copy
 }
 
@@ -152,6 +155,9 @@ func (f *Finder) rootOf(inv *Inventory, file string) (root agent.Root, transient
 // outsiderScope also knows the root of another repository, or of a worktree
 // that the session moved into.
 func (f *Finder) outsiderScope(inv *Inventory, base string) schema.Scope {
+	if f.isPluginFolder(base) {
+		return schema.ScopePlugin
+	}
 	scope := inv.scopeAt(base)
 	if scope == schema.ScopeUnknown && f.Repo(base).IsGit && f.Repo(base).Root == base ||
 		scope == schema.ScopeNested && path.Base(paths.Parent(base)) == "worktrees" {

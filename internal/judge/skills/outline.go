@@ -2,6 +2,7 @@ package skills
 
 import (
 	"bytes"
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -101,29 +102,24 @@ func (o *Outline) leadsTo(sk sketch, places map[string]bool, onDisk []fs.FileInf
 
 // addSketch reports whether dir is a skill.
 func (o *Outline) addSketch(root agent.Root, dir string, entry fs.DirEntry) bool {
-	sk := sketch{root: root, dir: dir, linked: mayBeLink(entry)}
-	if root.Commands {
-		name, key := commandNames(root, dir)
-		sk.names = []string{name, key}
-	} else {
-		declared, isSkill := o.declaredName(dir)
-		if !isSkill {
-			return false
-		}
-		sk.names = []string{entry.Name(), root.Prefix + entry.Name(), root.Prefix + declared}
+	declared, isSkill := o.declaredIn(root, dir)
+	if !isSkill {
+		return false
 	}
+	name, key, alias := o.namesOf(root, dir, declared)
+	sk := sketch{root: root, dir: dir, linked: entry == nil || mayBeLink(entry), names: []string{name, key, cmp.Or(alias, root.Prefix+name)}}
 	o.sketches = append(o.sketches, sk)
 	return true
 }
 
 // declaredName returns the frontmatter's name. It may give one for a skill whose
 // frontmatter turns out not to count.
-func (o *Outline) declaredName(dir string) (name string, isSkill bool) {
+func (f *Finder) declaredName(dir string) (name string, isSkill bool) {
 	file := dir + "/" + InstructionsFile
 	var head [128]byte
-	n, err := readHead(o.host.Disk, file, head[:])
+	n, err := readHead(f.host.Disk, file, head[:])
 	if err != nil {
-		entry := instructionsEntry(o.host.Disk, dir)
+		entry := instructionsEntry(f.host.Disk, dir)
 		if entry == nil {
 			return "", false
 		}
@@ -131,7 +127,7 @@ func (o *Outline) declaredName(dir string) (name string, isSkill bool) {
 	} else if name, ok := leadingName(head[:n]); ok {
 		return name, true
 	}
-	return strings.TrimSpace(o.readDocument(file).Fields["name"]), true
+	return strings.TrimSpace(f.readDocument(file).Fields["name"]), true
 }
 
 func readHead(d disk.FS, file string, head []byte) (int, error) {

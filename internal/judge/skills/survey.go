@@ -1,7 +1,6 @@
 package skills
 
 import (
-	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -61,10 +60,13 @@ type survey struct {
 	*Finder
 	inv    *Inventory
 	layout agent.Layout
+	// clashing holds the names that take their root's ClashPrefix.
+	clashing   map[string]bool
+	hasBundled bool
 }
 
 // visitor is given each folder or command's file that may be a skill, and
-// reports whether it is one.
+// reports whether it is one. Entry is nil for a root itself.
 type visitor func(root agent.Root, dir string, entry fs.DirEntry) bool
 
 func (f *Finder) newSurvey(a *agent.Agent, cwd string, added []string) survey {
@@ -76,17 +78,28 @@ func (f *Finder) newSurvey(a *agent.Agent, cwd string, added []string) survey {
 	}
 	layout := a.Layout(host, agent.Place{Cwd: cwd, RepoRoot: inv.Repo.Root, Added: added})
 	inv.Clash = layout.Clash
-	return survey{Finder: f, inv: inv, layout: layout}
+	s := survey{Finder: f, inv: inv, layout: layout}
+	s.clashing = s.findClashing()
+	return s
 }
 
 // walk notes the roots, and visits what they hold in order of precedence.
 func (s *survey) walk(visit visitor) {
+	// Roots may overlap, and then the first has the skill.
+	found := map[string]bool{}
 	for _, root := range s.layout.Roots {
-		s.walkRoot(root, visit)
+		s.walkRoot(root, func(root agent.Root, dir string, entry fs.DirEntry) bool {
+			found[dir] = found[dir] || visit(root, dir, entry)
+			return found[dir]
+		})
 	}
 }
 
 func (s *survey) addBundled() {
+	if s.hasBundled {
+		return
+	}
+	s.hasBundled = true
 	for _, name := range s.layout.Bundled {
 		s.inv.Copies = append(s.inv.Copies, Copy{Name: name, Key: name, Scope: schema.ScopeBundled})
 	}
@@ -103,7 +116,13 @@ func (s *survey) walkRoot(root agent.Root, visit visitor) {
 		root.Untrusted = root.Untrusted && root.Scope != schema.ScopePersonal
 	}
 	s.inv.Roots = append(s.inv.Roots, root)
-	s.walkBelow(root, root.Dir, 0, visit)
+	switch {
+	case root.MayBeSkill && root.Commands && path.Ext(root.Dir) == ".md":
+		visit(root, root.Dir, nil)
+	case root.MayBeSkill && !root.Commands && visit(root, root.Dir, nil):
+	default:
+		s.walkBelow(root, root.Dir, 0, visit)
+	}
 }
 
 func (s *survey) walkBelow(root agent.Root, dir string, depth int, visit visitor) {
@@ -122,7 +141,7 @@ func (s *survey) walkBelow(root agent.Root, dir string, depth int, visit visitor
 			visit(root, child, entry)
 		case !isDir:
 		case !root.Commands && visit(root, child, entry):
-		case (root.Groups || root.Commands) && depth < maxGroupDepth:
+		case root.Groups && depth < maxGroupDepth:
 			s.walkBelow(root, child, depth+1, visit)
 		}
 	}
@@ -146,35 +165,26 @@ func (s *survey) add(root agent.Root, dir string) bool {
 	if folder == nil {
 		return false
 	}
-	c := Copy{Name: path.Base(dir), Dir: dir, Scope: root.Scope}
+	c := Copy{Dir: dir, Scope: root.Scope}
+	c.Name, c.Key, c.Alias = s.namesOf(root, dir, strings.TrimSpace(folder.fields["name"]))
 	c.setFolder(folder)
-	declared := cmp.Or(strings.TrimSpace(folder.fields["name"]), c.Name)
-	switch {
-	case root.Commands:
-		c.Name, c.Key = commandNames(root, dir)
-	case s.layout.ByDeclaredName:
-		c.Key = root.Prefix + declared
-	default:
-		if c.Key = root.Prefix + c.Name; declared != c.Name {
-			c.Alias = root.Prefix + declared
-		}
+	c.ListedBytes = cutAt(Document{Fields: folder.fields}.listedText(), s.layout.MaxListedText)
+	installed := agent.Installed{
+		Key: c.Key, Dir: c.Dir, Real: c.Real, Scope: c.Scope,
+		Frontmatter: folder.fields, StrictYAML: folder.strictYAML, LinkedFile: folder.linkedFile,
 	}
 	if s.layout.Standing != nil {
-		c.Standing = s.layout.Standing(agent.Installed{
-			Key: c.Key, Dir: c.Dir, Real: c.Real, Scope: c.Scope,
-			Frontmatter: folder.fields, StrictYAML: folder.strictYAML, LinkedFile: folder.linkedFile,
-		})
+		c.Standing = s.layout.Standing(installed)
 	}
+	c.Deferred = s.layout.Deferred != nil && s.layout.Deferred(installed)
 	if root.Untrusted && c.Loadable() {
 		c.Standing = agent.Untrusted
 	}
+	if root.BelowBundled {
+		s.addBundled()
+	}
 	s.inv.Copies = append(s.inv.Copies, c)
 	return true
-}
-
-func commandNames(root agent.Root, file string) (name, key string) {
-	rel, _ := paths.Within(root.Dir, strings.TrimSuffix(file, ".md"))
-	return path.Base(rel), root.Prefix + strings.ReplaceAll(rel, "/", ":")
 }
 
 func (c *Copy) setFolder(folder *folder) {

@@ -16,10 +16,11 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
 	Layout:     layout,
-	Precedence: "Managed beats personal, personal beats project, then come command files and built-ins; a plugin's skill has a name of its own.",
+	Precedence: "Managed beats personal, personal beats project, then come command files, built-ins and synced skills; a plugin's skill has a name of its own.",
 	Hooks:      hooks,
 	// As on Haiku 4.5. A model with a context of a million tokens gets about 30,000.
-	ListingBudget: 8000,
+	ListingBudget:  8000,
+	PluginManifest: pluginManifest,
 	OutputNotes: agent.Notes{
 		Lines:    []string{"No matches found", "No files found", "(Bash completed with no output)"},
 		Prefixes: []string{"Exit code ", "Shell cwd was reset to "},

@@ -144,8 +144,8 @@ func TestLayout(t *testing.T) {
 		"switched off":    {agent.Installed{Dir: ours, StrictYAML: true}, agent.Disabled},
 		"not implicit":    {agent.Installed{Dir: "/shy", StrictYAML: true}, agent.UserOnly},
 		"linked SKILL.md": {agent.Installed{Dir: "/plain", StrictYAML: true, LinkedFile: true}, agent.Unloadable},
-		"unquoted colon":  {agent.Installed{Dir: "/plain"}, agent.Unloadable},
 	} {
+		c.skill.Frontmatter = map[string]string{"description": "Helps."}
 		if got := layout.Standing(c.skill); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}

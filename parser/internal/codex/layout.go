@@ -19,13 +19,27 @@ const managedDir = "/etc/codex"
 // settings is what config.toml says about skills.
 type settings struct {
 	Skills struct {
-		Config []struct {
-			Path    string
-			Enabled *bool
-		}
+		Config []skillSwitch
 	}
 	// Plugins is keyed by "plugin@marketplace".
 	Plugins map[string]struct{ Enabled *bool }
+}
+
+// skillSwitch selects by either a path or a name. Codex ignores one that has both.
+type skillSwitch struct {
+	Path, Name string
+	Enabled    *bool
+}
+
+func (s skillSwitch) selects(host agent.Host, skill agent.Installed) bool {
+	if s.Name != "" {
+		return s.Path == "" && strings.TrimSpace(s.Name) == skill.Key
+	}
+	dir := paths.ResolveHome(configDir(host), host.Home, s.Path)
+	if path.Base(dir) == instructionsFile {
+		dir = paths.Parent(dir)
+	}
+	return dir != "" && (dir == skill.Dir || dir == skill.Real)
 }
 
 func isOff(setting *bool) bool { return setting != nil && !*setting }
@@ -83,16 +97,17 @@ func sortable(version string) string {
 }
 
 func (s *settings) standing(host agent.Host, skill agent.Installed) agent.Standing {
+	// The last switch that selects the skill decides.
+	disabled := false
 	for _, entry := range s.Skills.Config {
-		dir := paths.ResolveHome(configDir(host), host.Home, entry.Path)
-		if path.Base(dir) == instructionsFile {
-			dir = paths.Parent(dir)
-		}
-		if isOff(entry.Enabled) && dir != "" && (dir == skill.Dir || dir == skill.Real) {
-			return agent.Disabled
+		if entry.Enabled != nil && entry.selects(host, skill) {
+			disabled = !*entry.Enabled
 		}
 	}
-	if skill.LinkedFile || !skill.StrictYAML {
+	if disabled {
+		return agent.Disabled
+	}
+	if skill.LinkedFile || !acceptsFrontmatter(host, skill) {
 		return agent.Unloadable
 	}
 	var metadata struct {

@@ -19,7 +19,7 @@ var Agent = &agent.Agent{
 	Recognizes:  recognizes,
 	NewParser:   func(_ agent.Host, file string) agent.Parser { return &parser{Session: sessionOf(file)} },
 	Layout:      layout,
-	Precedence:  "Project (.github, then .agents, then .claude) beats personal, and personal beats plugins.",
+	Precedence:  "Project (.github, then .agents, then .claude) beats personal, personal beats plugins, and then come built-ins and command files.",
 	OutputNotes: agent.Notes{Lines: []string{"No matches found."}},
 	Shapes: []agent.Shape{
 		{Suffix: ".github/skills"},

@@ -8,6 +8,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/parser/internal/manifest"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -15,25 +16,36 @@ import (
 var bundled = []string{"customize-cloud-agent", "github-pr-media"}
 
 func layout(host agent.Host, place agent.Place) agent.Layout {
-	var roots []agent.Root
+	var roots, commands []agent.Root
 	for _, base := range place.UpToRoot() {
 		if base != host.Home {
 			roots = append(roots,
 				agent.ProjectRoot(base, ".github/skills"), agent.ProjectRoot(base, ".agents/skills"), agent.ProjectRoot(base, ".claude/skills"))
+			commands = append(commands, agent.ProjectRoot(base, ".claude/commands"))
 		}
 	}
 	personal := func(dir string) { roots = append(roots, agent.Root{Dir: dir, Scope: schema.ScopePersonal}) }
 	personal(paths.Join(configDir(host), "skills"))
-	personal(paths.Join(host.Home, ".agents/skills"))
+	if configDir(host) == paths.Join(host.Home, ".copilot") {
+		personal(paths.Join(host.Home, ".agents/skills"))
+	}
 
 	settings := host.ReadJSON(paths.Join(configDir(host), "settings.json"))
-	for _, dir := range pluginDirs(host, settings) {
-		roots = append(roots, agent.Root{Dir: paths.Join(dir, "skills"), Scope: schema.ScopePlugin})
+	for _, p := range enabledPlugins(host, settings) {
+		roots = append(roots, p.roots("skills")...)
+		commands = append(commands, p.roots("commands")...)
 	}
 	for _, dir := range slices.Concat(strings.Split(host.Getenv("COPILOT_SKILLS_DIRS"), ","), settings.Get("skillDirectories").Strs()) {
 		if dir = strings.TrimSpace(dir); dir != "" {
 			personal(paths.ResolveHome(place.Cwd, host.Home, dir))
 		}
+	}
+	for i := range roots {
+		roots[i].Groups = true
+	}
+	for _, root := range commands {
+		root.Commands, root.BelowBundled, root.ClashPrefix = true, true, ""
+		roots = append(roots, root)
 	}
 
 	disabled := settings.Get("disabledSkills").Strs()
@@ -48,9 +60,39 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 	}}
 }
 
-// pluginDirs returns the folders of the plugins that are enabled, or installed
-// and not switched off.
-func pluginDirs(host agent.Host, settings jsonl.Value) (dirs []string) {
+type plugin struct {
+	name, dir string
+	manifest  jsonl.Value
+}
+
+// pluginManifests are the places that a plugin's manifest may have. The first that exists counts.
+var pluginManifests = []string{".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", ".claude-plugin/plugin.json"}
+
+func readPlugin(host agent.Host, name, dir string) plugin {
+	p := plugin{name: name, dir: dir}
+	for _, file := range pluginManifests {
+		if p.manifest = host.ReadJSON(paths.Join(dir, file)); p.manifest.Exists() {
+			break
+		}
+	}
+	return p
+}
+
+// roots returns where the plugin keeps its "skills" or "commands". What its manifest
+// declares replaces the folder of that name, and what its marketplace declares is ignored.
+func (p plugin) roots(kind string) (roots []agent.Root) {
+	dirs := manifest.Paths(p.dir, p.manifest.Get(kind))
+	if len(dirs) == 0 {
+		dirs = []string{paths.Join(p.dir, kind)}
+	}
+	for _, dir := range dirs {
+		roots = append(roots, agent.Root{Dir: dir, Scope: schema.ScopePlugin, ClashPrefix: p.name + ":", MayBeSkill: true})
+	}
+	return roots
+}
+
+// enabledPlugins includes those that are installed and not switched off.
+func enabledPlugins(host agent.Host, settings jsonl.Value) (found []plugin) {
 	store := paths.Join(configDir(host), "installed-plugins")
 	enabled := map[string]bool{}
 	markets, _ := host.Disk.ReadDir(store) // most users have no such folder
@@ -73,19 +115,17 @@ func pluginDirs(host agent.Host, settings jsonl.Value) (dirs []string) {
 			dir = inMarketplace(host, paths.ResolveHome(host.Home, host.Home, source.Get("path").Str()), name)
 		}
 		if dir != "" {
-			dirs = append(dirs, dir)
+			found = append(found, readPlugin(host, name, dir))
 		}
 	}
-	return dirs
+	return found
 }
 
 // inMarketplace finds a plugin of a local marketplace, which is read in place.
 func inMarketplace(host agent.Host, market, name string) string {
-	for _, manifest := range []string{".github/plugin/marketplace.json", ".claude-plugin/marketplace.json"} {
-		for entry := range host.ReadJSON(paths.Join(market, manifest)).Get("plugins").Items() {
-			if source := entry.Get("source"); entry.Get("name").Is(name) && source.IsString() {
-				return paths.Resolve(market, source.Str())
-			}
+	for _, file := range []string{".github/plugin/marketplace.json", ".claude-plugin/marketplace.json"} {
+		if source := manifest.Entry(host.ReadJSON(paths.Join(market, file)), name).Get("source"); source.IsString() {
+			return paths.Resolve(market, source.Str())
 		}
 	}
 	return ""

@@ -73,7 +73,7 @@ func (s settings) standing(skill agent.Installed) agent.Standing {
 	switch {
 	case s.skillsOff || slices.ContainsFunc(s.disabled, func(name string) bool { return strings.EqualFold(name, skill.Key) }):
 		return agent.Disabled
-	case skill.Dir != "" && skill.Frontmatter["name"] == "":
+	case skill.Frontmatter["name"] == "", skill.Frontmatter["description"] == "":
 		return agent.Unloadable
 	}
 	return agent.Offered

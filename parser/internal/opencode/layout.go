@@ -119,5 +119,11 @@ func (s settings) standing(skill agent.Installed) agent.Standing {
 			break
 		}
 	}
+	switch {
+	case skill.Frontmatter["name"] == "":
+		return agent.Unloadable
+	case skill.Frontmatter["description"] == "":
+		return agent.UserOnly // it is loaded, but left out of the list
+	}
 	return agent.Offered
 }

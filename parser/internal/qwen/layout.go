@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
@@ -70,10 +71,18 @@ func (s settings) standing(skill agent.Installed) agent.Standing {
 	case s.lists("disabledLevels", level), s.lists("disabled", skill.Key, bare),
 		s.lists("defaultDisabled", skill.Key, bare) && !s.lists("enabled", skill.Key):
 		return agent.Disabled
+	case !isValidName(skill.Frontmatter["name"]), skill.Frontmatter["description"] == "":
+		return agent.Unloadable
 	case strings.EqualFold(skill.Frontmatter["disable-model-invocation"], "true"):
 		return agent.UserOnly
 	}
 	return agent.Offered
+}
+
+func isValidName(name string) bool {
+	return name != "" && !strings.ContainsFunc(name, func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Number) && !strings.ContainsRune("_:.-", r)
+	})
 }
 
 func extensionRoots(host agent.Host, cwd string) (roots []agent.Root) {

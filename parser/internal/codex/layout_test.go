@@ -1,0 +1,47 @@
+package codex_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/internal/codex"
+)
+
+func TestLastSwitchDecides(t *testing.T) {
+	const (
+		byName = "[[skills.config]]\nname = 'save'\n"
+		byPath = "[[skills.config]]\npath = '" + ours + "/SKILL.md'\n"
+		on     = "enabled = true\n"
+		off    = "enabled = false\n"
+	)
+	for config, want := range map[string]string{
+		byName + off:                     "save disabled",
+		byName + off + byPath + on:       "save",
+		byPath + on + byName + off:       "save disabled",
+		byPath + "name = 'save'\n" + off: "save",
+	} {
+		m := testhome.New(t)
+		m.Skill(ours, "")
+		m.Write(home+"/.codex/config.toml", config)
+		scantest.WantInventory(t, m.Host(), codex.Agent, repo, want)
+	}
+}
+
+func TestFrontmatterIsRepaired(t *testing.T) {
+	long := strings.Repeat("n", 65)
+	for header, want := range map[string]string{
+		"description: Use when: it's \"late\" # why":       "save",
+		"description: Helps.\nargument-hint: [a] [b]":      "save",
+		"description: Helps.\r\nmetadata:\r\n  note: a: b": "save",
+		"description: Use when: late\n  or early":          "save unloadable",
+		"description: \"never closed":                      "save unloadable",
+		"description: [a, b]":                              "save unloadable",
+		"description: Helps.\nname: " + long:               long + " unloadable",
+	} {
+		m := testhome.New(t)
+		m.Write(ours+"/SKILL.md", "---\n"+header+"\n---\n")
+		scantest.WantInventory(t, m.Host(), codex.Agent, repo, want)
+	}
+}
