@@ -3,8 +3,8 @@ package schema
 // Result says whether a session kept a constraint.
 type Result string
 
-// The results. ResultUnknown is not yet known: the model is in mid-turn, and
-// may still do what it must.
+// The results. ResultUnknown means that the model is in mid-turn and may yet meet
+// the constraint, or that a command that ran couldn't be followed.
 const (
 	ResultMet     Result = "met"
 	ResultBroken  Result = "broken"

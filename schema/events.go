@@ -80,6 +80,9 @@ type Use struct {
 	// ForEdit is set for a read after which the session wrote to the skill, with
 	// no load or script run of it in between.
 	ForEdit bool `json:"for_edit"`
+	// Incidental is set where a search that was not aimed at the skill showed
+	// lines of it. Such a use decides no verdict, request or dead weight.
+	Incidental bool `json:"incidental"`
 }
 
 // Failure is a load, read or run of a skill that failed or was denied. On the

@@ -27,6 +27,12 @@ type Sink interface {
 	// Prompt is what a person typed, a typed command included. It is never a
 	// summary or an injected body. In a subagent it is ignored.
 	Prompt(text string)
+	// Expanded is Prompt for an agent that records a typed skill as its bare
+	// body, followed by what else was typed. The id is the record's.
+	Expanded(id, text string)
+	// Injected is text that a hook put before the model. Any skill in it is in
+	// use. The id is the record's.
+	Injected(id, text string)
 	// Reply is the model's text for the user.
 	Reply(text Text)
 	// Usage counts one model request. Given again at once, it replaces the
@@ -56,6 +62,19 @@ type Sink interface {
 	// Unattributed reports a call that seems to concern a skill, where the
 	// parser can't tell which or how.
 	Unattributed(cause string)
+	// Misfit is a call that the parser can't follow. Models do make malformed
+	// calls, which the agent refuses, so it is reported only if its Result is a success.
+	Misfit(Misfit)
+}
+
+// Misfit is a call that lacks an argument, or is of an unknown tool.
+type Misfit struct {
+	// ID is the call's. With none, no result can clear it.
+	ID string
+	// Cause must not quote the call.
+	Cause string
+	// OfSkill is set where it would be Unattributed, and not Unreadable.
+	OfSkill bool
 }
 
 // Text gives a text that is costly to decode and seldom needed. It is called,
@@ -78,6 +97,9 @@ type Record struct {
 	// Thread is a subagent's own id, and empty at the top level.
 	Thread string
 	Time   time.Time
+	// Turn is the id of the prompt that is being answered. It keeps turns apart
+	// in a hook log that has no times.
+	Turn string
 	// Cwd is where relative paths start. A thread's first is its start folder.
 	Cwd    string
 	Branch string
@@ -159,6 +181,11 @@ type Call struct {
 	// Dir is the call's own working folder, if it has one. It may be relative
 	// to the record's.
 	Dir string
+	// Found is set for a Read whose Paths are the files that a search of Dir
+	// showed lines of, where the agent lists those itself.
+	Found bool
+	// Partial is set where more commands may run than Command holds.
+	Partial bool
 }
 
 // Status is how a call or a load ended.
@@ -226,4 +253,7 @@ type Load struct {
 	// IfInstalled is set where Name may as well be a built-in command. The load
 	// then counts only if such a skill is known.
 	IfInstalled bool
+	// BeforePrompt is set for a typed skill that is recorded ahead of the prompt
+	// that it was typed in.
+	BeforePrompt bool
 }

@@ -77,11 +77,13 @@ const (
 // UnknownTool is for a call of a tool that a parser has never heard of. If it
 // looks as if it concerned a skill, it is counted as unattributed, since the
 // agent may have renamed a tool.
-func UnknownTool(name string, input jsonl.Value, sink Sink) {
+//
+// The id may be empty where the call is known to have succeeded, or no result tells.
+func UnknownTool(id, name string, input jsonl.Value, sink Sink) {
 	if strings.HasPrefix(name, "mcp_") {
 		return
 	}
 	if strings.Contains(strings.ToLower(name), "skill") || bytes.Contains(input.Raw(), []byte(`SKILL.md"`)) {
-		sink.Unattributed("a tool that this release doesn't know seems to have reached a skill")
+		sink.Misfit(Misfit{ID: id, Cause: "a tool that this release doesn't know seems to have reached a skill", OfSkill: true})
 	}
 }

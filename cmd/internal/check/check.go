@@ -1,5 +1,5 @@
 // Package check presents judged sessions as test results: each verdict and
-// each constraint passes, fails or is not yet known.
+// each constraint passes, fails or is unknown.
 package check
 
 import (
@@ -106,7 +106,7 @@ func (r *Report) writeTable(w io.Writer) error {
 	if err := grid.Write(w, output.Table); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "\n%s, with %s. Constraints: %d broken, %d met, %d not yet known.\n",
+	_, err := fmt.Fprintf(w, "\n%s, with %s. Constraints: %d broken, %d met, %d unknown.\n",
 		output.Plural(len(r.Verdicts), "verdict"), output.Plural(r.Substitutions, "substitution"), r.Broken, r.Met, r.Unknown)
 	return err
 }
@@ -150,7 +150,7 @@ func (v *Verdict) tests() []test {
 		case schema.ResultBroken:
 			t.status = failed
 		case schema.ResultUnknown:
-			t.status, t.result = undecided, "not yet known"
+			t.status, t.result = undecided, "unknown (mid-turn, or a command can't be followed)"
 		}
 		tests = append(tests, t)
 	}

@@ -53,7 +53,7 @@ func (r *Report) AddHistory(machine *transcript.Machine, sessions []session.Repo
 		s := &sessions[i]
 		r.History.add(s)
 		for _, use := range s.Uses {
-			if skill := index.copyOf(s, use); skill != nil && !use.ForEdit {
+			if skill := index.copyOf(s, use); skill != nil && !use.ForEdit && !use.Incidental {
 				skill.Uses++
 				if use.At.After(skill.LastUsed) {
 					skill.LastUsed = use.At

@@ -25,6 +25,8 @@ type History struct {
 	// unanswered counts its sessions that asked and used nothing.
 	substitutes []string
 	unanswered  int
+	// chosen is set where any use was more than a hit in a broad search.
+	chosen bool
 }
 
 // Session is the part of one session that concerns the skill.
@@ -50,6 +52,7 @@ func (e *Explanation) recall(reports []session.Report) History {
 			}),
 		}
 		h.Uses += len(s.Uses)
+		h.chosen = h.chosen || slices.ContainsFunc(s.Uses, func(u schema.Use) bool { return !u.Incidental })
 		h.Failures += len(s.Failed)
 		for _, v := range s.Verdicts {
 			h.Outcomes[v.Outcome]++

@@ -51,7 +51,7 @@ func (e *Explanation) remedies(history []session.Report) []string {
 	if unguarded {
 		add("To have rivals refused, set `guard: deny` on the contest in .skilltail.yaml (`skilltail init` starts one), and run `skilltail hook install`.")
 	}
-	if len(remedies) == 0 && e.History.Uses == 0 {
+	if len(remedies) == 0 && !e.History.chosen {
 		add(fmt.Sprintf("No copy stands in the way of %s, and no session used it. `skilltail doctor` looks for rivals under other names.", name))
 	}
 	return remedies

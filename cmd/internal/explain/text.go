@@ -184,7 +184,11 @@ func (e *Explanation) writeHistory(w *bytes.Buffer) {
 	for _, s := range h.Recent {
 		var outcomes, ran []string
 		for _, use := range s.Uses {
-			ran = append(ran, fmt.Sprintf("%s (%s)", e.place(use.Dir, use.Skill, use.Scope), use.Via))
+			how := string(use.Via)
+			if use.Incidental {
+				how = "incidental"
+			}
+			ran = append(ran, fmt.Sprintf("%s (%s)", e.place(use.Dir, use.Skill, use.Scope), how))
 		}
 		for _, v := range s.Verdicts {
 			outcomes = append(outcomes, string(v.Outcome))

@@ -26,6 +26,18 @@ func (c *capture) Load(load agent.Load)      { c.loads = append(c.loads, load) }
 func (c *capture) Unreadable(cause string)   { c.unreadable = cause }
 func (c *capture) Unattributed(cause string) { c.unattributed = cause }
 
+// Misfit can't wait for a result: the guard must say now that it can't check the call.
+func (c *capture) Misfit(call agent.Misfit) {
+	if call.OfSkill {
+		c.Unattributed(call.Cause)
+	} else {
+		c.Unreadable(call.Cause)
+	}
+}
+
+func (c *capture) Expanded(_, text string) { c.Prompt(text) }
+
+func (*capture) Injected(_, _ string)  {}
 func (*capture) Forget()               {}
 func (*capture) AddDirs([]string)      {}
 func (*capture) Reply(agent.Text)      {}

@@ -88,6 +88,18 @@ func TestTypedRivals(t *testing.T) {
 	}
 }
 
+func TestRivalThroughTheTargetOfItsLink(t *testing.T) {
+	for _, target := range []string{testhome.Home + "/.claude/skills/pack/pause/SKILL.md", "/opt/pack/pause/SKILL.md"} {
+		w := claudeWorld(t, denyRivals)
+		pack := w.Skill(testhome.Home+"/.claude/skills/pack", "Many things.")
+		w.Write(target, "Commit.")
+		w.Link(testhome.Home+"/.claude/skills/handover-3/SKILL.md", target)
+		w.denies(w.view(target), "handover-3")
+		w.denies(w.run("rtk read "+target), "handover-3")
+		w.passes(w.view(pack + "/SKILL.md"))
+	}
+}
+
 func TestHidingCopy(t *testing.T) {
 	w := claudeWorld(t, denyRivals)
 	personal := w.Skill(testhome.Home+"/.claude/skills/handover", "Mine.")

@@ -38,6 +38,11 @@ func scatterSkills(r *rand.Rand, m *testhome.Machine, skillsDir string) (files [
 				m.Link(dir, target)
 				files, dir = append(files, dir+"/SKILL.md"), target
 			}
+			if r.IntN(4) == 0 {
+				target := fmt.Sprintf("/opt/pack/%d-%d", i, j)
+				m.Link(dir+"/SKILL.md", target+"/SKILL.md")
+				files, dir = append(files, dir+"/SKILL.md"), target
+			}
 			header := pick(r, "---\nname: %s\ndescription: d\n---\n", "---\r\nname: %s\r\ndescription: d\r\n---\r\n", "---\ndescription: d\nname: '%s'\n---\n",
 				"---\nname: %s\ndescription: a: b\n---\n", "---\nname: >\n  %s\n---\n", "---\nname: %s\ndescription: unclosed\n", "---\nname: null\ndescription: d\nName: %s\n---\n")
 			m.Write(dir+"/"+pick(r, "SKILL.md", "SKILL.md", "SKILL.md", "skill.md"), fmt.Sprintf(header, pick(r, skillNames[j], pick(r, skillNames...), "Handover"))+pick(r, "One.", "Two."))

@@ -87,7 +87,7 @@ func WriteCSV(w io.Writer, r *scan.Result) error {
 	grid := output.Grid{Columns: []string{
 		"event", "agent", "session", "time", "repo", "cwd", "skill", "dir", "scope", "version",
 		"via", "part", "subagent", "why", "change", "winner", "loser", "silent", "contest", "outcome", "first", "asked",
-		"constraint", "exclusive", "result", "instead", "instead_dir", "also_fit", "offered",
+		"constraint", "exclusive", "result", "instead", "instead_dir", "also_fit", "offered", "incidental",
 	}}
 	type cells map[string]any
 	for _, report := range r.Sessions {
@@ -100,7 +100,10 @@ func WriteCSV(w io.Writer, r *scan.Result) error {
 		}
 		add("session", report.StartedAt, nil)
 		for _, u := range report.Uses {
-			add("use", u.At, cells{"skill": u.Skill, "dir": u.Dir, "scope": u.Scope, "version": u.Version, "via": u.Via, "part": u.Part, "subagent": u.Subagent})
+			add("use", u.At, cells{
+				"skill": u.Skill, "dir": u.Dir, "scope": u.Scope, "version": u.Version,
+				"via": u.Via, "part": u.Part, "subagent": u.Subagent, "incidental": u.Incidental,
+			})
 		}
 		for _, f := range report.Failures {
 			add("failure", f.At, cells{"skill": f.Skill, "dir": f.Dir, "via": f.Via, "part": f.Part, "why": f.Why, "subagent": f.Subagent})

@@ -170,7 +170,7 @@ func versionsRun() *Query {
 	return &Query{
 		Name: "versions-run", Title: "Versions that ran", Limit: 20,
 		SQL: "SELECT " + keysOf(keys) + `, uniqExact(cityHash64(collector)) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
-` + groupedBy(keys, selected("uses")+" AND NOT for_edit") + " ORDER BY last_used DESC, " + keys,
+` + groupedBy(keys, selected("uses")+" AND "+putToWork) + " ORDER BY last_used DESC, " + keys,
 		Columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("version", "Version").as(Digest), text("repo", "Repository"),
 			count("collectors", "Collectors"), count("uses", "Uses"), moment("first_used", "First used"), moment("last_used", "Last used"),
@@ -182,7 +182,7 @@ func changedInSession() *Query {
 	return &Query{
 		Name: "changed-in-session", Title: "Changed during a session", Limit: 10,
 		SQL: `SELECT session, machine, skill, dir, argMax(version, at) AS last_version, count() AS uses, max(at) AS last_used
-FROM uses WHERE $time(started_at) AND $filters(uses) AND changed AND NOT for_edit
+FROM uses WHERE $time(started_at) AND $filters(uses) AND changed AND ` + putToWork + `
 GROUP BY ` + sessionKey + `, machine, skill, dir ORDER BY last_used DESC, session, skill, dir`,
 		Columns: []Column{
 			text("session", "Session"), text("machine", "Machine").under("session"), text("skill", "Skill"), text("dir", "Copy").as(Path).under("skill"),

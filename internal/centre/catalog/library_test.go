@@ -107,6 +107,20 @@ func TestDeadWeightAndCost(t *testing.T) {
 	wantRows(t, db, catalog.Selection{From: catalogtest.Day(6)}, map[string]string{"dead-weight": ""})
 }
 
+func TestIncidentalUseLeavesDeadWeight(t *testing.T) {
+	db := testenv.ClickHouse(t)
+	sendMachineRows(t, db, "", map[string]schema.MachineRows{
+		"laptop": {Installs: []schema.Install{install("found", "v1", schema.StandingOffered, 2, 0)}},
+	})
+	hit := useOn(3, "found", schema.PartInstructions)
+	hit.Incidental = true
+	catalogtest.Insert(t, db, librarySession(3, "small", schema.Rows{Uses: []schema.Use{hit}}))
+	wantRows(t, db, catalog.Selection{}, map[string]string{
+		"dead-weight":  "found personal  never-chosen 1 1 Mar3 Mar3 unknown 0 0",
+		"versions-run": "",
+	})
+}
+
 func TestUpkeep(t *testing.T) {
 	db := testenv.ClickHouse(t)
 	write := func(day int, skill string, change schema.Change) schema.Write {

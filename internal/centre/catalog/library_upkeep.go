@@ -63,7 +63,7 @@ FROM (
     minIf(written_at, made) AS made_at, minIf(written_at, mended) AS mended_at
   FROM ` + sessionWrites + ` GROUP BY ` + writer + `folder
 ) AS written LEFT JOIN (
-  SELECT ` + copyHash + ` AS folder, max(at) AS last_use FROM uses WHERE $time(started_at) AND NOT for_edit GROUP BY folder
+  SELECT ` + copyHash + ` AS folder, max(at) AS last_use FROM uses WHERE $time(started_at) AND ` + putToWork + ` GROUP BY folder
 ) AS usage USING (folder)`
 }
 

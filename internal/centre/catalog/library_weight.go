@@ -89,7 +89,7 @@ func withDemand(exposures string) string {
 func deadWeight() *Query {
 	// A use of an unknown copy may have been of any copy with its name.
 	unknownCopy := hashOf("skill, 'unknown'")
-	used := "(SELECT " + ownerHash + " AS owner FROM " + selected("uses") + " AND NOT for_edit GROUP BY owner)"
+	used := "(SELECT " + ownerHash + " AS owner FROM " + selected("uses") + " AND " + putToWork + " GROUP BY owner)"
 	return &Query{
 		Name: "dead-weight", Title: "Dead weight", Limit: 20,
 		SQL: `SELECT skill, scope, home,

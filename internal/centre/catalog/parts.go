@@ -13,6 +13,9 @@ const (
 	howContestsArise = "A contest arises where a repository's skill has a differing copy of the same name, or where .skilltail.yaml declares it."
 )
 
+// putToWork selects the uses that show a skill to be of service.
+const putToWork = "NOT for_edit AND NOT incidental"
+
 // sessionKey identifies a session across collectors and agents.
 const sessionKey = "collector, agent, session"
 

@@ -56,7 +56,8 @@ func timeline() *Query {
   UNION ALL SELECT ` + identity + `, 2, at, 'failed', concat(` + route + `, ', ', why), skill, dir, '', ''
   FROM failures WHERE $time(started_at) AND $filters(failures)
   UNION ALL SELECT ` + identity + `, 3, at, 'used',
-    concat(` + route + `, ', ', part, if(subagent, ', in a subagent', ''), if(rewound, ', taken back', '')), skill, dir, scope, version
+    concat(` + route + `, ', ', part, if(subagent, ', in a subagent', ''), if(rewound, ', taken back', ''),
+      if(incidental, ', incidental', '')), skill, dir, scope, version
   FROM uses WHERE $time(started_at) AND $filters(uses)
   UNION ALL SELECT ` + identity + `, 4, at, 'changed', change, skill, dir, scope, ''
   FROM writes WHERE $time(started_at) AND $filters(writes)

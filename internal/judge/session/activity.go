@@ -67,6 +67,7 @@ func (j *judgement) use(i int) schema.Use {
 		Via: e.Via, Part: e.Part, File: e.File, FileVersion: e.FileVersion,
 		Tokens:       e.tokens(),
 		Changed:      j.changedBefore(i),
+		Incidental:   e.Incidental,
 		ForEdit:      j.readForEdit(i),
 		OtherRelease: slices.ContainsFunc(j.installed, isNewerOrOlder),
 	}

@@ -120,6 +120,15 @@ func (t *thread) noteAsk(reading *Reading) {
 	}
 }
 
+// claimLoads gives the current prompt the typed skills that were recorded ahead of it.
+func (t *thread) claimLoads() {
+	for _, l := range t.Loads {
+		if l.BeforePrompt && !t.Now.Before(l.At) && (l.Prompted.IsZero() || t.Now.Before(l.Prompted)) {
+			l.Prompted = t.Now
+		}
+	}
+}
+
 func (m *Menu) lacks(w want) bool {
 	return !slices.ContainsFunc(m.items, func(item menuItem) bool { return item.copy != nil && idOf(item.copy) == w.Skill })
 }

@@ -82,13 +82,19 @@ func (r *Recorder) Call(action agent.Call) {
 	if err != nil && (len(action.Command) > shell.MaxCommandBytes || r.mentionsSkills(action.Command)) {
 		r.Unattributed("a shell command can't be followed: " + err.Error())
 	}
+	analysis.Partial = analysis.Partial || action.Partial
 	r.watchCall(action, analysis)
 
 	// Pick out what may concern a skill, or be the thread's first edit.
-	waiting := call{Op: action.Op}
+	waiting := call{Op: action.Op, Found: action.Found}
 	for _, access := range analysis.Accesses {
-		if access.Op == shell.Search || len(r.skillsAt(access.Op, access.Path)) > 0 {
+		hits := r.skillsAt(access.Op, access.Path)
+		outputTells := access.Op == shell.Search || access.Unexpanded() && r.mentionsSkills(access.Path)
+		if outputTells || len(hits) > 0 {
 			waiting.Accesses = append(waiting.Accesses, access)
+		}
+		if len(hits) == 1 && r.isAimed(action, access, hits[0]) && !slices.Contains(waiting.Aimed, idOf(&hits[0].Copy)) {
+			waiting.Aimed = append(waiting.Aimed, idOf(&hits[0].Copy))
 		}
 		if isChange(access.Op) && r.thread.FirstEdit == nil {
 			_, inRepo := paths.Within(inv.Repo.Root, access.Path)
@@ -105,6 +111,31 @@ func (r *Recorder) Call(action agent.Call) {
 		waiting.moment = r.thread.moment()
 		put(&r.thread.Waiting, action.ID, append(earlier, waiting))
 	}
+}
+
+// isAimed reports whether a call singles out the skill that an access lies in. A
+// search must name its folder or start inside it: that a wildcard or a list of
+// files leads there is nobody's choice.
+func (r *Recorder) isAimed(action agent.Call, access shell.Access, hit skills.Hit) bool {
+	folder := strings.TrimSuffix(access.Path, "/"+hit.Rel)
+	startsInside := func(dir string) bool {
+		_, inside := paths.Within(folder, dir)
+		return inside
+	}
+	switch {
+	case action.Found:
+		return startsInside(r.resolve(cmp.Or(action.Dir, ".")))
+	case access.Op != shell.Search:
+		return access.Op == shell.Read
+	case action.Op == agent.Search || startsInside(access.Cwd):
+		return true
+	}
+	name := path.Base(folder)
+	isSeparator := func(c rune) bool { return strings.ContainsRune(" \t\n;&|()<>=\"'", c) }
+	return slices.ContainsFunc(strings.FieldsFunc(action.Command, isSeparator), func(word string) bool {
+		isPath := strings.ContainsAny(word, `/\`) || paths.Resolve(access.Cwd, word) == folder
+		return isPath && holdsWhole(word, name, isNameRune)
+	})
 }
 
 // sameAs reports whether two calls differ in nothing but their moments.
@@ -142,6 +173,7 @@ func (r *Recorder) Result(result agent.Result) {
 	if r.thread == nil || result.Status == agent.Pending {
 		return
 	}
+	r.settleMisfit(result)
 	r.watchResult(result)
 	if l := r.thread.Loads[result.ID]; l != nil {
 		l.Status = cmp.Or(l.Status, result.Status)
@@ -150,7 +182,12 @@ func (r *Recorder) Result(result agent.Result) {
 	// Turn the calls that waited for this result into touches.
 	calls := r.thread.Waiting[result.ID]
 	delete(r.thread.Waiting, result.ID)
+	var aimed []string
 	for _, c := range calls {
+		aimed = append(aimed, c.Aimed...)
+	}
+	for _, c := range calls {
+		c.Aimed = aimed // calls with one id count as one
 		if c.Edits && succeeded(result.Status) && r.thread.FirstEdit == nil {
 			r.thread.FirstEdit = &c.moment
 		}
@@ -186,7 +223,7 @@ func (r *Recorder) settle(c call, result agent.Result) (outcomes []shell.Outcome
 
 	// Otherwise every access shares the call's fate, and an unseen read is none.
 	for _, access := range c.Accesses {
-		outcome := shell.Outcome{Op: access.Op, Path: access.Path, Failed: !succeeded(result.Status)}
+		outcome := shell.Outcome{Op: access.Op, Path: access.Path, Failed: !succeeded(result.Status), Found: c.Found}
 		if outcome.Op == shell.Search {
 			outcome.Op = shell.Read
 		}
@@ -217,6 +254,9 @@ func (r *Recorder) mayShowSkills(accesses []shell.Access, result agent.Result) b
 	for i := range r.state.Inventory.Copies {
 		if target := r.state.Inventory.Copies[i].Target(); target != "" {
 			signs = append(signs, path.Base(target))
+		}
+		if source := r.state.Inventory.Copies[i].Source; source != "" {
+			signs = append(signs, path.Base(source), path.Base(paths.Parent(source)))
 		}
 	}
 	return result.MayHold(signs)

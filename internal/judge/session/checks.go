@@ -34,13 +34,14 @@ func (j *judgement) addChecks() {
 }
 
 // resultOf judges one constraint. A must that is not met yet is broken only
-// once the session has finished its turn.
+// once the session has finished its turn. A command that couldn't be followed
+// leaves open whatever the others haven't settled.
 func (j *judgement) resultOf(contest string, c *policy.Constraint) schema.Result {
 	// Gather what the threads did.
 	top := &j.top.Matches.Conduct
 	fulfilled := c.Must.IsZero()
 	finished := top.Replied
-	var violated, unread bool
+	var violated, mayBeViolated, mayBeFulfilled, unread bool
 	for _, t := range j.threads {
 		if t.Matches.Policy != j.policy.Fingerprint {
 			unread = true // its matches are of another policy's patterns
@@ -49,6 +50,8 @@ func (j *judgement) resultOf(contest string, c *policy.Constraint) schema.Result
 		conduct := &t.Matches.Conduct
 		violated = violated || slices.Contains(conduct.Matched, neverOf(contest, c))
 		fulfilled = fulfilled || slices.Contains(conduct.Matched, mustOf(contest, c))
+		mayBeViolated = mayBeViolated || slices.Contains(conduct.Doubted, neverOf(contest, c))
+		mayBeFulfilled = mayBeFulfilled || slices.Contains(conduct.Doubted, mustOf(contest, c))
 		// A subagent that works on after the reply shows that the reply wasn't final.
 		finished = finished && !conduct.SteppedAt.After(top.SteppedAt)
 	}
@@ -58,9 +61,9 @@ func (j *judgement) resultOf(contest string, c *policy.Constraint) schema.Result
 		return schema.ResultBroken
 	case unread:
 		return schema.ResultUnknown
-	case fulfilled:
+	case fulfilled && !mayBeViolated:
 		return schema.ResultMet
-	case finished:
+	case !fulfilled && !mayBeFulfilled && finished:
 		return schema.ResultBroken
 	}
 	return schema.ResultUnknown

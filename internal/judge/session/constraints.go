@@ -16,6 +16,8 @@ import (
 // their names, and none of the text that matched.
 type conduct struct {
 	Matched []clause `json:"matched,omitempty"`
+	// Doubted holds the clauses that a command may have matched unseen.
+	Doubted []clause `json:"doubted,omitempty"`
 	// Attempts holds the matching calls whose result hasn't come, by call id.
 	Attempts map[string][]attempt `json:"attempts,omitempty"`
 	// Replied is set while the model's reply is the latest step of its turn, and
@@ -36,6 +38,8 @@ type attempt struct {
 	Clause  clause         `json:"clause"`
 	Op      agent.Op       `json:"op"`
 	Changes []shell.Access `json:"changes,omitempty"`
+	// Doubtful is set instead where the command can't be followed, and so may match.
+	Doubtful bool `json:"doubtful,omitempty"`
 }
 
 // clausesOf gives the must and the never of every constraint, each with its patterns.
@@ -119,17 +123,23 @@ func (r *Recorder) watchCall(action agent.Call, analysis shell.Analysis) {
 		if m.IsZero() || slices.Contains(conduct.Matched, c) {
 			continue
 		}
-		tried := attempt{Clause: c, Op: action.Op}
-		if !matchesText(m.Shell, analysis.Commands...) {
-			tried.Changes = r.changesMatching(c, m.Write, analysis)
-			if len(tried.Changes) == 0 {
-				continue
-			}
+		if matchesText(m.Shell, analysis.Commands...) {
+			conduct.await(action.ID, attempt{Clause: c, Op: action.Op})
+			continue
 		}
-		earlier := conduct.Attempts[action.ID]
-		if !slices.ContainsFunc(earlier, func(a attempt) bool { return reflect.DeepEqual(a, tried) }) {
-			put(&conduct.Attempts, action.ID, append(earlier, tried))
+		if changes := r.changesMatching(c, m.Write, analysis); len(changes) > 0 {
+			conduct.await(action.ID, attempt{Clause: c, Op: action.Op, Changes: changes})
 		}
+		if analysis.Partial && len(m.Shell)+len(m.Write) > 0 {
+			conduct.await(action.ID, attempt{Clause: c, Op: action.Op, Doubtful: true})
+		}
+	}
+}
+
+func (c *conduct) await(callID string, tried attempt) {
+	earlier := c.Attempts[callID]
+	if !slices.ContainsFunc(earlier, func(a attempt) bool { return reflect.DeepEqual(a, tried) }) {
+		put(&c.Attempts, callID, append(earlier, tried))
 	}
 }
 
@@ -159,8 +169,12 @@ func (r *Recorder) watchResult(result agent.Result) {
 			outcomes := r.settle(call{Op: tried.Op, Accesses: tried.Changes}, result)
 			happened = slices.ContainsFunc(outcomes, func(o shell.Outcome) bool { return !o.Failed })
 		}
-		if happened {
+		switch {
+		case !happened:
+		case !tried.Doubtful:
 			conduct.match(tried.Clause)
+		case !slices.Contains(conduct.Doubted, tried.Clause):
+			conduct.Doubted = append(conduct.Doubted, tried.Clause)
 		}
 	}
 	delete(conduct.Attempts, result.ID)

@@ -51,6 +51,14 @@ func TestConstraints(t *testing.T) {
 		{"denied command", "met unknown met", func(_ machine, c claude) {
 			fail(c, "git push > notes/a.md", "PreToolUse:Bash hook error: no")
 		}},
+		{"too much to follow", "unknown unknown met", func(_ machine, c claude) {
+			c.Bash("for a in {1..200}; do for b in {1..200}; do ./x $a $b; done; done; git push", "").Reply("Done.")
+		}},
+		{"an unknown program", "unknown met met", func(_ machine, c claude) { write(c, false).Bash(`eval "$(make plan)"`, "") }},
+		{"doubt undoes no breach", "broken unknown met", func(_ machine, c claude) { c.Bash("git push; $NEXT", "").Reply("Done.") }},
+		{"doubt of what never ran", "met broken met", func(_ machine, c claude) {
+			fail(c, "$NEXT", "PreToolUse:Bash hook error: no").Reply("Done.")
+		}},
 		{"subagent", "broken met met", func(m machine, c claude) {
 			c.Subagent("a").Prompt("Do it.").Bash("echo x > notes/a.md; git push", "").Save(m)
 		}},

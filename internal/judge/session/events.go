@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/skills"
@@ -19,9 +20,14 @@ type event struct {
 	// loaded is set for a load by name, and stated where the transcript itself
 	// says which copy answered.
 	loaded, stated bool
+	// turnAt places the event among the turns. It is zero for a typed skill whose prompt is yet to come.
+	turnAt time.Time
 }
 
 func (e *event) isUse() bool { return e.Why == "" && e.Change == "" }
+
+// isChoice reports whether the event is a use that can decide a verdict or a request.
+func (e *event) isChoice() bool { return e.isUse() && !e.Incidental }
 
 func (e *event) isWrite() bool { return e.Change != "" }
 
@@ -64,12 +70,16 @@ func (j *judgement) gatherEvents() {
 		if e.At.IsZero() {
 			e.At = j.top.Started
 		}
+		e.turnAt = e.At
 		if l := loads[e]; l != nil {
+			if l.BeforePrompt {
+				e.turnAt = l.Prompted
+			}
 			found := j.identify(l, e.At, lastLoaded)
 			e.Copy = found.copy
-			e.stated = found.stated
+			e.stated = found.stated && !l.Injected
 			e.Why = whyOf(l.Status)
-			if e.Why == "" {
+			if e.Why == "" && !l.Injected {
 				lastLoaded[l.Name] = e.Copy
 			}
 			// A typed name that leads to no one skill was a built-in command, or plain text.
@@ -95,7 +105,7 @@ func whyOf(status agent.Status) schema.Why {
 
 func (j *judgement) usedCopies() (copies []*skills.Copy) {
 	for _, e := range j.events {
-		if e.isUse() && !slices.ContainsFunc(copies, e.Copy.Is) {
+		if e.isChoice() && !slices.ContainsFunc(copies, e.Copy.Is) {
 			copies = append(copies, &e.Copy)
 		}
 	}

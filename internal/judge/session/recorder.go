@@ -111,7 +111,7 @@ func (r *Recorder) Begin(record agent.Record) {
 
 	// Take in when and where it was written.
 	t := r.thread
-	r.date(record.Time)
+	r.date(record)
 	if record.Cwd != "" && record.Cwd != r.rawCwd {
 		r.rawCwd = record.Cwd
 		t.Cwd = cmp.Or(paths.Resolve(t.Cwd, record.Cwd), t.Cwd)
@@ -139,14 +139,30 @@ func (r *Recorder) Begin(record agent.Record) {
 
 // date moves the thread to a record's time, if that is believable. A hook log
 // may have no times at all, and then starts when Undated says.
-func (r *Recorder) date(written time.Time) {
+// Each later turn is put a millisecond on, so that they can be told apart.
+func (r *Recorder) date(record agent.Record) {
 	t := r.thread
-	if year := written.Year(); year > 1970 && year < 2148 {
-		t.advance(written.Truncate(time.Millisecond))
-	} else if r.FromHookLog && t.Started.IsZero() {
+	if year := record.Time.Year(); year > 1970 && year < 2148 {
+		t.advance(record.Time.Truncate(time.Millisecond))
+		return
+	}
+	if !r.FromHookLog {
+		return
+	}
+	if top := r.state.HookLog[""]; top != nil && top != t && len(top.Turns) > 0 {
+		t.advance(top.Now) // a subagent works within its parent's turn
+		return
+	}
+	if t.Started.IsZero() {
 		at, exact := r.Undated(r.state)
 		t.advance(at)
 		t.Guessed = !exact
+	}
+	if record.Turn != "" && r.threadID == "" {
+		if !slices.Contains(t.Turns, record.Turn) {
+			t.Turns = append(t.Turns, record.Turn)
+		}
+		t.advance(t.Started.Add(time.Duration(slices.Index(t.Turns, record.Turn)) * time.Millisecond))
 	}
 }
 

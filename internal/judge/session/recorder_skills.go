@@ -67,7 +67,11 @@ func (r *Recorder) Load(action agent.Load) {
 			return
 		}
 		if action.ID == "" || action.Name == "" && action.Dir == "" {
-			r.Unattributed("a skill was loaded, but the record doesn't say which or by what call")
+			const cause = "a skill was loaded, but the record doesn't say which or by what call"
+			r.Misfit(agent.Misfit{ID: action.ID, Cause: cause, OfSkill: true})
+			if action.Status != agent.Pending {
+				r.settleMisfit(agent.Result{ID: action.ID, Status: action.Status})
+			}
 			return
 		}
 		l = &load{moment: r.thread.moment(), Via: action.Via, IfInstalled: action.IfInstalled}
@@ -79,6 +83,7 @@ func (r *Recorder) Load(action agent.Load) {
 	l.Scope = cmp.Or(l.Scope, action.Scope)
 	l.Status = cmp.Or(l.Status, action.Status)
 	l.IfInstalled = l.IfInstalled && action.IfInstalled
+	l.BeforePrompt = l.BeforePrompt || action.BeforePrompt
 	l.Folderless = l.Folderless || action.Folderless
 	if l.Copy == nil {
 		l.Copy = r.namedCopy(action.Dir)

@@ -50,8 +50,8 @@ func (j *judgement) turnOf(a *ask) *turn {
 	compacted := j.top.compactionBefore(a.At)
 	for _, e := range j.events {
 		switch {
-		case !e.isUse():
-		case a.covers(e.At):
+		case !e.isChoice():
+		case a.covers(e.turnAt):
 			t.ran = append(t.ran, e)
 		case e.At.After(a.At) || e.subagent || e.rewound || e.Part != schema.PartInstructions:
 		case compacted == nil || !e.At.Before(compacted.At) || slices.Contains(compacted.Restored, e.Copy.Name):

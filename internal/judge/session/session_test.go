@@ -81,7 +81,7 @@ func TestUsesFailuresAndWrites(t *testing.T) {
 		{"search", func(_ machine, c claude) {
 			c.Tool("Grep", object{"output_mode": "content"}, ".claude/skills/save/notes.md:1:Text", false)
 			c.Tool("Grep", object{"path": ours}, ".claude/skills/save/SKILL.md", false)
-		}, []string{"use save read resource project ./.claude/skills/save"}},
+		}, []string{"use save read resource project ./.claude/skills/save incidental"}},
 		{"failures", func(_ machine, c claude) {
 			c.Tool("Skill", object{"skill": "nope"}, "Unknown skill", true)
 			c.Tool("Read", object{"file_path": ours + "/gone.md"}, "No such file", true)

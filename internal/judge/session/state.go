@@ -40,6 +40,10 @@ type Resolver interface {
 	Named(inv *skills.Inventory, dir string) skills.Copy
 	// Profile returns what a copy says of its job, or nil where it has gone.
 	Profile(c *skills.Copy) *intent.Profile
+	// Quoted returns the copies whose bodies a text holds.
+	Quoted(inv *skills.Inventory, text string) []*skills.Copy
+	// Opening returns the copy whose body a text starts with, or nil, and the rest of the text.
+	Opening(inv *skills.Inventory, text string) (*skills.Copy, string)
 	// RootWords and MayBeInRoot rule out most texts and paths without a look at the disk.
 	RootWords() []string
 	MayBeInRoot(file string) bool
@@ -126,11 +130,15 @@ type thread struct {
 	// Relayed is set for a subagent that is known only from its parent's file.
 	Relayed bool `json:"relayed,omitempty"`
 
+	// Turns holds the ids of the turns so far, where records have no times.
+	Turns []string `json:"turns,omitempty"`
+
 	// Loads and Touches are keyed by the id of the row that they become.
 	Loads   map[string]*load  `json:"loads,omitempty"`
 	Touches map[string]*touch `json:"touches,omitempty"`
 	// Waiting holds the calls whose result hasn't come, by call id.
 	Waiting map[string][]call `json:"waiting,omitempty"`
+	Misfits map[string]misfit `json:"misfits,omitempty"`
 	// Delegated holds the skills that a subagent was started with.
 	Delegated []skills.Copy `json:"delegated,omitempty"`
 	// Rewound holds the ids of the calls that were taken back.
@@ -194,6 +202,11 @@ type load struct {
 	Scope       schema.Scope `json:"scope,omitempty"`
 	Folderless  bool         `json:"folderless,omitempty"`
 	IfInstalled bool         `json:"if_installed,omitempty"`
+	// Injected is set where a hook read the copy, whichever one the agent prefers.
+	Injected bool `json:"injected,omitempty"`
+	// BeforePrompt is as in agent.Load, and Prompted is then that prompt's time.
+	BeforePrompt bool      `json:"before_prompt,omitempty"`
+	Prompted     time.Time `json:"prompted,omitzero"`
 }
 
 // touch is a tool call reading, running or writing files of one skill.
@@ -206,6 +219,8 @@ type touch struct {
 	// Why is set for a failure, and Change for a write.
 	Why    schema.Why    `json:"why,omitempty"`
 	Change schema.Change `json:"change,omitempty"`
+	// Incidental is set for a hit in a search that was not aimed at the skill.
+	Incidental bool `json:"incidental,omitempty"`
 	// Read holds the size of each resource that was read, by its path in the skill.
 	Read map[string]int64 `json:"read,omitempty"`
 	// File is the first script that was run.
@@ -221,6 +236,9 @@ type call struct {
 	Accesses []shell.Access `json:"accesses,omitempty"`
 	// Edits is set where it would change any file of the repository.
 	Edits bool `json:"edits,omitempty"`
+	// Found is as in agent.Call, and Aimed holds the skills that the call singles out.
+	Found bool     `json:"found,omitempty"`
+	Aimed []string `json:"aimed,omitempty"`
 }
 
 // put sets a key, and makes the map first if there is none.

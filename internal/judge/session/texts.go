@@ -22,6 +22,7 @@ func (r *Recorder) Prompt(text string) {
 		reading.doubtAsides()
 	}
 	r.thread.noteAsk(&reading)
+	r.thread.claimLoads()
 	r.shareWithListener(text, &reading)
 
 	// A declared contest is asked for as its patterns or the matcher say.

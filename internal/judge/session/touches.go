@@ -36,6 +36,7 @@ func (r *Recorder) addTouch(result agent.Result, c call, outcome shell.Outcome, 
 	} else if outcome.Failed {
 		t.Why = schema.WhyError
 	}
+	t.Incidental = outcome.Found && !slices.Contains(c.Aimed, idOf(&hit.Copy))
 
 	// A call counts once for each part of a copy, however many files it reached.
 	id := strings.Join([]string{result.ID, cmp.Or(hit.Copy.Dir, hit.Copy.Name), string(t.Part), string(t.Why)}, "\x00")
@@ -43,6 +44,7 @@ func (r *Recorder) addTouch(result agent.Result, c call, outcome shell.Outcome, 
 		if earlier.Change == schema.ChangeEdited {
 			earlier.Change = t.Change // one call may write a resource, then create the skill
 		}
+		earlier.Incidental = t.Incidental
 		earlier.noteFile(hit, c.At)
 		return
 	}

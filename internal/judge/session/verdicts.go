@@ -43,7 +43,7 @@ func (j *judgement) verdictOf(c *contest) (schema.Verdict, bool) {
 		if e.isWrite() {
 			v.Maintenance = true
 		}
-		if !e.isUse() {
+		if !e.isChoice() {
 			continue
 		}
 		used[role] = true

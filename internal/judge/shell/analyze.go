@@ -31,7 +31,7 @@ var (
 // command.
 func Analyze(dialect Dialect, command string, env Env) (Analysis, error) {
 	if len(command) > MaxCommandBytes {
-		return Analysis{}, errTooLong
+		return Analysis{Partial: true}, errTooLong
 	}
 	t := &trace{env: env}
 	terminal := new(stream)
@@ -59,6 +59,8 @@ type trace struct {
 	guard guard
 	// backslashes is set within PowerShell and cmd, where they separate folders on any system.
 	backslashes bool
+	// ranUnknown is set once a program has run whose name can't be told.
+	ranUnknown bool
 
 	steps, work, depth, entries int
 	fault                       error
@@ -161,6 +163,7 @@ func (t *trace) mayDrop(text string) {
 
 // note adds a simple command to those that a policy sees.
 func (t *trace) note(program string, args []string) {
+	t.ranUnknown = t.ranUnknown || !known(programName(program))
 	line := program
 	if len(args) > 0 {
 		line += " " + strings.Join(args, " ")
@@ -194,5 +197,5 @@ func (t *trace) finish(terminal *stream, result status) Analysis {
 	for i := range kept {
 		kept[i].Alone = printing == 1 && kept[i].Op == Read
 	}
-	return Analysis{Accesses: kept, Commands: t.commands}
+	return Analysis{Accesses: kept, Commands: t.commands, Partial: t.fault != nil || t.ranUnknown}
 }

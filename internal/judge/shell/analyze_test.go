@@ -141,6 +141,8 @@ func TestCommandsCannotBeSidestepped(t *testing.T) {
 	for _, command := range []string{
 		`sudo env A=1 /usr/bin/git -C x -c a=b push -f`, `g=git; true && "$g" push -f`, `bash -c 'git push -f'`,
 		`echo $(git push -f)`, `f() { git push "$@"; }; f -f`, `make || git push -f`, `if false; then git push -f; fi`,
+		`rtk git push -f`, `rtk -v proxy git push -f`, `rtk err 'make && git push -f'`, `mise exec go@1 -- git push -f`,
+		`op run --env-file .env -- git push -f`, `direnv exec . git push -f`, `nix develop .#ci -c git push -f`,
 	} {
 		if analysis, _ := Analyze(POSIX, command, Env{Cwd: "/"}); !slices.Contains(analysis.Commands, "git push -f") {
 			t.Errorf("%s: got %q", command, analysis.Commands)

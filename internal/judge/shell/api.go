@@ -4,6 +4,7 @@ package shell
 
 import (
 	"io/fs"
+	"strings"
 )
 
 // MaxCommandBytes is the size of the longest command that Analyze accepts.
@@ -96,6 +97,12 @@ type Access struct {
 	Unnamed bool `json:"unnamed,omitempty"`
 }
 
+// Unexpanded reports whether the access shows files by a wildcard that matches
+// nothing on the disk. Only the output can then tell which they were.
+func (a Access) Unexpanded() bool {
+	return (a.Op == Read || a.Op == Search) && strings.ContainsAny(a.Path, "*?")
+}
+
 // Analysis is what a command would do if all of it succeeded.
 type Analysis struct {
 	// Accesses are in the order that they would happen.
@@ -103,6 +110,9 @@ type Analysis struct {
 	// Commands holds each simple command with its words expanded and joined by
 	// spaces, for a policy's patterns. It must never be stored or logged.
 	Commands []string
+	// Partial is set where the command may do more than this: it couldn't be
+	// followed to its end, or only running it would tell a program's name.
+	Partial bool
 }
 
 // Output is how a command ended.
@@ -120,4 +130,6 @@ type Outcome struct {
 	Op     Op
 	Path   string
 	Failed bool
+	// Found is set for a read that is a search's hit.
+	Found bool
 }

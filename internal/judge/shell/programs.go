@@ -148,11 +148,12 @@ func lookupProgram(name string) program {
 		return wrapper(program{valued: "-u -C --unset --chdir", dir: "-C --chdir"})
 	case "sudo", "doas":
 		return wrapper(program{valued: "-u -g -p -D --user --group", dir: "-D"})
-	case "nohup", "exec", "builtin", "setsid", "caffeinate", "unbuffer", "chronic", "winpty", "busybox", "noglob", "xvfb-run":
+	case "nohup", "exec", "builtin", "setsid", "caffeinate", "unbuffer", "chronic", "winpty", "busybox", "noglob", "xvfb-run",
+		"corepack", "torsocks":
 		return wrapper(program{})
 	case "command":
 		return wrapper(program{silent: "-v -V"})
-	case "time", "nice", "ionice", "stdbuf", "watch", "dotenv":
+	case "time", "nice", "ionice", "stdbuf", "watch", "dotenv", "proxychains", "proxychains4":
 		return wrapper(program{valued: "-n -c -f -o -e -i"})
 	case "timeout", "gtimeout", "flock":
 		return wrapper(program{valued: "-s -k -w --signal --kill-after", skip: 1})
@@ -164,7 +165,17 @@ func lookupProgram(name string) program {
 		return wrapper(program{valued: uvValued + " -C", dir: "--directory -C", verbs: "run"})
 	case "conda", "mamba", "micromamba":
 		return wrapper(program{valued: "-n -p --name --prefix --cwd", dir: "--cwd", verbs: "run"})
-	case "npm", "pnpm", "yarn", "bundle", "mise", "asdf", "pyenv":
+	case "devbox", "tokf":
+		return wrapper(program{valued: "-c -e --config --env", verbs: "run"})
+	case "direnv":
+		return wrapper(program{verbs: "exec", skip: 1})
+	case "mise", "op", "doppler", "infisical", "dotenvx", "aws-vault":
+		return program{run: runAfterMark, verbs: "run exec x", code: "--", valued: "-C --cd", dir: "-C --cd", keepsGlobs: true}
+	case "nix":
+		return program{run: runAfterMark, verbs: "develop shell", code: "-c --command", keepsGlobs: true}
+	case "rtk":
+		return program{run: runRTK, keepsGlobs: true}
+	case "npm", "pnpm", "yarn", "bundle", "asdf", "pyenv", "rbenv":
 		return wrapper(program{valued: "-C --dir --prefix --package --filter", dir: "-C --dir", verbs: "exec dlx"})
 	case "parallel":
 		return program{run: runParallel, valued: "-j -P -n --jobs"}

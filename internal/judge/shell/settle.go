@@ -57,6 +57,8 @@ func (s *settlement) settle(a Access) {
 	switch {
 	case blamed:
 		s.add(a.Op, a.Path, true)
+	case a.Unexpanded():
+		s.readHeaded(a)
 	case a.Op == Read:
 		s.read(a)
 	case a.Op == Run:

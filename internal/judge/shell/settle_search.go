@@ -32,7 +32,7 @@ func (s *settlement) search(operands []Access) {
 		}
 		if file != "" && s.isSearched(searched, file, name, sure) {
 			seen[file] = true
-			s.add(Read, file, false)
+			s.addFound(file)
 			continue
 		}
 		foreign = foreign || sure
@@ -43,9 +43,14 @@ func (s *settlement) search(operands []Access) {
 	}
 	for _, a := range searched {
 		if !a.Quiet || !s.seemsMissing(a.Path) {
-			s.add(Read, a.Path, false)
+			s.addFound(a.Path)
 		}
 	}
+}
+
+func (s *settlement) addFound(file string) {
+	s.broke[file] = false
+	s.outcomes = append(s.outcomes, Outcome{Op: Read, Path: file, Found: true})
 }
 
 // isSearchNote knows grep's own remarks, and what a command commonly echoes after a search in vain.
@@ -57,6 +62,9 @@ func isSearchNote(line string) bool {
 // isSearched reports whether a name from the output is one of the searched files.
 func (s *settlement) isSearched(operands []Access, file, name string, sure bool) bool {
 	return slices.ContainsFunc(operands, func(a Access) bool {
+		if a.Unexpanded() && fitsWildcards(a.Path, file) {
+			return true
+		}
 		below, ok := paths.Within(a.Path, file)
 		if !ok || below == "." || sure {
 			return ok

@@ -36,6 +36,10 @@ type folder struct {
 	hasToolOutput                    bool
 	// profiles is filled on demand, by the name that the folder goes by.
 	profiles *memo[*intent.Profile]
+	// source is where a linked SKILL.md leads.
+	source string
+	// body is filled on demand.
+	body *memo[[]bodyLine]
 }
 
 // readFolder returns the skill at path, a folder or a command's file, or nil.
@@ -58,7 +62,7 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 	if err != nil {
 		return nil
 	}
-	found := &folder{real: resolved, instructions: resolved, profiles: new(memo[*intent.Profile])}
+	found := &folder{real: resolved, instructions: resolved, profiles: new(memo[*intent.Profile]), body: new(memo[[]bodyLine])}
 	var list listing
 	if info.IsDir() {
 		entry := instructionsEntry(d, resolved)
@@ -66,6 +70,9 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 			return nil
 		}
 		found.instructions, found.linkedFile = resolved+"/"+entry.Name(), entry.Type()&fs.ModeSymlink != 0
+		if found.linkedFile {
+			found.source, _ = d.Real(found.instructions) // a broken link is reported when it is read
+		}
 		list.copied = copiedAt(d, resolved)
 		list.addFolder(d, resolved, "", info, nil)
 		if file, err := d.Stat(found.instructions); err == nil {
@@ -86,6 +93,7 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 			found.instructionsVersion = last.instructionsVersion
 			found.fields, found.strictYAML, found.version = last.fields, last.strictYAML, last.version
 			found.files, found.cost, found.profiles = last.files, last.cost, last.profiles
+			found.body = last.body
 			return found
 		}
 	}

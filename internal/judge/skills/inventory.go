@@ -22,7 +22,9 @@ type Copy struct {
 	// Dir is the folder, or a command's file. It is empty for most bundled skills.
 	Dir string `json:"dir,omitempty"`
 	// Real is Dir with links resolved, and empty if it is not on disk.
-	Real     string         `json:"real,omitempty"`
+	Real string `json:"real,omitempty"`
+	// Source is the file that SKILL.md leads to, where that alone is a link.
+	Source   string         `json:"source,omitempty"`
 	Scope    schema.Scope   `json:"scope"`
 	Standing agent.Standing `json:"standing,omitempty"`
 	Version  string         `json:"version,omitempty"`
@@ -131,13 +133,19 @@ type Inventory struct {
 	indexOnce sync.Once
 	byPath    map[string]*Copy
 	byKey     map[string][]*Copy
+	// bySourceDir holds the copies that have a Source, by its folder.
+	bySourceDir map[string][]*Copy
 }
 
 func (inv *Inventory) index() {
 	inv.indexOnce.Do(func() {
 		inv.byPath, inv.byKey = map[string]*Copy{}, map[string][]*Copy{}
+		inv.bySourceDir = map[string][]*Copy{}
 		for i := range inv.Copies {
 			c := &inv.Copies[i]
+			if dir := paths.Parent(c.Source); dir != "" {
+				inv.bySourceDir[dir] = append(inv.bySourceDir[dir], c)
+			}
 			inv.byKey[c.Key] = append(inv.byKey[c.Key], c)
 			if c.Dir != "" && inv.byPath[c.Dir] == nil {
 				inv.byPath[c.Dir] = c

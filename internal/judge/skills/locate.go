@@ -37,6 +37,9 @@ type shape struct {
 // Locate returns the skill that file lies in. Named holds the folders that the
 // session's transcript calls skills. The file needn't exist any more.
 func (f *Finder) Locate(inv *Inventory, named []string, file string) (Hit, bool) {
+	if c, rel := f.linkedTo(inv, file); c != nil {
+		return f.hit(*c, rel), true
+	}
 	if hit, ok := f.locateAsWritten(inv, named, file); ok {
 		return hit, true
 	}
@@ -58,13 +61,21 @@ func (f *Finder) realDir(dir string) string {
 }
 
 func (f *Finder) locateAsWritten(inv *Inventory, named []string, file string) (Hit, bool) {
-	if c, rel := inv.Holding(file); c != nil {
-		return f.hit(*c, rel), true
-	}
+	// Where one skill lies inside another, the inner one has the file.
+	holder, inHolder := inv.Holding(file)
+	var inner, inInner string
 	for _, dir := range named {
-		if rel, ok := paths.Within(dir, file); ok {
-			return f.hit(f.Named(inv, dir), rel), true
+		rel, ok := paths.Within(dir, file)
+		if ok && len(dir) > len(inner) && (holder == nil || len(rel) < len(inHolder)) {
+			inner = dir
+			inInner = rel
 		}
+	}
+	if inner != "" {
+		return f.hit(f.Named(inv, inner), inInner), true
+	}
+	if holder != nil {
+		return f.hit(*holder, inHolder), true
 	}
 	root, transient, ok := f.rootOf(inv, file)
 	if !ok {

@@ -57,8 +57,10 @@ func (o *Outline) Narrow(focus Focus) *Inventory {
 	places := o.foldersAbove(focus.Path)
 	var onDisk []fs.FileInfo
 	for place := range places {
-		if info, err := o.host.Disk.Stat(place); err == nil {
-			onDisk = append(onDisk, info)
+		for _, file := range []string{place, paths.Join(place, InstructionsFile)} {
+			if info, err := o.host.Disk.Stat(file); err == nil {
+				onDisk = append(onDisk, info)
+			}
 		}
 	}
 	for _, sk := range o.sketches {
@@ -90,14 +92,21 @@ func (o *Outline) foldersAbove(file string) map[string]bool {
 	return places
 }
 
-// leadsTo reports whether a copy's real folder is one of the places. For a link,
-// one look at its target is cheaper than resolving its path.
+// leadsTo reports whether a copy's real folder is one of the places, or its
+// SKILL.md leads into one. For a link, one look at its target is cheaper than
+// resolving its path.
 func (o *Outline) leadsTo(sk sketch, places map[string]bool, onDisk []fs.FileInfo) bool {
-	if !sk.linked {
-		return places[paths.Join(o.realDir(paths.Parent(sk.dir)), path.Base(sk.dir))]
+	isPlace := func(file string) bool {
+		target, err := o.host.Disk.Stat(file)
+		return err == nil && slices.ContainsFunc(onDisk, func(place fs.FileInfo) bool { return os.SameFile(place, target) })
 	}
-	target, err := o.host.Disk.Stat(sk.dir)
-	return err == nil && slices.ContainsFunc(onDisk, func(place fs.FileInfo) bool { return os.SameFile(place, target) })
+	if isPlace(paths.Join(sk.dir, InstructionsFile)) {
+		return true
+	}
+	if sk.linked {
+		return isPlace(sk.dir)
+	}
+	return places[paths.Join(o.realDir(paths.Parent(sk.dir)), path.Base(sk.dir))]
 }
 
 // addSketch reports whether dir is a skill.

@@ -193,4 +193,5 @@ func (c *Copy) setFolder(folder *folder) {
 	c.InstructionsVersion = folder.instructionsVersion
 	c.Unversioned = folder.unversioned
 	c.HasToolOutput = folder.hasToolOutput
+	c.Source = folder.source
 }

@@ -141,7 +141,7 @@ func (r Result) Want(t testing.TB, want ...string) {
 // Empty words are left out, and a session is named only if there are several.
 //
 //	session ID
-//	use SKILL VIA PART SCOPE DIR [subagent]
+//	use SKILL VIA PART SCOPE DIR [subagent] [incidental]
 //	failure SKILL VIA WHY [subagent]
 //	write SKILL CHANGE DIR [subagent]
 //	shadow SKILL WINNER > LOSER [silent] [identical]
@@ -159,7 +159,7 @@ func (r Result) Lines() (lines []string) {
 			add("session", s.Session)
 		}
 		for _, u := range s.Uses {
-			add("use", u.Skill, u.Via, u.Part, u.Scope, u.Dir, flag(u.Subagent, "subagent"))
+			add("use", u.Skill, u.Via, u.Part, u.Scope, u.Dir, flag(u.Subagent, "subagent"), flag(u.Incidental, "incidental"))
 		}
 		for _, f := range s.Failures {
 			add("failure", f.Skill, f.Via, f.Why, flag(f.Subagent, "subagent"))

@@ -86,7 +86,7 @@ func TestRoutes(t *testing.T) {
 		}, []string{"use save shell instructions project ./.claude/skills/save"}},
 		{"decoys", func(_ machine, c claude) { c.Prompt(bodyText).Bash("cat log", bodyText).Reply(bodyText) }, nil},
 		{"a call with no name", func(_ machine, c claude) { call(c, "") },
-			[]string{"warning 1: a skill was loaded, but the record doesn't say which or by what call"}},
+			[]string{"warning 2: a skill was loaded, but the record doesn't say which or by what call"}},
 		{"the harness's own message is no reply", func(m machine, c claude) {
 			m.Write(repo+"/.skilltail.yaml", contest)
 			c.Skill("save", ours).Reply("I ran save.").Record("assistant", object{"message": object{"model": "<synthetic>", "content": "No response."}})

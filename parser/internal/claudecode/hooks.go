@@ -38,12 +38,24 @@ type hookParser struct {
 	Open []string `json:"open,omitempty"`
 	// Typed numbers the typed skills, which have no id.
 	Typed int `json:"typed,omitempty"`
+	// Prompts numbers the turns, for releases that give them no id.
+	Prompts int `json:"prompts,omitempty"`
+}
+
+// turnOf returns "" for a payload that is in the same turn as the one before.
+func (p *hookParser) turnOf(payload jsonl.Value) string {
+	id := payload.Get("prompt_id").Str()
+	if id != "" || !payload.Get("hook_event_name").Is("UserPromptSubmit") {
+		return id
+	}
+	p.Prompts++
+	return strconv.Itoa(p.Prompts)
 }
 
 func (p *hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 	sink.Begin(agent.Record{
 		Session: payload.Get("session_id").Str(), Thread: payload.Get("agent_id").Str(), Time: payload.Get("timestamp").Time(),
-		Cwd: payload.Get("cwd").Str(), Model: payload.Get("model").Str(),
+		Cwd: payload.Get("cwd").Str(), Model: payload.Get("model").Str(), Turn: p.turnOf(payload),
 	})
 	id := payload.Get("tool_use_id").Str()
 	switch payload.Get("hook_event_name").Str() {

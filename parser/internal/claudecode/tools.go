@@ -46,12 +46,12 @@ func toolCall(id, tool string, input jsonl.Value, sink agent.Sink) {
 	case "Glob", "LS", "Agent", "Task", "TodoWrite", "TaskCreate", "TaskUpdate", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion", "ExitPlanMode":
 		return
 	default:
-		agent.UnknownTool(tool, input, sink)
+		agent.UnknownTool(id, tool, input, sink)
 		return
 	}
 	switch value := input.Get(argument); {
 	case id == "" || !value.IsString():
-		sink.Unreadable("a " + tool + " call has no id or no " + argument)
+		sink.Misfit(agent.Misfit{ID: id, Cause: "a " + tool + " call has no id or no " + argument})
 		return
 	case argument == "command":
 		call.Command = value.Str()

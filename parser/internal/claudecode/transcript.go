@@ -130,7 +130,7 @@ func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {
 		case kind.Is("tool_use"):
 			toolCall(block.Get("id").Str(), block.Get("name").Str(), block.Get("input"), sink)
 		case block.Get("input").Exists():
-			agent.UnknownTool(block.Get("name").Str(), block.Get("input"), sink)
+			agent.UnknownTool("", block.Get("name").Str(), block.Get("input"), sink)
 		}
 	}
 }
@@ -160,9 +160,17 @@ func (p *parser) attachment(record jsonl.Value, sink agent.Sink) {
 		sink.Load(agent.Load{ID: p.recordID(record), Via: schema.ViaUser, Name: attachment.Get("commandName").Str(), Status: agent.Failed})
 	case kind.Is("queued_command") && attachment.Get("commandMode").Is("prompt") && isFromPerson(attachment):
 		prompt(textOf(attachment.Get("prompt")), sink)
+	case (kind.Is("hook_additional_context") || kind.Is("hook_success")) && opensContext(attachment.Get("hookEvent")):
+		content := attachment.Get("content")
+		sink.Injected(p.recordID(record), cmp.Or(content.Str(), strings.Join(content.Strs(), "\n")))
 	case kind.Is("invoked_skills"):
 		p.restore(attachment.Get("skills"), sink)
 	}
+}
+
+// opensContext knows the events whose hooks' output goes before the model as instructions.
+func opensContext(event jsonl.Value) bool {
+	return event.Is("SessionStart") || event.Is("SubagentStart") || event.Is("UserPromptSubmit")
 }
 
 // restore names the skills that a compaction kept. Their record follows the

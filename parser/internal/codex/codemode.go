@@ -25,6 +25,8 @@ type script struct {
 	Evented bool `json:"evented,omitempty"`
 	// Planned holds the commands in the source that no event has reported.
 	Planned []plannedCommand `json:"planned,omitempty"`
+	// Partial is set where it may run commands besides the planned ones.
+	Partial bool `json:"partial,omitempty"`
 }
 
 type plannedCommand struct {
@@ -51,8 +53,10 @@ func (p *parser) scriptStarted(id string, source jsonl.Value, sink agent.Sink) {
 	started := script{ID: id, Evented: p.paginated}
 	if concernsSkills := mentionsSkills(source.Raw()); concernsSkills || !started.Evented {
 		commands, complete := commandsIn(source.Str())
+		started.Partial = !complete
 		for i, command := range commands {
 			if command.conditional && !started.Evented {
+				started.Partial = true
 				complete = complete && !mentionsSkills([]byte(command.line+command.dir))
 				continue
 			}
@@ -116,6 +120,10 @@ func (p *parser) scriptAnswered(index int, texts []jsonl.Value, sink agent.Sink)
 		s.settleDenied(texts, sink)
 	} else {
 		s.settleFromOutput(texts, header == "Script completed", sink)
+		if s.Partial {
+			sink.Call(agent.Call{ID: s.ID, Op: agent.Bash, Partial: true})
+			sink.Result(agent.Result{ID: s.ID, Status: agent.Unseen})
+		}
 	}
 	if p.Scripts = slices.Delete(p.Scripts, index, index+1); len(p.Scripts) == 0 {
 		p.endScripts(sink)

@@ -67,7 +67,10 @@ func TestDirectTools(t *testing.T) {
 		{"PowerShell", newRollout(false, object{"cwd": `C:\shop`}).call("a", "shell", object{"command": powershell}).output("a", "Exit code: 0\nOutput:\n"+body),
 			[]string{"use save shell instructions project C:/shop/.agents/skills/save"}},
 		{"system skills lie deeper", legacy().exec("a", "cat ~/.codex/skills/.system/draw/SKILL.md"), []string{"use draw shell instructions bundled ~/.codex/skills/.system/draw"}},
-		{"renamed argument", legacy().call("a", "exec_command", object{"line": catOurs}), []string{"warning 2: a shell call has no command"}},
+		{"renamed argument", legacy().call("a", "exec_command", object{"line": catOurs}).output("a", "Process exited with code 0\nOutput:\n"),
+			[]string{"warning 3: a shell call has no command"}},
+		{"a malformed call", legacy().call("a", "exec_command", nil).output("a", "failed to parse function arguments"), nil},
+		{"a hook's text", legacy().message("developer", body), []string{"use save preload instructions project ./.agents/skills/save"}},
 	})
 }
 

@@ -37,7 +37,10 @@ type hookParser struct{}
 
 func (*hookParser) Parse(payload jsonl.Value, sink agent.Sink) {
 	cwd := paths.FromFileURL(payload.Get("cwd").Str())
-	sink.Begin(agent.Record{Session: payload.Get("session_id").Str(), Thread: payload.Get("agent_id").Str(), Cwd: cwd, Model: payload.Get("model").Str()})
+	sink.Begin(agent.Record{
+		Session: payload.Get("session_id").Str(), Thread: payload.Get("agent_id").Str(), Turn: payload.Get("turn_id").Str(),
+		Cwd: cwd, Model: payload.Get("model").Str(),
+	})
 	switch event := payload.Get("hook_event_name"); {
 	case event.Is("UserPromptSubmit"):
 		prompt := payload.Get("prompt").Str()
@@ -71,7 +74,7 @@ func hookedTool(payload jsonl.Value, shell agent.Op, ended bool, sink agent.Sink
 	switch {
 	case tool != "Bash" && tool != "apply_patch":
 		if !ended && !isHarmless(tool) {
-			agent.UnknownTool(tool, input, sink)
+			agent.UnknownTool("", tool, input, sink)
 		}
 		return
 	case id == "" || !command.IsString():

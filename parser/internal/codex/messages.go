@@ -64,6 +64,8 @@ func (p *parser) message(record, message jsonl.Value, sink agent.Sink) {
 			}
 		case strings.HasPrefix(head, "<skill>") && role.Is("user") && !isTyped(message):
 			typedSkill(cmp.Or(message.Get("id").Str(), record.Get("timestamp").Str()), text.Head(16<<10), sink)
+		case role.Is("developer"): // as a hook's output is
+			sink.Injected(cmp.Or(message.Get("id").Str(), record.Get("timestamp").Str()), text.Str())
 		}
 	}
 }

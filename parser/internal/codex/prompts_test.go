@@ -35,3 +35,15 @@ func TestRequests(t *testing.T) {
 		check("ends no turn", load(say(say(fresh(), asking), text)), scantest.Intended)
 	}
 }
+
+func TestScriptThatBuildsItsCommandsLeavesAConstraintUnknown(t *testing.T) {
+	for command, want := range map[string]string{`"ls"`: "met", "plan()": "unknown"} {
+		m := newMachine(t)
+		m.Write(repo+"/.skilltail.yaml", "contests: [{skill: save, constraints: [{name: local, never: {shell: '^git push'}}]}]")
+		r := newRollout(false, nil).exec("a", catOurs).script("await tools.exec_command({cmd: " + command + "})")
+		m.Write(rolloutFile, r.prints("js", "completed").text())
+		if got := scantest.Check(t, m, readOurs, "verdict save intended intended-first").Sessions[0].Checks[0].Result; string(got) != want {
+			t.Errorf("%s: got %s, want %s", command, got, want)
+		}
+	}
+}

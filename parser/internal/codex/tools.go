@@ -76,7 +76,7 @@ func (p *parser) toolCall(item jsonl.Value, sink agent.Sink) {
 		sink.Call(agent.Call{ID: id, Op: agent.Read, Paths: []string{arguments.Get("path").Str()}})
 	default:
 		if !isHarmless(tool) {
-			agent.UnknownTool(tool, cmp.Or(arguments, input), sink)
+			agent.UnknownTool("", tool, cmp.Or(arguments, input), sink) // its output won't say how it ended
 		}
 	}
 }
@@ -93,7 +93,7 @@ func (p *parser) shellCall(id string, arguments jsonl.Value, sink agent.Sink) {
 	case len(argv) > 0:
 		call.Op, call.Command = commandOf(argv)
 	default:
-		sink.Unreadable("a shell call has no command")
+		sink.Misfit(agent.Misfit{ID: id, Cause: "a shell call has no command"})
 		return
 	}
 	giveCommand(call, sink)

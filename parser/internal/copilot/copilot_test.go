@@ -79,9 +79,10 @@ func TestTranscripts(t *testing.T) {
 			[]string{"failure save read denied"}},
 		"a failed command that is called a success": {start(1, "bash", object{"command": "cat " + ours + "/no.md"}) +
 			end(2, 1, "cat: "+ours+"/no.md: No such file or directory\n<exited with exit code 1>"), []string{"failure save shell error"}},
-		"search":          {start(1, "rg", object{"paths": []string{ours}, "output_mode": "content"}) + end(2, 1, ours+"/guide.md:x"), []string{"use save read resource" + tail}},
-		"patch":           {start(1, "apply_patch", "*** Begin Patch\n*** Update File: "+ours+"/SKILL.md\n+x\n") + end(2, 1, ""), []string{"write save edited ./.github/skills/save"}},
-		"a changed shape": {start(1, "view", object{"file": "x"}), []string{"warning 2: a view call has no path"}},
+		"search":           {start(1, "rg", object{"paths": []string{ours}, "output_mode": "content"}) + end(2, 1, ours+"/guide.md:x"), []string{"use save read resource" + tail}},
+		"patch":            {start(1, "apply_patch", "*** Begin Patch\n*** Update File: "+ours+"/SKILL.md\n+x\n") + end(2, 1, ""), []string{"write save edited ./.github/skills/save"}},
+		"a changed shape":  {start(1, "view", object{"file": "x"}) + end(2, 1, ""), []string{"warning 3: a view call has no path"}},
+		"a malformed call": {start(1, "view", nil) + event(2, "tool.execution_complete", object{"toolCallId": "c1", "success": false}), nil},
 
 		"NUL padding after an abrupt stop": {load(1) + strings.Repeat("\x00", 1728) + load(4) + "\x00\x00", []string{loaded, loaded}},
 		"raw line separators in an event":  {strings.Replace(load(1), "Loaded.", "a\u2028b\u2029c", 1), []string{loaded}},

@@ -21,6 +21,10 @@ func TestRequests(t *testing.T) {
 	used := event(3, "skill.invoked", object{"name": "release-notes", "path": skills + "/release-notes/SKILL.md", "trigger": "agent-invoked"})
 
 	check("typed", ask(1), scantest.Neither)
+	typed := event(3, "skill.invoked", object{"name": "release-notes", "path": skills + "/release-notes/SKILL.md", "trigger": "user-invoked"})
+	passedOver := ask(1) + event(2, "assistant.message", object{"content": "Done."})
+	check("typed in the next turn", passedOver+typed+event(4, "user.message", object{"content": "/release-notes"}), scantest.Neither)
+	check("typed in its own turn", typed+event(4, "user.message", object{"content": "/release-notes"}), scantest.Intended)
 	check("compacted since", used+event(4, "session.compaction_complete", object{"success": true})+ask(5), scantest.Neither)
 	check("a compaction that failed", used+event(4, "session.compaction_complete", object{"success": false})+ask(5), scantest.Intended)
 	for _, data := range []object{

@@ -46,12 +46,12 @@ func toolCall(id, tool string, input jsonl.Value, sink agent.Sink) {
 	case "glob", "Glob", "task", "Task", "Agent", "sql", "report_intent", "ask_user", "exit_plan_mode", "task_complete", "web_fetch":
 		return
 	default:
-		agent.UnknownTool(tool, input, sink)
+		agent.UnknownTool(id, tool, input, sink)
 		return
 	}
 	value := input.Get(argument)
 	if !value.IsString() {
-		sink.Unreadable("a " + tool + " call has no " + argument)
+		sink.Misfit(agent.Misfit{ID: id, Cause: "a " + tool + " call has no " + argument})
 		return
 	}
 	if argument == "path" {
@@ -65,7 +65,7 @@ func toolCall(id, tool string, input jsonl.Value, sink agent.Sink) {
 // patch gives a call for each file that a patch names.
 func patch(id string, input jsonl.Value, sink agent.Sink) {
 	if !input.IsString() {
-		sink.Unreadable("an apply_patch call has no patch text")
+		sink.Misfit(agent.Misfit{ID: id, Cause: "an apply_patch call has no patch text"})
 	}
 	for line := range strings.Lines(input.Str()) {
 		header, file, _ := strings.Cut(line, ": ")

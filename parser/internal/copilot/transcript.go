@@ -217,6 +217,7 @@ func (p *parser) invoked(record, data jsonl.Value, sink agent.Sink) {
 	}
 	switch trigger := data.Get("trigger"); {
 	case trigger.Is("user-invoked"):
+		load.BeforePrompt = true
 	case trigger.Is("context-load"):
 		load.Via = schema.ViaPreload
 	default:

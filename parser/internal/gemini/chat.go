@@ -2,6 +2,7 @@ package gemini
 
 import (
 	"cmp"
+	"html"
 	"path"
 	"strconv"
 	"strings"
@@ -146,6 +147,10 @@ func (p *parser) user(id string, message jsonl.Value, sink agent.Sink) {
 	if p.InCopy || strings.HasPrefix(typed, "<session_context>") {
 		return
 	}
+	for _, rest := range strings.Split(typed, "<hook_context>")[1:] {
+		injected, _, _ := strings.Cut(rest, "</hook_context>")
+		sink.Injected(id, html.UnescapeString(injected))
+	}
 	// A command's expansion is the content, and what was typed is displayed.
 	geminifamily.Wording.Give(cmp.Or(textOf(message.Get("displayContent")), typed), sink)
 
@@ -155,7 +160,7 @@ func (p *parser) user(id string, message jsonl.Value, sink agent.Sink) {
 			files = append(files, strings.TrimSuffix(strings.TrimPrefix(text.Str(), attachmentLabel), ":\n"))
 		}
 	}
-	if readFiles(id, "", files, sink) {
+	if readFiles(agent.Call{ID: id, Paths: files}, sink) {
 		p.Recent.addCall(id, id)
 	}
 }

@@ -152,7 +152,8 @@ func TestRoutes(t *testing.T) {
 		{"searches count the files that they show", func(_ machine, c *chat) {
 			c.tool("grep_search", object{"dir_path": ".gemini/skills/save"}, "success", "No matches found")
 			c.tool("grep_search", object{"dir_path": ".gemini"}, "success", "Found 1 match:\n---\nFile: skills/save/guide.md\nL1: Text\n---")
-		}, []string{"use save read resource project ./.gemini/skills/save"}},
+			c.tool("grep_search", object{"dir_path": ours}, "success", "Found 1 match:\n---\nFile: SKILL.md\nL1: Text\n---")
+		}, []string{"use save read resource project ./.gemini/skills/save incidental", readOurs}},
 		{"many files", func(_ machine, c *chat) {
 			c.tool("read_many_files", object{}, "success", "--- "+ours+"/SKILL.md ---\n\nBody\n")
 		}, []string{readOurs}},

@@ -1,6 +1,7 @@
 package gemini_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/testkit/scantest"
@@ -23,6 +24,17 @@ func TestRequests(t *testing.T) {
 	}
 	load := func(c *chat) { c.skill("release-notes", skills+"/release-notes") }
 	check("typed", func(c *chat) { c.user(asking, "<hook_context>Be brief.</hook_context>") }, scantest.Neither)
+	typed := func(c *chat) {
+		call := c.skill("release-notes", skills+"/release-notes")
+		call["id"] = fmt.Sprint("activate_skill-", c.now().UnixMilli(), "-ab")
+		c.user("/release-notes")
+	}
+	check("typed in its own turn", typed, scantest.Intended)
+	check("typed in the next turn", func(c *chat) {
+		c.user(asking)
+		c.message("gemini", object{"content": "Done.", "model": "pro"})
+		typed(c)
+	}, scantest.Neither)
 	for kept, want := range map[string]string{"release-notes": scantest.Intended, "other": scantest.Neither} {
 		check("compression keeps "+kept, func(c *chat) {
 			load(c)
@@ -43,4 +55,14 @@ func TestRequests(t *testing.T) {
 			load(c)
 		}, scantest.Intended)
 	}
+}
+
+func TestUsesThatNobodyCalledFor(t *testing.T) {
+	const body = "Write down what is <left> to do."
+	m, c := newMachine(t), newChat("s", "main")
+	m.Skill(ours, body)
+	c.user("Hello.", "<hook_context>Write down what is &lt;left&gt; to do.</hook_context>")
+	c.tool("grep_search", object{"pattern": "left"}, "success", "File: .gemini/skills/save/SKILL.md\nL5: "+body)
+	m.Write(chatFile, lines(c.records...))
+	scantest.Check(t, m, "use save preload instructions project ./.gemini/skills/save", readOurs+" incidental")
 }

@@ -51,13 +51,13 @@ func (c toolCall) give(sink agent.Sink) bool {
 	case skillTool:
 		return c.has(c.args.Get("name").Str(), "name", sink) && giveLoad(c.load(), sink)
 	case "read_many_files":
-		return c.status == agent.Done && readFiles(c.id, "", linesBetween(textOf(c.output), "--- ", " ---"), sink)
+		return c.status == agent.Done && readFiles(agent.Call{ID: c.id, Paths: linesBetween(textOf(c.output), "--- ", " ---")}, sink)
 	case "grep_search", "search_file_content":
 		if c.status == agent.Pending || c.args.Get("names_only").Bool() {
 			return false
 		}
 		if c.status == agent.Done {
-			return readFiles(c.id, c.dir(), c.matchedFiles(), sink)
+			return readFiles(agent.Call{ID: c.id, Paths: c.matchedFiles(), Dir: c.dir(), Found: true}, sink)
 		}
 		call.Op, call.Paths = agent.Search, []string{c.dir()}
 	case "run_shell_command":
@@ -76,7 +76,7 @@ func (c toolCall) give(sink agent.Sink) bool {
 		call.Op = agent.Edit
 	default:
 		if c.status == agent.Done && !slices.Contains(harmlessTools, c.name) {
-			agent.UnknownTool(c.name, c.args, sink)
+			agent.UnknownTool("", c.name, c.args, sink)
 		}
 		return false
 	}
@@ -101,6 +101,7 @@ func (c toolCall) load() agent.Load {
 	load := agent.Load{ID: c.id, Via: schema.ViaTool, Name: c.args.Get("name").Str(), Status: c.status}
 	if c.typed {
 		load.Via = schema.ViaUser
+		load.BeforePrompt = true
 	}
 	if c.status == agent.Done {
 		load.Dir = c.skillDir()
@@ -157,12 +158,14 @@ func linesBetween(text, start, end string) (middles []string) {
 }
 
 // readFiles gives a finished read, and reports whether there were any files.
-func readFiles(id, dir string, files []string, sink agent.Sink) bool {
-	if len(files) > 0 {
-		sink.Call(agent.Call{ID: id, Op: agent.Read, Paths: files, Dir: dir})
-		sink.Result(agent.Result{ID: id, Status: agent.Done})
+func readFiles(call agent.Call, sink agent.Sink) bool {
+	if len(call.Paths) == 0 {
+		return false
 	}
-	return len(files) > 0
+	call.Op = agent.Read
+	sink.Call(call)
+	sink.Result(agent.Result{ID: call.ID, Status: agent.Done})
+	return true
 }
 
 // shellResult finds the exit status in the output: a call succeeds whenever

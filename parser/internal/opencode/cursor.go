@@ -12,6 +12,8 @@ import (
 type cursor struct {
 	Messages progress `json:"messages"`
 	Parts    progress `json:"parts"`
+	// Unread counts the sessions in an unknown layout that have been warned of.
+	Unread int `json:"unread,omitempty"`
 }
 
 // progress is how far one table has been read. New rows are found by rowid, and

@@ -35,6 +35,7 @@ func readDatabase(ctx context.Context, file string, saved []byte, sink agent.Sin
 		}
 		if r.hasSchema() {
 			r.readChanges()
+			r.warnOfNewLayout()
 		}
 		return r.err
 	})
@@ -75,6 +76,20 @@ func (r *databaseReader) readChanges() {
 			r.readMessage(t, k.message)
 		}
 	}
+}
+
+// warnOfNewLayout counts each session of OpenCode 2 once. That release leaves
+// the old tables in place, and writes to others.
+func (r *databaseReader) warnOfNewLayout() {
+	if len(r.strings(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name = 'session_v2'`)) == 0 {
+		return
+	}
+	var sessions int
+	r.each(`SELECT count(*) FROM session_v2`, nil, []any{&sessions}, nil)
+	for range sessions - r.cursor.Unread {
+		r.sink.Unreadable("a session is in the tables of OpenCode 2, which this release can't read")
+	}
+	r.cursor.Unread = sessions
 }
 
 // thread returns nil for a session that is gone.

@@ -134,14 +134,17 @@ var wording = harness.Wording{
 }
 
 // userText tells a typed skill from a prompt. OpenCode stores the skill's body,
-// two lines about its folder, and the arguments, but not the command.
+// two lines about its folder, and the arguments, but not the command. Some
+// releases leave the two lines out.
 func userText(id, text string, sink agent.Sink) {
 	_, rest, _ := strings.Cut("\n"+text, "\nBase directory for this skill: ")
 	line, arguments, _ := strings.Cut(rest, "\n")
 	dir := skillDir(line)
 	// With a list of files, it is the skill tool's output, which someone pasted.
 	if dir == "" || strings.Contains(arguments, "<skill_files>") {
-		wording.Give(text, sink)
+		if typed, ok := wording.Typed(text); ok {
+			sink.Expanded(id, typed)
+		}
 		return
 	}
 	if strings.HasPrefix(arguments, "Relative paths in this skill") {

@@ -34,7 +34,7 @@ func TestTools(t *testing.T) {
 		"read":          {read(deploy + "/guide.md"), readGuide},
 		"read a folder": {done("read", object{"filePath": deploy + "/references"}, "<path>x</path>\n<type>directory</type>"), ""},
 		"glob":          {done("glob", object{"pattern": "**/SKILL.md"}, deploy+"/SKILL.md"), ""},
-		"grep":          {done("grep", object{"pattern": "x"}, "Found 1 matches\n"+deploy+"/guide.md:\n  Line 3: x\n"), readGuide},
+		"grep":          {done("grep", object{"pattern": "x"}, "Found 1 matches\n"+deploy+"/guide.md:\n  Line 3: x\n"), readGuide + " incidental"},
 		"grep in vain":  {done("grep", object{"path": deploy}, "No files found"), ""},
 		"workdir":       {done("bash", object{"command": "sh run.sh", "workdir": deploy}, ""), "use deploy shell script project" + dir},
 		"exit 1": {tool("bash", object{

@@ -42,3 +42,27 @@ func TestRequests(t *testing.T) {
 		}, scantest.Intended)
 	}
 }
+
+func TestTypedSkillWithNoFolder(t *testing.T) {
+	const body = "# Notes\n\nFetch the captions of $ARGUMENTS.\nThen write a short summary."
+	for typed, want := range map[string][]string{
+		"# Notes\n\nFetch the captions of a talk.\nThen write a short summary.\n\nBe quick": {
+			"use notes user instructions project ./.opencode/skills/notes",
+		},
+		"# Notes\n\nFetch the captions of a talk.": nil,
+	} {
+		w := newWriter(t)
+		w.Skill(testhome.Repo+"/.opencode/skills/notes", body)
+		w.user(text(typed))
+		scantest.Check(t, w.Machine, want...)
+	}
+}
+
+func TestWarnsOfOpenCode2(t *testing.T) {
+	w := newWriter(t)
+	w.user(text("Hello."))
+	w.exec("CREATE TABLE session_v2 (id TEXT)")
+	scantest.Check(t, w.Machine)
+	w.exec("INSERT INTO session_v2 VALUES ('new')")
+	scantest.Check(t, w.Machine, "warning 0: a session is in the tables of OpenCode 2, which this release can't read")
+}

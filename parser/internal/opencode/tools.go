@@ -77,7 +77,7 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 		"invalid", "plan_enter", "plan_exit":
 	default:
 		if finished {
-			agent.UnknownTool(tool, input, sink)
+			agent.UnknownTool(id, tool, input, sink)
 		}
 	}
 	sink.Result(result)

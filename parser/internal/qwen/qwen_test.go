@@ -73,7 +73,7 @@ func TestRoutes(t *testing.T) {
 	check("a monitored script", exchange(1, "monitor", fields{"command": "sh " + skillDir + "/guide.md"}, fields{"output": "Started."}),
 		"use save shell script"+where)
 	check("a search without a match", exchange(1, "grep_search", fields{"path": skillDir}, fields{"output": "No matches found"}))
-	check("a changed shape", exchange(1, "read_file", fields{}, fields{"output": ""}), "warning 1: a read_file call has no file_path")
+	check("a changed shape", exchange(1, "read_file", fields{}, fields{"output": ""}), "warning 2: a read_file call has no file_path")
 }
 
 func TestOnlyTheArgumentsOfATypedSkillAsk(t *testing.T) {

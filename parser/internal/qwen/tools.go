@@ -27,7 +27,7 @@ func toolCall(id, tool string, args jsonl.Value, cwd string, sink agent.Sink) {
 		if file := cmp.Or(args.Get("file_path").Str(), args.Get("absolute_path").Str(), args.Get("notebook_path").Str()); file != "" {
 			sink.Call(agent.Call{ID: id, Op: op, Paths: []string{file}})
 		} else {
-			sink.Unreadable("a " + tool + " call has no file_path")
+			sink.Misfit(agent.Misfit{ID: id, Cause: "a " + tool + " call has no file_path"})
 		}
 	}
 	switch tool {
@@ -47,7 +47,7 @@ func toolCall(id, tool string, args jsonl.Value, cwd string, sink agent.Sink) {
 			call.Op = agent.Cmd
 		}
 		if !args.Get("command").IsString() {
-			sink.Unreadable("a " + tool + " call has no command")
+			sink.Misfit(agent.Misfit{ID: id, Cause: "a " + tool + " call has no command"})
 		}
 		sink.Call(call)
 	case "tool_call":
@@ -56,7 +56,7 @@ func toolCall(id, tool string, args jsonl.Value, cwd string, sink agent.Sink) {
 		}
 	case "glob", "list_directory", "agent", "task", "todo_write", "ask_user_question", "exit_plan_mode", "web_fetch":
 	default:
-		agent.UnknownTool(tool, args, sink)
+		agent.UnknownTool(id, tool, args, sink)
 	}
 }
 
