@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -110,8 +109,7 @@ func (s *Shards) clusterXML(addresses []string) string {
 }
 
 func (s *Shards) shipped(name string) string {
-	_, self, _, _ := runtime.Caller(0)
-	text, err := os.ReadFile(filepath.Join(filepath.Dir(self), "..", "..", "..", "deploy", "clickhouse", name))
+	text, err := os.ReadFile(filepath.Join(testenv.ModuleDir(s.t), "deploy", "clickhouse", name))
 	s.must(err)
 	return string(text)
 }

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -190,6 +191,19 @@ func Eventually(t testing.TB, what string, done func() bool) {
 		}
 		time.Sleep(pause)
 	}
+}
+
+// ModuleDir returns the top of the checkout.
+func ModuleDir(t testing.TB) string {
+	t.Helper()
+	list := exec.Command("go", "list", "-m", "-f", "{{.Dir}}")
+	list.Dir = workDir
+	list.Env = environ
+	dir, err := list.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.TrimSpace(string(dir))
 }
 
 // builds holds, for each program's name, the function that builds it once.
