@@ -73,11 +73,13 @@ func TestSpecification(t *testing.T) {
 }
 
 func TestFaultSaysWhichAgentsLoadTheSkill(t *testing.T) {
-	m := testhome.New(t)
-	m.Write(shared+"tides/SKILL.md", skillFile("tides", "Tides: high and low", ""))
-	got := findingsOf(examine(t, m), Frontmatter)
-	if len(got) != 1 || got[0].Line != 3 || !slices.Contains(got[0].RejectedBy, "codex") || !slices.Contains(got[0].LoadedBy, "gemini-cli") {
-		t.Errorf("got %+v", got)
+	for description, rejectedBy := range map[string][]string{"Tides: high and low": nil, `"Never closed`: {"codex"}} {
+		m := testhome.New(t)
+		m.Write(shared+"tides/SKILL.md", skillFile("tides", description, ""))
+		got := findingsOf(examine(t, m), Frontmatter)
+		if len(got) != 1 || got[0].Line != 3 || !slices.Equal(got[0].RejectedBy, rejectedBy) || !slices.Contains(got[0].LoadedBy, "gemini-cli") {
+			t.Errorf("%s: got %+v", description, got)
+		}
 	}
 }
 

@@ -60,3 +60,11 @@ func TestWordsThatWouldChangeTheFileAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestEachSystemsCatchIsTold(t *testing.T) {
+	for system, want := range map[string]string{"darwin": "Full Disk Access", "windows": "--headless", "linux": ""} {
+		if got := Caveat(system); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%s: got %q", system, got)
+		}
+	}
+}

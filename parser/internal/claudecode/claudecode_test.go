@@ -84,6 +84,9 @@ func TestRoutes(t *testing.T) {
 		{"a person's shell", func(_ machine, c claude) {
 			c.Prompt("<bash-input>cat " + ours + "/SKILL.md</bash-input>").Prompt("<bash-stdout>ours</bash-stdout><bash-stderr></bash-stderr>")
 		}, []string{"use save shell instructions project ./.claude/skills/save"}},
+		{"a monitored command", func(_ machine, c claude) {
+			c.Tool("Monitor", object{"command": "cat " + ours + "/SKILL.md"}, "Started.", false)
+		}, []string{"use save shell instructions project ./.claude/skills/save"}},
 		{"decoys", func(_ machine, c claude) { c.Prompt(bodyText).Bash("cat log", bodyText).Reply(bodyText) }, nil},
 		{"a call with no name", func(_ machine, c claude) { call(c, "") },
 			[]string{"warning 2: a skill was loaded, but the record doesn't say which or by what call"}},

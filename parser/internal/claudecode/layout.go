@@ -27,7 +27,7 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 			roots = append(roots, agent.Root{Dir: paths.Join(dir, ".claude", kind), Scope: schema.ScopeManaged})
 		}
 		roots = append(roots, agent.Root{Dir: paths.Join(configDir(host), kind), Scope: schema.ScopePersonal})
-		for _, base := range slices.Concat(place.UpToRoot(), place.Added) {
+		for _, base := range projectBases(host, place, kind) {
 			if base != host.Home {
 				roots = append(roots, agent.ProjectRoot(base, ".claude/"+kind))
 			}
@@ -52,13 +52,24 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 	}
 }
 
+// projectBases returns the folders whose .claude/KIND is read. A worktree with none
+// at its root, as when git ignores it, borrows the main checkout's.
+func projectBases(host agent.Host, place agent.Place, kind string) []string {
+	bases := place.UpToRoot()
+	checkout := mainCheckout(host, place.RepoRoot)
+	if checkout != place.RepoRoot && !host.Disk.IsDir(paths.Join(place.RepoRoot, ".claude", kind)) {
+		bases = append(bases, checkout)
+	}
+	return append(bases, place.Added...)
+}
+
 // waitsForPaths reports whether a skill is listed only once a file that fits its paths is touched.
 func waitsForPaths(skill agent.Installed) bool {
 	if skill.Scope == schema.ScopePlugin || strings.HasSuffix(skill.Dir, ".md") {
 		return false
 	}
 	return slices.ContainsFunc(strings.Split(skill.Frontmatter["paths"], ","), func(pattern string) bool {
-		pattern = strings.TrimSpace(pattern)
+		pattern = strings.TrimSuffix(strings.TrimSpace(pattern), "/**")
 		return pattern != "" && pattern != "**"
 	})
 }

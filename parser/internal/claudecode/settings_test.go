@@ -7,6 +7,7 @@ import (
 	"github.com/skilltail/skilltail/internal/testkit/scantest"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 	"github.com/skilltail/skilltail/parser/internal/claudecode"
+	"github.com/skilltail/skilltail/schema"
 )
 
 func withEnv(m machine, variable, value string) agent.Host {
@@ -26,6 +27,8 @@ func TestFrontmatterSwitches(t *testing.T) {
 		`paths: "*.go"`:                  "save deferred",
 		"paths:\n  - src/**":             "save deferred",
 		`paths: "**"`:                    "save",
+		`paths: "**/**"`:                 "save",
+		`paths: "**/*"`:                  "save deferred",
 		"paths: []":                      "save",
 	} {
 		m := testhome.New(t)
@@ -49,6 +52,24 @@ func TestWhichSettingsFilesCount(t *testing.T) {
 	scantest.WantInventory(t, m.Host(), claudecode.Agent, repo, "a disabled", "b disabled", "c", "d disabled")
 	scantest.WantInventory(t, m.Host(), claudecode.Agent, repo+"/web", "a", "b disabled", "c disabled", "d disabled")
 	scantest.WantInventory(t, m.Host(), claudecode.Agent, "/srv/fix", "a", "b disabled", "c", "d disabled")
+}
+
+func TestAWorktreeBorrowsWhatItLacks(t *testing.T) {
+	for _, worktree := range []string{"/srv/fix", repo + "/.claude/worktrees/fix"} {
+		m := testhome.New(t)
+		m.Skill(ours, "")
+		m.Write(repo+"/.claude/commands/ship.md", "Ship.")
+		m.Write(worktree+"/.git", "gitdir: "+repo+"/.git/worktrees/fix\n")
+		m.Skill(worktree+"/web/.claude/skills/near", "")
+		scantest.WantInventory(t, m.Host(), claudecode.Agent, worktree+"/web", "near", "save", "ship")
+		inv := scantest.WantInventory(t, m.Host(), claudecode.Agent, worktree, "save", "ship")
+		if c := inv.At(ours); c == nil || c.Scope != schema.ScopeProject {
+			t.Errorf("%s borrows %+v", worktree, c)
+		}
+
+		m.Skill(worktree+"/.claude/skills/own", "")
+		scantest.WantInventory(t, m.Host(), claudecode.Agent, worktree, "own", "ship")
+	}
 }
 
 func TestPluginsOnly(t *testing.T) {

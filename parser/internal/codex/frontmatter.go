@@ -48,7 +48,8 @@ func quoteProse(header string) string {
 			continue
 		}
 		key, value := match[1], match[2]
-		isBadSyntax := strings.ContainsAny(value[:1], "[{@`") && yaml.Unmarshal([]byte(value), new(yaml.Node)) != nil
+		// Without a key before it, the parser would stop after the first list of "[a] [b]".
+		isBadSyntax := strings.ContainsAny(value[:1], "[{@`") && yaml.Unmarshal([]byte("key: "+value), new(yaml.Node)) != nil
 		if isBadSyntax || strings.Contains(value, ": ") || strings.Contains(value, ":\t") {
 			lines[i] = key + strconv.Quote(value)
 		}

@@ -65,7 +65,7 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 		name, market, _ := strings.Cut(id, "@")
 		releases := paths.Join(configDir(host), "plugins/cache", market, name)
 		if release := newestRelease(host, releases); release != "" && !isOff(config.Plugins[id].Enabled) {
-			roots = append(roots, agent.Root{Dir: paths.Join(releases, release, "skills"), Scope: schema.ScopePlugin, Prefix: name + ":"})
+			roots = append(roots, pluginRoots(host, name, paths.Join(releases, release))...)
 		}
 	}
 	for i := range roots {
@@ -74,26 +74,6 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 	return agent.Layout{Roots: roots, Clash: agent.AllListed, ByDeclaredName: true, Standing: func(skill agent.Installed) agent.Standing {
 		return config.standing(host, skill)
 	}}
-}
-
-// newestRelease passes over the older folders in a plugin's cache, which are no rivals.
-func newestRelease(host agent.Host, dir string) (newest string) {
-	entries, _ := host.Disk.ReadDir(dir)
-	for _, entry := range entries {
-		if name := entry.Name(); host.Disk.IsDir(paths.Join(dir, name)) && sortable(name) > sortable(newest) {
-			newest = name
-		}
-	}
-	return newest
-}
-
-// sortable pads the parts of a version, so that 1.10 sorts after 1.9.
-func sortable(version string) string {
-	var padded strings.Builder
-	for part := range strings.SplitSeq(version, ".") {
-		padded.WriteString(strings.Repeat("0", max(0, 12-len(part))) + part)
-	}
-	return padded.String()
 }
 
 func (s *settings) standing(host agent.Host, skill agent.Installed) agent.Standing {

@@ -45,3 +45,25 @@ func TestFrontmatterIsRepaired(t *testing.T) {
 		scantest.WantInventory(t, m.Host(), codex.Agent, repo, want)
 	}
 }
+
+func TestPluginPaths(t *testing.T) {
+	const kit = home + "/.codex/plugins/cache/team/kit/1.0.0/"
+	for _, c := range []struct{ folder, manifest, want string }{
+		{".codex-plugin", `{}`, "kit:a"},
+		{".codex-plugin", `{"name": "tools"}`, "tools:a"},
+		{".codex-plugin", `{"skills": "./more/"}`, "kit:b kit:c"},
+		{".codex-plugin", `{"skills": ["./more/b", "./skills"]}`, "kit:b kit:a"},
+		{".codex-plugin", `{"skills": "./gone"}`, ""},
+		{".codex-plugin", `{"skills": ["more", "./", "./../more"]}`, "kit:a"},
+		{".claude-plugin", `{"skills": ["./more/b"]}`, "kit:b"},
+		{".cursor-plugin", `{"skills": ["./more/b"]}`, "kit:b"},
+	} {
+		m := testhome.New(t)
+		m.Write(home+"/.codex/config.toml", "[plugins.'kit@team']\nenabled = true\n")
+		m.Write(kit+c.folder+"/plugin.json", c.manifest)
+		for _, dir := range []string{"skills/a", "more/b", "more/group/c"} {
+			m.Skill(kit+dir, "")
+		}
+		scantest.WantInventory(t, m.Host(), codex.Agent, repo, strings.Fields(c.want)...)
+	}
+}

@@ -68,16 +68,6 @@ type plugin struct {
 // pluginManifests are the places that a plugin's manifest may have. The first that exists counts.
 var pluginManifests = []string{".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json", ".claude-plugin/plugin.json"}
 
-func readPlugin(host agent.Host, name, dir string) plugin {
-	p := plugin{name: name, dir: dir}
-	for _, file := range pluginManifests {
-		if p.manifest = host.ReadJSON(paths.Join(dir, file)); p.manifest.Exists() {
-			break
-		}
-	}
-	return p
-}
-
 // roots returns where the plugin keeps its "skills" or "commands". What its manifest
 // declares replaces the folder of that name, and what its marketplace declares is ignored.
 func (p plugin) roots(kind string) (roots []agent.Root) {
@@ -115,7 +105,7 @@ func enabledPlugins(host agent.Host, settings jsonl.Value) (found []plugin) {
 			dir = inMarketplace(host, paths.ResolveHome(host.Home, host.Home, source.Get("path").Str()), name)
 		}
 		if dir != "" {
-			found = append(found, readPlugin(host, name, dir))
+			found = append(found, plugin{name: name, dir: dir, manifest: manifest.First(host, dir, pluginManifests)})
 		}
 	}
 	return found

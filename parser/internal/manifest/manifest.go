@@ -2,17 +2,32 @@
 package manifest
 
 import (
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
 )
 
-// Paths resolves a field that holds one path or a list of them. One that leaves the plugin's folder is dropped.
-func Paths(pluginDir string, field jsonl.Value) (resolved []string) {
-	written := field.Strs()
-	if field.IsString() {
-		written = []string{field.Str()}
+// First returns the first of a plugin's files that exists. The value doesn't exist if none does.
+func First(host agent.Host, pluginDir string, files []string) jsonl.Value {
+	for _, file := range files {
+		if values := host.ReadJSON(paths.Join(pluginDir, file)); values.Exists() {
+			return values
+		}
 	}
-	for _, rel := range written {
+	return jsonl.Value{}
+}
+
+// Written returns the paths of a field that holds one path or a list of them.
+func Written(field jsonl.Value) []string {
+	if field.IsString() {
+		return []string{field.Str()}
+	}
+	return field.Strs()
+}
+
+// Paths resolves the paths of such a field. One that leaves the plugin's folder is dropped.
+func Paths(pluginDir string, field jsonl.Value) (resolved []string) {
+	for _, rel := range Written(field) {
 		path := paths.Resolve(pluginDir, rel)
 		if _, inside := paths.Within(pluginDir, path); inside {
 			resolved = append(resolved, path)
