@@ -82,7 +82,8 @@ type Use struct {
 	ForEdit bool `json:"for_edit"`
 	// Incidental is set where a search that was not aimed at the skill showed
 	// lines of it. Such a use decides no verdict, request or dead weight.
-	Incidental bool `json:"incidental"`
+	// Its key is left out when false, so that an upgrade sends no other use again.
+	Incidental bool `json:"incidental,omitempty"`
 }
 
 // Failure is a load, read or run of a skill that failed or was denied. On the
