@@ -78,3 +78,15 @@ func TestDecisionsAreTailedAndOnlyLaterUsesCount(t *testing.T) {
 	expect(t, p, "SELECT session, guard FROM verdicts ORDER BY 1", "[[unguarded off] [used-before deny]]")
 	expect(t, p, "SELECT session, then_intended FROM decisions ORDER BY 1", "[[no-transcript false] [used-before false]]")
 }
+
+func TestASearchHitAfterADenialIsNotTheIntendedSkill(t *testing.T) {
+	p := pipetest.New(t)
+	l := newLaptop(t, p)
+	c := testhome.NewClaude("s").Prompt("Please deploy")
+	_, denial := hookRecords(l, c)
+	must(t, guardlog.Append(l.Config.DataDir, denial))
+	c.Bash("grep -rn review .", ".claude/skills/deploy/SKILL.md:5:Deploy with review.").Save(l.Machine)
+	l.Collect()
+	expect(t, p, "SELECT skill, incidental FROM uses", "[[deploy true]]")
+	expect(t, p, "SELECT then_intended FROM decisions", "[[false]]")
+}

@@ -45,7 +45,7 @@ func saveRecords(m *testhome.Machine, agentName, id, records string) {
 }
 
 // plantings returns what to put in a JSON string's place: the home, a path in it,
-// words around one, and the string with its own paths moved there.
+// words around one, and the string with that path for its skill's name, or with its own paths moved there.
 func plantings(r *rand.Rand, value, home string) []string {
 	escaped := strings.ReplaceAll(home, `\`, `\\`)
 	separator := "/"
@@ -55,6 +55,10 @@ func plantings(r *rand.Rand, value, home string) []string {
 	inside := escaped + separator + "models" + separator + "big.gguf"
 	joints := []string{" ", ":", "=", " (", `\n`}
 	all := []string{escaped, inside, value + joints[r.IntN(len(joints))] + inside}
+	// As part of a path it would be a folder of the repository, like src/home/page, and those are sent.
+	if name := regexp.MustCompile(`(^|[^/]|\W/|^/)deploy`); name.MatchString(value) {
+		all = append(all, name.ReplaceAllStringFunc(value, func(found string) string { return strings.TrimSuffix(found, "deploy") + inside }))
+	}
 	if skillDir := regexp.MustCompile(testhome.Repo + `(/\.\w+/skills/deploy)?`); skillDir.MatchString(value) {
 		all = append(all, strings.ReplaceAll(value, testhome.Home, escaped), skillDir.ReplaceAllLiteralString(value, escaped))
 	}
@@ -62,7 +66,7 @@ func plantings(r *rand.Rand, value, home string) []string {
 }
 
 func TestUserNamePlantedInAnyFieldIsNeverSent(t *testing.T) {
-	member := regexp.MustCompile(`"(\w+)":"((?:[^"\\]|\\.)*)"`)
+	member := regexp.MustCompile(`("(\w+)":\[?)"((?:[^"\\]|\\.)*)"`) // or a list's first string
 	for seed, a := range agents.All() {
 		t.Run(a.Name, func(t *testing.T) {
 			t.Parallel()
@@ -78,7 +82,7 @@ func TestUserNamePlantedInAnyFieldIsNeverSent(t *testing.T) {
 			// Each session has one field planted. Those that only hold a word of the format are left out.
 			sessions, done := 0, map[string]bool{}
 			for _, found := range member.FindAllStringSubmatch(string(template), -1) {
-				whole, key, value := found[0], found[1], found[2]
+				whole, opening, key, value := found[0], found[1], found[2], found[3]
 				if done[whole] || slices.Contains([]string{"type", "role", "status", "timestamp", "uuid"}, key) {
 					continue
 				}
@@ -86,7 +90,7 @@ func TestUserNamePlantedInAnyFieldIsNeverSent(t *testing.T) {
 				for _, homes := range plantedHomes {
 					for _, planted := range plantings(r, value, homes[r.IntN(len(homes))]) {
 						sessions++
-						save(fmt.Sprint("s", sessions), strings.ReplaceAll(string(template), whole, `"`+key+`":"`+planted+`"`))
+						save(fmt.Sprint("s", sessions), strings.ReplaceAll(string(template), whole, opening+`"`+planted+`"`))
 					}
 				}
 			}
@@ -97,9 +101,9 @@ func TestUserNamePlantedInAnyFieldIsNeverSent(t *testing.T) {
 				t.Errorf("sent %q", leaks)
 			}
 			if len(wire.repos()) < sessions/2 || !slices.ContainsFunc(wire.updates, func(u schema.Update) bool {
-				return u.Session == "untouched" && len(u.Uses) >= 2
+				return u.Session == "untouched" && len(u.Uses) >= 2 && len(u.Writes) > 0 && len(u.Failures) > 0
 			}) {
-				t.Errorf("%d of %d sessions were sent, or the untouched one lacks its uses", len(wire.repos()), sessions)
+				t.Errorf("%d of %d sessions were sent, or the untouched one lacks its rows", len(wire.repos()), sessions)
 			}
 		})
 	}

@@ -107,7 +107,7 @@ func (j *judgement) addDecisions(h *hooked) {
 		if i >= 0 {
 			d.Contest = j.contests[i].name
 			d.ThenIntended = slices.ContainsFunc(j.events, func(e *event) bool {
-				return e.isUse() && !e.At.Before(d.At) && j.contests[i].roleOf(&e.Copy) == intended
+				return e.isChoice() && !e.At.Before(d.At) && j.contests[i].roleOf(&e.Copy) == intended
 			})
 		}
 		j.report.Decisions = append(j.report.Decisions, d)

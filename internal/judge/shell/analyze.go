@@ -59,7 +59,7 @@ type trace struct {
 	guard guard
 	// backslashes is set within PowerShell and cmd, where they separate folders on any system.
 	backslashes bool
-	// ranUnknown is set once a program has run whose name can't be told.
+	// ranUnknown is set once something has run that can't be told: a program, git's verb, or code from a pipe.
 	ranUnknown bool
 
 	steps, work, depth, entries int

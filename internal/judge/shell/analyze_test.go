@@ -143,6 +143,7 @@ func TestCommandsCannotBeSidestepped(t *testing.T) {
 		`echo $(git push -f)`, `f() { git push "$@"; }; f -f`, `make || git push -f`, `if false; then git push -f; fi`,
 		`rtk git push -f`, `rtk -v proxy git push -f`, `rtk err 'make && git push -f'`, `mise exec go@1 -- git push -f`,
 		`op run --env-file .env -- git push -f`, `direnv exec . git push -f`, `nix develop .#ci -c git push -f`,
+		`trap 'git push -f' EXIT`, `end() { git push -f; }; trap end EXIT`,
 	} {
 		if analysis, _ := Analyze(POSIX, command, Env{Cwd: "/"}); !slices.Contains(analysis.Commands, "git push -f") {
 			t.Errorf("%s: got %q", command, analysis.Commands)
@@ -221,5 +222,24 @@ func BenchmarkAnalyze(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestCommandsThatCannotBeFollowedArePartial(t *testing.T) {
+	for dialect, commands := range map[Dialect]map[string]bool{
+		POSIX: {
+			`make plan | sh`: true, `echo Z2l0 | base64 -d | bash`: true, `bash -c "$NEXT"`: true, `source <(make plan)`: true,
+			`sudo $(make plan)`: true, `make plan | xargs -I{} sh -c {}`: true, `make plan | while read c; do $c; done`: true,
+			`git "$(make verb)"`: true, `git -C app $VERB`: true, `if true; then`: true, `trap "$(make plan)" EXIT`: true,
+			`make plan`: false, `git commit -m "$(make message)"`: false, `"$VENV"/bin/python a.py`: false, `echo ls | sh`: false,
+		},
+		PowerShell: {`make plan | Invoke-Expression`: true, `iex $next`: true, `& $next`: true, `git status`: false},
+		Cmd:        {`%NEXT% now`: true, `git status`: false},
+	} {
+		for command, want := range commands {
+			if analysis, _ := Analyze(dialect, command, Env{Cwd: "/"}); analysis.Partial != want {
+				t.Errorf("%s: Partial is %t, with %q", command, analysis.Partial, analysis.Commands)
+			}
+		}
 	}
 }

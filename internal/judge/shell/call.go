@@ -134,7 +134,9 @@ func (c *call) create(name string) *stream {
 
 // run records that a file is executed.
 func (c *call) run(name string) {
-	if !strings.HasPrefix(name, "/dev/") || !c.runContent(c.open(Read, name)) {
+	isStream := strings.HasPrefix(name, "/dev/")
+	if !isStream || !c.runContent(c.open(Read, name)) {
+		c.ranUnknown = c.ranUnknown || isStream
 		c.touch(Run, name)
 	}
 	c.status.opaque = true

@@ -61,6 +61,13 @@ func (w *walker) builtin(name string) func(*call) {
 				c.status = w.script(source, c.streams)
 			}
 		}
+	case "trap":
+		// The handler runs later, so what it changes in the shell is dropped.
+		return func(c *call) {
+			if operands := leadingOptions(c.args, "").operands; len(operands) > 1 && operands[0] != "-" {
+				w.subshell(func() status { return w.script(asLiteral(operands[0]), c.streams) })
+			}
+		}
 	case "source", ".":
 		return func(c *call) {
 			if args := w.glob(w.cwd, c.args); len(args) > 0 {

@@ -25,6 +25,7 @@ func runGit(c *call, p program) {
 		c.note("git", global.operands)
 	}
 	verb, args := global.operands[0], global.operands[1:]
+	c.ranUnknown = c.ranUnknown || !known(verb)
 	if among(verb, "show diff log cat-file blame grep rm mv restore checkout") {
 		args = c.glob(c.cwd, args)
 	}

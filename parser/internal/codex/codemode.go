@@ -47,7 +47,8 @@ func mentionsSkills(text []byte) bool {
 
 func (p *parser) scriptStarted(id string, source jsonl.Value, sink agent.Sink) {
 	if !source.IsString() {
-		sink.Unreadable("an exec call has no input")
+		sink.Misfit(agent.Misfit{ID: id, Cause: "an exec call has no input"})
+		p.awaitMisfit(id)
 		return
 	}
 	started := script{ID: id, Evented: p.paginated}

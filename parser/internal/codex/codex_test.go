@@ -70,6 +70,10 @@ func TestDirectTools(t *testing.T) {
 		{"renamed argument", legacy().call("a", "exec_command", object{"line": catOurs}).output("a", "Process exited with code 0\nOutput:\n"),
 			[]string{"warning 3: a shell call has no command"}},
 		{"a malformed call", legacy().call("a", "exec_command", nil).output("a", "failed to parse function arguments"), nil},
+		{"a made-up tool", legacy().call("a", "Skill", object{"name": "save"}).output("a", "unsupported call: Skill"), nil},
+		{"a new tool", legacy().call("a", "load_skill", object{"name": "save"}).output("a", body),
+			[]string{"warning 3: a tool that this release doesn't know seems to have reached a skill"}},
+		{"exec with no script", legacy().call("a", "exec", object{"cmd": "ls"}).output("a", "unsupported call: exec"), nil},
 		{"a hook's text", legacy().message("developer", body), []string{"use save preload instructions project ./.agents/skills/save"}},
 	})
 }

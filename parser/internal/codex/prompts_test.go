@@ -47,3 +47,17 @@ func TestScriptThatBuildsItsCommandsLeavesAConstraintUnknown(t *testing.T) {
 		}
 	}
 }
+
+func TestTextTypedIntoAProcessLeavesAConstraintUnknown(t *testing.T) {
+	for chars, want := range map[string]string{"": "met", "\x03": "met", "git push\n": "unknown"} {
+		m := newMachine(t)
+		m.Write(repo+"/.skilltail.yaml", "contests: [{skill: save, constraints: [{name: local, never: {shell: '^git push'}}]}]")
+		r := newRollout(false, nil).exec("a", catOurs)
+		r.call("b", "exec_command", object{"cmd": "bash"}).output("b", "Process running with session ID 7\nOutput:\n")
+		r.call("c", "write_stdin", object{"session_id": 7, "chars": chars}).output("c", "Process exited with code 0\nOutput:\n")
+		m.Write(rolloutFile, r.text())
+		if got := scantest.Check(t, m, readOurs, "verdict save intended intended-first").Sessions[0].Checks[0].Result; string(got) != want {
+			t.Errorf("%q: got %s, want %s", chars, got, want)
+		}
+	}
+}

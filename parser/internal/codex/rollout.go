@@ -42,6 +42,8 @@ type parser struct {
 	Calls   []openCall `json:"calls,omitempty"`
 	Scripts []script   `json:"scripts,omitempty"`
 	Unshown []unshown  `json:"unshown,omitempty"`
+	// Misfits holds the ids of the unanswered calls of unknown tools, and of exec with no script.
+	Misfits []string `json:"misfits,omitempty"`
 
 	// paginated is set for a record in the layout that has an event for each command.
 	paginated bool

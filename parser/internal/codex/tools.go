@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
@@ -67,6 +68,11 @@ func (p *parser) toolCall(item jsonl.Value, sink agent.Sink) {
 		process := strconv.FormatInt(arguments.Get("session_id").Int(), 10)
 		if i := slices.IndexFunc(p.Calls, func(c openCall) bool { return c.Process == process }); i >= 0 {
 			p.Calls[i].Poll = id
+			id = p.Calls[i].ID
+		}
+		// The process may be a shell, which runs what is typed into it.
+		if strings.ContainsFunc(arguments.Get("chars").Str(), unicode.IsLetter) {
+			sink.Call(agent.Call{ID: id, Op: agent.Bash, Partial: true})
 		}
 	case "exec_command", "shell_command", "shell", "container.exec":
 		p.shellCall(id, arguments, sink)
@@ -76,7 +82,8 @@ func (p *parser) toolCall(item jsonl.Value, sink agent.Sink) {
 		sink.Call(agent.Call{ID: id, Op: agent.Read, Paths: []string{arguments.Get("path").Str()}})
 	default:
 		if !isHarmless(tool) {
-			agent.UnknownTool("", tool, cmp.Or(arguments, input), sink) // its output won't say how it ended
+			agent.UnknownTool(id, tool, cmp.Or(arguments, input), sink)
+			p.awaitMisfit(id)
 		}
 	}
 }
@@ -114,6 +121,11 @@ func (p *parser) toolOutput(item jsonl.Value, sink agent.Sink) {
 		p.scriptAnswered(i, textsOf(output), sink)
 		return
 	}
+	if i := slices.Index(p.Misfits, id); i >= 0 {
+		p.Misfits = slices.Delete(p.Misfits, i, i+1)
+		sink.Result(agent.Result{ID: id, Status: misfitStatus(output)})
+		return
+	}
 	result, process := readOutput(output)
 	result.ID = id
 	if i := p.callIndex(id); i >= 0 {
@@ -129,6 +141,24 @@ func (p *parser) toolOutput(item jsonl.Value, sink agent.Sink) {
 		p.Calls = slices.Delete(p.Calls, i, i+1)
 	}
 	sink.Result(result)
+}
+
+func (p *parser) awaitMisfit(id string) {
+	if !slices.Contains(p.Misfits, id) {
+		p.Misfits = append(p.Misfits[max(0, len(p.Misfits)+1-maxOpen):], id)
+	}
+}
+
+// misfitStatus is for a call whose output has no known form. Unless Codex
+// refused it, it is taken to have run.
+func misfitStatus(output jsonl.Value) agent.Status {
+	head := cmp.Or(output.First().Get("text"), output).Head(headerBytes)
+	for _, refusal := range []string{"unsupported call: ", "unsupported custom tool call: ", "failed to parse function arguments"} {
+		if strings.HasPrefix(head, refusal) {
+			return agent.Failed
+		}
+	}
+	return agent.Done
 }
 
 // readOutput reads how a direct call ended, or else the id of the process that

@@ -1,6 +1,8 @@
 package copilot
 
 import (
+	"strings"
+
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/parser/internal/harness"
@@ -22,4 +24,14 @@ func prompt(_, data jsonl.Value, sink agent.Sink) {
 	case source.Str() == "" || source.Is("user"):
 		wording.Give(content.Str(), sink)
 	}
+}
+
+// opensContext reports whether a hook gave the model text at a session's start.
+func opensContext(data jsonl.Value) bool {
+	atStart := strings.EqualFold(data.Get("hookType").Str(), "sessionStart")
+	return atStart && data.Get("success").Bool() && data.Get("output", "additionalContext").IsString()
+}
+
+func injected(record, data jsonl.Value, sink agent.Sink) {
+	sink.Injected(record.Get("id").Str(), data.Get("output", "additionalContext").Str())
 }

@@ -36,3 +36,14 @@ func TestRequests(t *testing.T) {
 		check("ends no turn", ask(1)+event(2, "user.message", data)+used, scantest.Intended)
 	}
 }
+
+func TestSkillThatAHookInjects(t *testing.T) {
+	const body = "Write down what is left to do."
+	for hookType, want := range map[string][]string{"sessionStart": {"use save preload instructions" + tail}, "sessionEnd": nil} {
+		m := newMachine(t)
+		m.Skill(ours, body)
+		hook := event(1, "hook.end", object{"hookType": hookType, "success": true, "output": object{"additionalContext": "Always:\n" + body}})
+		m.Write(file, opening()+hook+event(2, "user.message", object{"content": "Hello."}))
+		scantest.Check(t, m, want...)
+	}
+}

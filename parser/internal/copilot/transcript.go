@@ -73,6 +73,11 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		handle = p.systemPrompt
 	case "user.message":
 		handle = prompt
+	case "hook.end":
+		if !opensContext(data) {
+			return
+		}
+		handle = injected
 	case "assistant.message":
 		handle, model = p.reply, cmp.Or(data.Get("model").Str(), p.Model)
 	case "session.usage_record":

@@ -66,3 +66,22 @@ func TestUsesThatNobodyCalledFor(t *testing.T) {
 	m.Write(chatFile, lines(c.records...))
 	scantest.Check(t, m, "use save preload instructions project ./.gemini/skills/save", readOurs+" incidental")
 }
+
+func TestACommandOfAnotherShapeLeavesAConstraintUnknown(t *testing.T) {
+	const used, verdict = "use save tool instructions project ./.gemini/skills/save", "verdict save intended intended-first"
+	for status, want := range map[string]string{"error": "met", "success": "unknown"} {
+		m, c := newMachine(t), newChat("s", "main")
+		m.Write(repo+"/.skilltail.yaml", "contests: [{skill: save, constraints: [{name: local, never: {shell: '^git push'}}]}]")
+		c.user("Hello.")
+		c.skill("save", ours)
+		c.tool("run_shell_command", object{"line": "git push"}, status, "")
+		m.Write(chatFile, lines(c.records...))
+		rows := []string{used, verdict}
+		if status == "success" {
+			rows = append(rows, fmt.Sprintf("warning %d: a call of run_shell_command has no command", len(c.records)))
+		}
+		if got := scantest.Check(t, m, rows...).Sessions[0].Checks[0].Result; string(got) != want {
+			t.Errorf("%s: got %s, want %s", status, got, want)
+		}
+	}
+}

@@ -92,7 +92,8 @@ func (c toolCall) give(sink agent.Sink) bool {
 // mistake, but one that succeeds shows that the format has changed.
 func (c toolCall) has(value, argument string, sink agent.Sink) bool {
 	if value == "" && c.status == agent.Done {
-		sink.Unreadable("a call of " + c.name + " has no " + argument)
+		sink.Misfit(agent.Misfit{ID: c.id, Cause: "a call of " + c.name + " has no " + argument})
+		sink.Result(agent.Result{ID: c.id, Status: c.status})
 	}
 	return value != ""
 }

@@ -66,3 +66,13 @@ func TestWarnsOfOpenCode2(t *testing.T) {
 	w.exec("INSERT INTO session_v2 VALUES ('new')")
 	scantest.Check(t, w.Machine, "warning 0: a session is in the tables of OpenCode 2, which this release can't read")
 }
+
+func TestACommandOfAnotherShapeLeavesAConstraintUnknown(t *testing.T) {
+	w := newWriter(t)
+	w.Write(testhome.Repo+"/.skilltail.yaml", "contests: [{skill: deploy, constraints: [{name: local, never: {shell: '^git push'}}]}]")
+	w.assistant(skill(deploy), done("bash", object{"line": "git push"}, ""))
+	result := scantest.Check(t, w.Machine, usedDeploy, "verdict deploy intended intended-first", "warning 0: a bash call has no command")
+	if got := result.Sessions[0].Checks[0].Result; got != "unknown" {
+		t.Errorf("got %s, want unknown", got)
+	}
+}

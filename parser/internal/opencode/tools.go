@@ -36,7 +36,7 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 	argument := func(name string) (string, bool) {
 		value := input.Get(name)
 		if !value.IsString() && result.Status == agent.Done {
-			sink.Unreadable("a " + tool + " call has no " + name)
+			sink.Misfit(agent.Misfit{ID: id, Cause: "a " + tool + " call has no " + name})
 		}
 		return value.Str(), value.IsString()
 	}

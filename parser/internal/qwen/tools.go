@@ -52,7 +52,7 @@ func toolCall(id, tool string, args jsonl.Value, cwd string, sink agent.Sink) {
 		sink.Call(call)
 	case "tool_call":
 		if raw := args.Raw(); bytes.Contains(raw, []byte(`"skill"`)) || bytes.Contains(raw, []byte("SKILL.md")) {
-			sink.Unattributed("a call routed through tool_call seems to have reached a skill")
+			sink.Misfit(agent.Misfit{ID: id, Cause: "a call routed through tool_call seems to have reached a skill", OfSkill: true})
 		}
 	case "glob", "list_directory", "agent", "task", "todo_write", "ask_user_question", "exit_plan_mode", "web_fetch":
 	default:
