@@ -91,12 +91,13 @@ func randomSteps(r *rand.Rand, c *testhome.Claude) string {
 func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 	testenv.Slow(t, "restarts the collector over 150 times")
 	p := pipetest.New(t)
+	upsets := map[string]int{}
 	for seed := range uint64(12) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		l := newLaptop(t, p)
 		installReviewers(l.Machine)
 		l.Write(repoPolicy, contest)
-		places := newPlaces(t, seed, p, l)
+		places := newPlaces(t, seed, p, l, upsets)
 		forks := newForks(t, seed, p, l)
 		parent := testhome.NewClaude("parent")
 		history := randomSteps(r, parent)
@@ -130,6 +131,9 @@ func TestCuttingAtAnyBytesWithRestartsGivesTheSameRows(t *testing.T) {
 		places.restore()
 		forks.finish()
 		l.AwaitScan()
+	}
+	if len(upsets) != 6 {
+		t.Errorf("the seeds don't move, remove and switch both a repository and a worktree, only %v", upsets)
 	}
 	expect(t, p, "SELECT count() FROM sessions WHERE id IN ('parent', 'fork')", "[[24]]")
 	expect(t, p, "SELECT DISTINCT outcome FROM requests ORDER BY outcome", "[[both] [intended] [neither] [substituted]]")

@@ -15,10 +15,13 @@ import (
 )
 
 const (
-	billing    = testhome.Home + "/work/billing"
-	worktree   = testhome.Repo + "/.claude/worktrees/feature"
-	userPolicy = testhome.Home + "/.skilltail.yaml"
-	strict     = `contests:
+	billing  = testhome.Home + "/work/billing"
+	worktree = testhome.Repo + "/.claude/worktrees/feature"
+	// worktreeRecord is what the main repository keeps of the worktree.
+	worktreeRecord  = testhome.Repo + "/.git/worktrees/feature"
+	rivalInCheckout = "/.claude/skills/checkpoint-2"
+	userPolicy      = testhome.Home + "/.skilltail.yaml"
+	strict          = `contests:
   - skill: checkpoint
     rivals: 'checkpoint-*'
     constraints: [{name: no-commit, never: {shell: '^git commit'}}]
@@ -28,8 +31,8 @@ const (
 // furnish makes root a checkout with a contest and its two skills.
 func furnish(l *pipetest.Laptop, root string) {
 	if root == worktree {
-		l.Write(root+"/.git", "gitdir: "+testhome.Repo+"/.git/worktrees/feature\n")
-		l.Write(testhome.Repo+"/.git/worktrees/feature/commondir", "../..\n")
+		l.Write(root+"/.git", "gitdir: "+worktreeRecord+"\n")
+		l.Write(worktreeRecord+"/commondir", "../..\n")
 	} else {
 		l.Write(root+"/.git/config", "[remote \"origin\"]\nurl = git@example.com:acme/"+path.Base(root)+".git\n")
 	}
@@ -61,12 +64,21 @@ type places struct {
 	sessions []*testhome.Claude
 	// sawPolicy holds the sessions that were ever read beside their policy.
 	sawPolicy map[string]bool
+	// upsets counts, over all seeds, what befell a checkout that had a judged session.
+	upsets map[string]int
 }
 
-func newPlaces(t *testing.T, seed uint64, p *pipetest.Pipeline, l *pipetest.Laptop) *places {
-	furnish(l, billing)
-	furnish(l, worktree)
-	return &places{t: t, r: rand.New(rand.NewPCG(seed, 2)), p: p, l: l, sawPolicy: map[string]bool{}}
+func newPlaces(t *testing.T, seed uint64, p *pipetest.Pipeline, l *pipetest.Laptop, upsets map[string]int) *places {
+	s := &places{t: t, r: rand.New(rand.NewPCG(seed, 2)), p: p, l: l, sawPolicy: map[string]bool{}, upsets: upsets}
+	for _, root := range []string{billing, worktree} {
+		furnish(l, root)
+		c := substitution(root, fmt.Sprint("place", len(s.sessions)))
+		c.Save(l.Machine)
+		s.sessions = append(s.sessions, c)
+		s.sawPolicy[c.ID] = true
+	}
+	l.Collect()
+	return s
 }
 
 func (s *places) has(file string) bool {
@@ -76,20 +88,53 @@ func (s *places) has(file string) bool {
 
 // toggle takes a file or a folder from the disk, or puts it back.
 func (s *places) toggle(file string) {
-	if i := slices.Index(s.away, file); i >= 0 && s.has(file+"-away") {
+	aside := strings.Replace(file, "/.claude/skills/", "/", 1) + "-away" // not where it would still be a skill
+	if i := slices.Index(s.away, file); i >= 0 && s.has(aside) {
 		s.away = slices.Delete(s.away, i, i+1)
-		must(s.t, os.Rename(s.l.Local(file+"-away"), s.l.Local(file)))
+		must(s.t, os.Rename(s.l.Local(aside), s.l.Local(file)))
 	} else if s.has(file) {
 		s.away = append(s.away, file)
-		must(s.t, os.Rename(s.l.Local(file), s.l.Local(file+"-away")))
+		must(s.t, os.Rename(s.l.Local(file), s.l.Local(aside)))
+	}
+}
+
+// switchBranch goes to a branch with no policy and no rival, or back.
+func (s *places) switchBranch(root string) {
+	head := root + "/.git/HEAD"
+	if root == worktree {
+		head = worktreeRecord + "/HEAD"
+	}
+	branch := "main"
+	if s.has(root + rivalInCheckout) {
+		branch = "old"
+	}
+	s.l.Write(head, "ref: refs/heads/"+branch+"\n")
+	s.toggle(root + rivalInCheckout)
+	if s.has(root+"/.skilltail.yaml") == (branch == "old") {
+		s.toggle(root + "/.skilltail.yaml")
+	}
+}
+
+// remove deletes a checkout, as git does a worktree.
+func (s *places) remove(root string) {
+	s.l.Remove(root)
+	if root == worktree {
+		s.l.Remove(worktreeRecord)
+	}
+	s.away = slices.DeleteFunc(s.away, func(file string) bool { return strings.HasPrefix(file, root+"/") })
+}
+
+func (s *places) note(upset, root string) {
+	if slices.ContainsFunc(s.sessions, func(c *testhome.Claude) bool { return c.Cwd == root && s.sawPolicy[c.ID] }) {
+		s.upsets[upset+" "+path.Base(root)]++
 	}
 }
 
 // step changes one thing. The collector must run before the next.
 func (s *places) step() {
 	root := []string{billing, worktree}[s.r.IntN(2)]
-	switch kind := s.r.IntN(8); {
-	case kind < 3 && s.has(root):
+	switch kind := s.r.IntN(12); {
+	case kind < 4 && s.has(root+rivalInCheckout):
 		id := fmt.Sprint("place", len(s.sessions))
 		c := substitution(root, id)
 		if s.r.IntN(3) == 0 {
@@ -97,13 +142,22 @@ func (s *places) step() {
 		}
 		c.Save(s.l.Machine)
 		s.sessions = append(s.sessions, c)
-	case kind == 3:
-		s.toggle(root)
 	case kind == 4:
+		if s.has(root) {
+			s.note("move", root)
+		}
+		s.toggle(root)
+	case kind == 5 && s.has(root):
+		s.note("remove", root)
+		s.remove(root)
+	case kind == 6 && s.has(root):
+		s.note("switch", root)
+		s.switchBranch(root)
+	case kind == 7:
 		s.toggle(root + "/.skilltail.yaml")
-	case kind == 5:
+	case kind == 8:
 		s.toggle(repoPolicy)
-	case kind == 6:
+	case kind == 9:
 		s.l.Append(userPolicy, "# An edit has every transcript read again.\n")
 	case len(s.sessions) > 0:
 		s.sessions[s.r.IntN(len(s.sessions))].Bash("git commit -m y", "").Reply("Again.").Save(s.l.Machine)
@@ -127,6 +181,11 @@ func (s *places) restore() {
 	}
 	for _, file := range slices.Clone(s.away) { // those that lay in a folder that was away
 		s.toggle(file)
+	}
+	for _, root := range []string{billing, worktree} {
+		if !s.has(root) {
+			furnish(s.l, root)
+		}
 	}
 	scanned, err := pipetest.Scanned(s.t.Context(), pipetest.Collected{Host: s.l.Host(), DataDir: s.l.Config.DataDir})
 	must(s.t, err)
