@@ -43,8 +43,9 @@ func firstWord(own string) string {
 
 // commands returns the first words of each clause that tells the agent to do something.
 func commands(own string) (found []phrase) {
-	var clause []string
+	gathered := make([]string, 0, 4*commandWords)
 	end := func() {
+		clause := gathered
 		for len(clause) > 0 && (slices.Contains(courtesies, clause[0]) || slices.Contains(followUps, clause[0])) {
 			clause = clause[1:]
 		}
@@ -54,7 +55,7 @@ func commands(own string) (found []phrase) {
 				found = append(found, start)
 			}
 		}
-		clause = nil
+		gathered = gathered[:0]
 	}
 	for line := range strings.Lines(strings.ToLower(own)) {
 		for token := range strings.FieldsSeq(line) {
@@ -62,9 +63,10 @@ func commands(own string) (found []phrase) {
 				end()
 			}
 			if word := strings.TrimFunc(token, unicode.IsPunct); word != "" {
-				clause = append(clause, word)
+				gathered = append(gathered, word)
 			}
-			if strings.ContainsAny(token[len(token)-1:], ".,;:!?") {
+			switch token[len(token)-1] {
+			case '.', ',', ';', ':', '!', '?':
 				end()
 			}
 		}
@@ -95,26 +97,41 @@ func (p *Profile) isCommandedBy(clause phrase) bool {
 	return startsWithName(clause) || slices.Contains(lightVerbs, clause[0].Text) && startsWithName(clause[1:])
 }
 
+// orderWords is how many of a clause's words say what it orders.
+const orderWords = 4
+
+// opening is the start of a clause that tells the agent to do something.
+type opening struct {
+	// words are distinct, and start with the verb.
+	words phrase
+	// isVague is set for a verb that could start any job.
+	isVague bool
+}
+
+func openingOf(clause phrase) opening {
+	verb := clause[0].Text
+	return opening{
+		words:   distinct(clause[:min(len(clause), orderWords)]),
+		isVague: slices.Contains(lightVerbs, verb) || slices.Contains(mendingVerbs, verb),
+	}
+}
+
 // isOrderedBy reports whether a clause tells the agent to do the skill's job. Its
 // verb fits, and it goes on with half of the skill's name, or with nothing that is foreign to the skill.
-func (p *Profile) isOrderedBy(clause phrase) bool {
-	const leading = 4
-	clause = distinct(clause[:min(len(clause), leading)])
-	verb := clause[0]
-	isVague := slices.Contains(lightVerbs, verb.Text) || slices.Contains(mendingVerbs, verb.Text)
-	if !isVague && !p.summarises(verb.Term) {
+func (p *Profile) isOrderedBy(clause opening) bool {
+	if !clause.isVague && !p.summarises(clause.words[0].Term) {
 		return false
 	}
 	named, claimed := 0, 0
-	for i, word := range clause {
-		if slices.Contains(p.name, word.Term) && (i > 0 || !isVague) {
+	for i, word := range clause.words {
+		if slices.Contains(p.name, word.Term) && (i > 0 || !clause.isVague) {
 			named++
 		}
 		if p.claims(word.Term) || i == 0 {
 			claimed++
 		}
 	}
-	return named > 0 && 2*named >= len(p.name) || claimed >= leading-1 && claimed == len(clause)
+	return named > 0 && 2*named >= len(p.name) || claimed >= orderWords-1 && claimed == len(clause.words)
 }
 
 // shareOfCommand returns how much of a clause's start the skill claims, if the

@@ -2,6 +2,7 @@ package intent
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/skilltail/skilltail/internal/judge/words"
@@ -80,9 +81,15 @@ type query struct {
 	// terms are distinct, and order has each word's position among them.
 	terms []queryTerm
 	order []int
+	// termBits has the bit of each term, which rules out most others at once.
+	termBits uint64
+	// pairs holds the neighbouring words that some skill may have side by side.
+	pairs []queryPair
 	// clauses holds the first words of each clause that could be a command.
 	clauses        []phrase
+	openings       []opening
 	weight, rarity float64
+	hasFragments   bool
 	// common is the evidence that is the same for every skill.
 	common evidence
 }
@@ -93,11 +100,23 @@ type queryTerm struct {
 	weight, rarity float64
 }
 
+type queryPair struct {
+	// first and second are positions among the query's terms.
+	first, second int
+	likely        skillSet
+}
+
 // newQuery needs the library to be locked.
 func (l *Library) newQuery(own string) *query {
 	q := &query{library: l, clauses: commands(own)}
+	for _, clause := range q.clauses {
+		q.openings = append(q.openings, openingOf(clause))
+	}
+	found := words.Split(own)
+	q.terms = make([]queryTerm, 0, min(len(found), maxTerms))
+	q.order = make([]int, 0, len(found))
 	var everyday float64
-	for _, word := range words.Split(own) {
+	for _, word := range found {
 		if i := q.index(word.Term); i >= 0 {
 			q.order = append(q.order, i)
 			continue
@@ -106,6 +125,7 @@ func (l *Library) newQuery(own string) *query {
 			break
 		}
 		q.order = append(q.order, len(q.terms))
+		q.termBits |= bitOf(word.Term)
 		known := l.lookUp(word.Term)
 		share := known.share(word)
 		q.terms = append(q.terms, queryTerm{word, known.holders, share * known.weight, share * known.rarity})
@@ -114,14 +134,27 @@ func (l *Library) newQuery(own string) *query {
 		everyday += known.everyday
 		if word.Fragment {
 			everyday += uncountedEveryday
+			q.hasFragments = true
 		}
 	}
+	q.findPairs()
 	q.common[baseline] = 1
 	q.common[promptLength] = math.Log1p(q.weight)
 	q.common[everydayWords] = everyday / float64(max(len(q.terms), 1))
 	q.common[followUp] = oneIf(slices.Contains(followUps, firstWord(own)))
 	q.common[question] = oneIf(slices.Contains(questions, firstWord(own)))
 	return q
+}
+
+func (q *query) findPairs() {
+	q.pairs = make([]queryPair, 0, len(q.order))
+	for i := 1; i < len(q.order); i++ {
+		first, second := q.order[i-1], q.order[i]
+		likely := *q.library.sieve.holders(pairOf(q.terms[first].Term, q.terms[second].Term))
+		if likely != 0 {
+			q.pairs = append(q.pairs, queryPair{first, second, likely})
+		}
+	}
 }
 
 // uncountedEveryday makes a fragment as everyday as a typical English word of a
@@ -138,7 +171,12 @@ func (t *termInLibrary) share(word words.Word) float64 {
 	return fragmentShare
 }
 
+func bitOf(term words.Term) uint64 { return 1 << (term % 64) }
+
 func (q *query) index(term words.Term) int {
+	if q.termBits&bitOf(term) == 0 {
+		return -1
+	}
 	for i := range q.terms {
 		if q.terms[i].Term == term {
 			return i
@@ -151,8 +189,10 @@ func (q *query) index(term words.Term) int {
 type overlap struct {
 	// held and claimed have a bit for each of the query's terms.
 	held, claimed uint64
-	// sums holds the signs that add up over terms, before they are scaled.
-	sums evidence
+	// places is where the skill has any of them, and leading where it has the first.
+	places, leading place
+	// These add up over terms, and are scaled into the signs of like names.
+	early, body, example, disclaimed, foreign, dwelling float64
 }
 
 // overlaps returns one for each skill of the library.
@@ -168,67 +208,83 @@ func (q *query) overlaps(all []overlap) []overlap {
 
 // add counts the query's i-th term, which the skill holds.
 func (o *overlap) add(i int, term *queryTerm, h holder) {
+	o.places |= h.places
 	switch {
 	case h.description > 0 || h.places&inName != 0:
 		o.claimed |= 1 << i
-		o.sums[claimedWords]++
-		o.sums[earlyWeight] += term.weight / (1 + float64(i)/6)
+		o.early += term.weight / (1 + float64(i)/6)
 	case h.places&inDisclaimer != 0:
-		o.sums[disclaimedWeight] += term.weight
+		o.disclaimed += term.weight
 		return
 	case h.body > 0:
-		o.sums[bodyWeight] += term.weight
+		o.body += term.weight
 	}
 	if h.places&inExample != 0 {
-		o.sums[exampleWeight] += term.weight
+		o.example += term.weight
 	}
-	if i == 0 && h.places&(inName|inSummary) != 0 {
-		o.sums[leadingWord] = 1
+	if i == 0 {
+		o.leading = h.places
 	}
 	o.held |= 1 << i
-	o.sums[foreignWeight] -= term.weight
-	o.sums[dwelling] += term.rarity * logOfOnePlus[min(int(h.description)+int(h.body), len(logOfOnePlus)-1)]
+	o.foreign -= term.weight
+	o.dwelling += term.rarity * logOfOnePlus[min(int(h.description)+int(h.body), maxMentions)]
 }
 
-var logOfOnePlus = func() (table [32]float64) {
+// maxMentions is how often a skill can mention a term before more says nothing.
+const maxMentions = 31
+
+var logOfOnePlus = func() (table [maxTerms + 1]float64) {
 	for n := range table {
 		table[n] = math.Log1p(float64(n))
 	}
 	return table
 }()
 
-// evidence needs the library to be locked.
-func (q *query) evidence(p *Profile, o *overlap) evidence {
-	e := q.common
+// weigh fills in the evidence for one skill. It needs the library to be locked.
+func (q *query) weigh(skill int, o *overlap, e *evidence) {
+	p := q.library.profiles[skill]
+	claims := bits.OnesCount64(o.claimed)
+	*e = q.common
 
 	// Sums grow with the prompt, so they count by their roots.
 	dilution := math.Sqrt(math.Sqrt(q.weight + 1))
-	e[claimedWords] = math.Log1p(o.sums[claimedWords])
-	e[earlyWeight] = o.sums[earlyWeight]
-	e[leadingWord] = o.sums[leadingWord]
-	e[bodyWeight] = math.Sqrt(o.sums[bodyWeight] / dilution)
-	e[dwelling] = o.sums[dwelling] / (q.rarity + 1)
-	e[exampleWeight] = o.sums[exampleWeight] / (q.weight + 0.5)
-	e[disclaimedWeight] = math.Sqrt(o.sums[disclaimedWeight])
-	e[foreignWeight] = math.Sqrt(max(q.weight+o.sums[foreignWeight], 0))
-	e[descriptionLength] = math.Log(float64(p.describedBy)+10) / 3
-	e[bodyLength] = math.Log1p(float64(p.bodyLength) / 100)
+	e[claimedWords] = logOfOnePlus[claims]
+	e[earlyWeight] = o.early
+	e[leadingWord] = oneIf(o.leading&(inName|inSummary) != 0)
+	e[bodyWeight] = math.Sqrt(o.body / dilution)
+	e[dwelling] = o.dwelling / (q.rarity + 1)
+	e[exampleWeight] = o.example / (q.weight + 0.5)
+	e[disclaimedWeight] = math.Sqrt(o.disclaimed)
+	e[foreignWeight] = math.Sqrt(max(q.weight+o.foreign, 0))
+	e[descriptionLength] = p.descriptionLength
+	e[bodyLength] = p.bodyLength
 
-	q.weighName(p, &e)
-	e[loneWord] = oneIf(o.sums[claimedWords] < 2 && e[nameShare] == 0)
+	e[missingName] = math.Sqrt(q.library.weightOfName(skill))
+	if o.places&inName != 0 {
+		q.weighName(p, e)
+	}
+	e[loneWord] = oneIf(claims < 2 && e[nameShare] == 0)
 	e[nameless] = oneIf(e[nameShare] == 0)
-	e[order] = oneIf(o.claimed != 0 && slices.ContainsFunc(q.clauses, p.isOrderedBy))
-	e[wordPairs] = math.Sqrt(q.pairWeight(p, o))
+	e[order] = oneIf(o.claimed != 0 && q.orders(skill))
+	e[wordPairs] = math.Sqrt(q.pairWeight(skill, o))
 	if o.claimed != 0 {
 		for _, phrase := range p.triggers {
 			e[trigger] = max(e[trigger], q.quotes(phrase))
 		}
 	}
-	if o.sums[exampleWeight] > 0 {
+	if o.example > 0 {
 		e[example] = q.closest(p.examples)
 	}
 	e[notExample] = max(q.closest(p.notExamples)-e[example], 0)
-	return e
+}
+
+// orders reports whether any clause tells the agent to do a skill's job.
+func (q *query) orders(skill int) bool {
+	l := q.library
+	return slices.ContainsFunc(q.openings, func(clause opening) bool {
+		mayFit := clause.isVague || l.sieve.holders(uint32(clause.words[0].Term)).mayHold(skill)
+		return mayFit && l.profiles[skill].isOrderedBy(clause)
+	})
 }
 
 func (q *query) weighName(p *Profile, e *evidence) {
@@ -254,13 +310,17 @@ func (q *query) weighName(p *Profile, e *evidence) {
 }
 
 // pairWeight counts each pair once, however often the prompt repeats it.
-func (q *query) pairWeight(p *Profile, o *overlap) (weight float64) {
+func (q *query) pairWeight(skill int, o *overlap) (weight float64) {
 	if o.held&(o.held-1) == 0 {
 		return 0 // fewer than two terms
 	}
 	var counted uint64
-	for i := 1; i < len(q.order); i++ {
-		first, second := q.order[i-1], q.order[i]
+	p := q.library.profiles[skill]
+	for _, pair := range q.pairs {
+		if !pair.likely.mayHold(skill) {
+			continue
+		}
+		first, second := pair.first, pair.second
 		both := uint64(1)<<first | 1<<second
 		if o.held&both == both && counted&both != both && p.hasPair(q.terms[first].Term, q.terms[second].Term) {
 			counted |= both

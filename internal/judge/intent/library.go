@@ -5,21 +5,24 @@ package intent
 
 import (
 	"math"
+	"math/bits"
 	"sync"
 
 	"github.com/skilltail/skilltail/internal/judge/words"
 )
 
 // Library is the skills that a model can choose between. It is safe for
-// concurrent use. Making one costs nothing: terms are looked up as prompts bring them.
+// concurrent use. Making one costs little: terms are looked up as prompts bring them.
 type Library struct {
 	profiles []*Profile
+	sieve    *sieve
 
-	mu      sync.Mutex
-	terms   map[words.Term]*termInLibrary
-	alike   map[int][]float64
-	lengths []float64
-	scratch []overlap
+	mu          sync.Mutex
+	terms       map[words.Term]*termInLibrary
+	alike       map[int][]float64
+	lengths     []float64
+	nameWeights []float64
+	scratch     []overlap
 }
 
 // maxKnownTerms bounds the memory of a library that lives for months.
@@ -27,7 +30,13 @@ const maxKnownTerms = 1 << 13
 
 // NewLibrary returns a library whose skills are known by their positions.
 func NewLibrary(profiles []*Profile) *Library {
-	return &Library{profiles: profiles, terms: map[words.Term]*termInLibrary{}, alike: map[int][]float64{}}
+	return &Library{
+		profiles:    profiles,
+		sieve:       newSieve(profiles),
+		terms:       map[words.Term]*termInLibrary{},
+		alike:       map[int][]float64{},
+		nameWeights: make([]float64, len(profiles)),
+	}
 }
 
 // termInLibrary is who holds a term, and how much it tells.
@@ -60,7 +69,12 @@ func (l *Library) lookUp(term words.Term) *termInLibrary {
 	}
 	known := new(termInLibrary)
 	claimed, inBodies := 0, 0
+	likely := *l.sieve.holders(uint32(term))
+	known.holders = make([]holder, 0, bits.OnesCount64(uint64(likely)))
 	for skill, profile := range l.profiles {
+		if !likely.mayHold(skill) {
+			continue
+		}
 		u, ok := profile.find(term)
 		if !ok {
 			continue
@@ -85,6 +99,16 @@ func (l *Library) lookUp(term words.Term) *termInLibrary {
 	}
 	l.terms[term] = known
 	return known
+}
+
+// weightOfName needs the library to be locked.
+func (l *Library) weightOfName(skill int) float64 {
+	if l.nameWeights[skill] == 0 {
+		for _, term := range l.profiles[skill].name {
+			l.nameWeights[skill] += l.lookUp(term).weight
+		}
+	}
+	return l.nameWeights[skill]
 }
 
 // surprise falls from about 1, for a term that nothing holds, towards 0.

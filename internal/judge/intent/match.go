@@ -55,6 +55,8 @@ type Match struct {
 	// Named is set where the prompt calls for the asked skills by name, as in
 	// "use the review skill".
 	Named bool
+	// OwnWords is what [OwnWords] gives for the prompt. It must not be stored or sent.
+	OwnWords string
 
 	query *query
 }
@@ -62,21 +64,24 @@ type Match struct {
 // Match estimates which skills' jobs a prompt asks for.
 func (l *Library) Match(prompt string) Match {
 	own := OwnWords(prompt)
+	named := l.namedIn(prompt)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	m := Match{query: l.newQuery(own)}
+	m := Match{Fits: make([]Fit, 0, len(l.profiles)), OwnWords: own, query: l.newQuery(own)}
 	m.query.eachCandidate(func(skill int, e *evidence) {
-		m.Fits = append(m.Fits, Fit{Skill: skill, Score: scoreOf(e), Outright: m.query.isOutright(l.profiles[skill], e)})
+		score := scoreOf(e)
+		if score >= -relatedWithin {
+			m.Fits = append(m.Fits, Fit{Skill: skill, Score: score, Outright: m.query.isOutright(l.profiles[skill], e)})
+		}
 	})
-	m.Named = m.preferNamed(l.namedIn(prompt))
-	slices.SortStableFunc(m.Fits, func(a, b Fit) int { return cmp.Compare(b.Score, a.Score) })
+	m.Named = m.preferNamed(named)
+	slices.SortFunc(m.Fits, func(a, b Fit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Skill-b.Skill) })
 	for i := range m.Fits {
 		m.Fits[i].Grade = gradeOf(m.Fits[i].Score, m.Fits[0].Score)
 		if len(m.query.terms) >= longPrompt {
 			m.Fits[i].Grade = m.Fits[i].StrictGrade()
 		}
 	}
-	m.Fits = slices.DeleteFunc(m.Fits, func(f Fit) bool { return f.Grade == Unrelated })
 	return m
 }
 
@@ -88,7 +93,7 @@ func (q *query) eachCandidate(visit func(skill int, e *evidence)) {
 	var e evidence
 	for skill := range l.scratch {
 		if l.scratch[skill].held != 0 {
-			e = q.evidence(l.profiles[skill], &l.scratch[skill])
+			q.weigh(skill, &l.scratch[skill], &e)
 			visit(skill, &e)
 		}
 	}
@@ -109,7 +114,7 @@ func scoreOf(e *evidence) float64 {
 
 // isOutright gives the benefit of the doubt to Chinese, Japanese and Korean, whose commands are not parsed.
 func (q *query) isOutright(p *Profile, e *evidence) bool {
-	if slices.ContainsFunc(q.terms, func(term queryTerm) bool { return term.Fragment }) {
+	if q.hasFragments {
 		return true
 	}
 	return e[order] > 0 || e[example] >= decisiveLikeness || e[trigger] > 0 && slices.ContainsFunc(p.triggers, q.repeats)
@@ -146,12 +151,15 @@ func (m *Match) preferNamed(named []int) bool {
 // namedIn returns the skills that a prompt calls for as /name, $name, or "use
 // the name skill". One that it only speaks of, as in "fix the name skill", is not called for.
 func (l *Library) namedIn(prompt string) (named []int) {
-	for line := range typedLines(safetext.Cut(prompt, headBytes)) {
-		line = strings.ToLower(withoutProhibitions(line))
-		if !strings.ContainsAny(line, "/$") && !strings.Contains(line, "skill") {
+	head := safetext.Cut(prompt, headBytes)
+	if !mayCallByName(head) {
+		return nil
+	}
+	for line := range typedLines(head) {
+		if !mayCallByName(line) {
 			continue
 		}
-		fields := strings.Fields(line)
+		fields := strings.Fields(strings.ToLower(withoutProhibitions(line)))
 		for i, field := range fields {
 			name := strings.TrimFunc(field, func(r rune) bool { return r != '/' && r != '$' && !isNameEnd(r) })
 			isCommand := strings.HasPrefix(name, "/") || strings.HasPrefix(name, "$")
@@ -165,6 +173,10 @@ func (l *Library) namedIn(prompt string) (named []int) {
 	}
 	slices.Sort(named)
 	return slices.Compact(named)
+}
+
+func mayCallByName(text string) bool {
+	return strings.Contains(text, "/") || strings.Contains(text, "$") || strings.Contains(strings.ToLower(text), "skill")
 }
 
 func isNameEnd(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

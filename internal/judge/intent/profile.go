@@ -2,6 +2,10 @@ package intent
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -29,6 +33,17 @@ type Skill struct {
 	Examples, NotExamples []string
 }
 
+// Digest is equal only for skills that give the same profile.
+func (s Skill) Digest() string {
+	texts := slices.Concat([]string{s.Name, s.Description, safetext.Cut(s.Body, maxBodyBytes)}, s.Examples, s.NotExamples)
+	digest := sha256.New()
+	fmt.Fprintln(digest, len(s.Examples))
+	for _, text := range texts {
+		fmt.Fprintln(digest, len(text), text)
+	}
+	return string(digest.Sum(nil))
+}
+
 // Profile is a skill's text, made ready for matching. It doesn't change.
 type Profile struct {
 	// terms is sorted.
@@ -41,8 +56,8 @@ type Profile struct {
 	// triggers are the phrases that the skill quotes as asking for it.
 	triggers              []phrase
 	examples, notExamples []phrase
-	// describedBy and bodyLength count words.
-	describedBy, bodyLength int
+	// descriptionLength and bodyLength are the strengths of those signs.
+	descriptionLength, bodyLength float64
 }
 
 // usage is where a skill holds one term.
@@ -103,7 +118,8 @@ func NewProfile(skill Skill) *Profile {
 	for _, word := range bodyWords {
 		b.usage(word.Term).body++
 	}
-	b.bodyLength = len(bodyWords)
+	b.descriptionLength = math.Log(float64(b.describedBy)+10) / 3
+	b.bodyLength = math.Log1p(float64(len(bodyWords)) / 100)
 	b.addPairs(bodyWords)
 
 	b.addExamples(skill.Examples, skill.NotExamples)
@@ -128,6 +144,8 @@ func (p *Profile) WithExamples(examples, notExamples []string) *Profile {
 type profileBuilder struct {
 	*Profile
 	position map[words.Term]int
+	// describedBy counts the words of the description.
+	describedBy int
 }
 
 func (b *profileBuilder) usage(term words.Term) *usage {
@@ -193,7 +211,8 @@ func phrasesOf(prompts []string) (phrases []phrase) {
 	return phrases
 }
 
-func distinct(found []words.Word) (kept phrase) {
+func distinct(found []words.Word) phrase {
+	kept := make(phrase, 0, len(found))
 	for _, word := range found {
 		if kept.index(word.Term) < 0 {
 			kept = append(kept, word)
@@ -209,14 +228,34 @@ func (p phrase) index(term words.Term) int {
 func pairOf(first, second words.Term) uint32 { return uint32(first>>32) ^ uint32(second) }
 
 func (p *Profile) find(term words.Term) (usage, bool) {
-	i, ok := slices.BinarySearchFunc(p.terms, term, func(u usage, term words.Term) int { return cmp.Compare(u.term, term) })
-	if !ok {
+	i := expectedPosition(uint64(term), len(p.terms))
+	for i > 0 && p.terms[i-1].term >= term {
+		i--
+	}
+	for i < len(p.terms) && p.terms[i].term < term {
+		i++
+	}
+	if i == len(p.terms) || p.terms[i].term != term {
 		return usage{}, false
 	}
 	return p.terms[i], true
 }
 
 func (p *Profile) hasPair(first, second words.Term) bool {
-	_, ok := slices.BinarySearch(p.pairs, pairOf(first, second))
-	return ok
+	pair := pairOf(first, second)
+	i := expectedPosition(uint64(pair)<<32, len(p.pairs))
+	for i > 0 && p.pairs[i-1] >= pair {
+		i--
+	}
+	for i < len(p.pairs) && p.pairs[i] < pair {
+		i++
+	}
+	return i < len(p.pairs) && p.pairs[i] == pair
+}
+
+// expectedPosition is about where a hash stands in a sorted list of them, as hashes
+// are spread evenly. A walk from there touches far less memory than a binary search.
+func expectedPosition(hash uint64, length int) int {
+	position, _ := bits.Mul64(hash, uint64(length))
+	return int(position)
 }

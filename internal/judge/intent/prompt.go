@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/skilltail/skilltail/internal/base/safetext"
 )
@@ -25,6 +26,7 @@ const (
 // output, URLs, paths, and what the person says not to do.
 func OwnWords(prompt string) string {
 	var own strings.Builder
+	own.Grow(min(len(prompt), maxOwnBytes) + len(" \n"))
 	for line := range typedLines(prompt) {
 		line = withoutProhibitions(withoutInlineCode(safetext.Cut(line, maxOwnBytes)))
 		for token := range tokens(line) {
@@ -118,23 +120,67 @@ func beforePaste(line string) string {
 	if isIndented && !isListed || strings.ContainsAny(trimmed[len(trimmed)-1:], "{};") {
 		return ""
 	}
-	if outputLine().MatchString(trimmed[:min(len(trimmed), 80)]) {
+	if mayBeOutput(trimmed) && outputLine().MatchString(trimmed[:min(len(trimmed), 80)]) {
 		return ""
 	}
 	trimmed, _, _ = strings.Cut(trimmed, "❯")
 	return trimmed
 }
 
-func withoutProhibitions(line string) string {
-	lower := strings.ToLower(line)
-	holds := func(part string) bool { return strings.Contains(lower, part) }
-	if !slices.ContainsFunc([]string{"don", "do not", "never", "no need", "without", "不", "无需"}, holds) {
-		return line // the pattern costs far more than this look
+// outputWords are the plain words with which outputLine can start.
+var outputWords = []string{"npm", "at", "File", "Traceback", "goroutine", "diff"}
+
+// mayBeOutput goes by a line's first word, and is true of all that outputLine
+// matches. The pattern costs far more than this look.
+func mayBeOutput(line string) bool {
+	word, rest, _ := strings.Cut(line, " ")
+	first, size := utf8.DecodeRuneInString(word)
+	second, _ := utf8.DecodeRuneInString(word[size:])
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, " "))
+	switch {
+	case strings.ContainsRune(">$❯➜│┃|⎿⏺●✓✔✗✘×{}+/", first), strings.ContainsAny(word, "=:@["):
+		return true
+	case unicode.IsUpper(first) && (unicode.IsUpper(second) || unicode.IsDigit(next)):
+		return true // a log's level, or its month
+	case unicode.IsDigit(second), strings.HasPrefix(word, "---"):
+		return true
 	}
-	return prohibition().ReplaceAllString(line, ",")
+	return slices.Contains(outputWords, word)
+}
+
+// withoutProhibitions puts only the likely clauses to the pattern, which is slow.
+func withoutProhibitions(line string) string {
+	if !mayProhibit(line) {
+		return line
+	}
+	var kept strings.Builder
+	for line != "" {
+		// A prohibition may start with one of these marks, but never runs over one.
+		clause := line
+		if end := strings.IndexAny(line[1:], ".,;:!"); end >= 0 {
+			clause = line[:1+end]
+		}
+		line = line[len(clause):]
+		if mayProhibit(clause) {
+			clause = prohibition().ReplaceAllString(clause, ",")
+		}
+		kept.WriteString(clause)
+	}
+	return kept.String()
+}
+
+// prohibitingWords has a part of anything that prohibition matches.
+var prohibitingWords = []string{"don't", "don’t", "dont", "do not", "never", "no need", "without", "不", "无需"}
+
+func mayProhibit(text string) bool {
+	lower := strings.ToLower(text)
+	return slices.ContainsFunc(prohibitingWords, func(word string) bool { return strings.Contains(lower, word) })
 }
 
 func withoutInlineCode(line string) string {
+	if !strings.Contains(line, "`") {
+		return line
+	}
 	parts := strings.Split(line, "`")
 	for i := 1; i < len(parts)-1; i += 2 {
 		parts[i] = ""
@@ -172,8 +218,8 @@ var documentKinds = []string{".pdf", ".docx", ".xlsx", ".pptx", ".csv"}
 // asWords returns "" for a URL, a path, a flag or an identifier. Of a
 // document's name it keeps the kind.
 func asWords(token string) string {
-	core := strings.TrimFunc(token, func(r rune) bool { return strings.ContainsRune(`.,;:!?()[]"'*_`, r) })
-	if !strings.ContainsAny(core, `/\._@=`) && !strings.HasPrefix(core, "--") {
+	core := strings.TrimFunc(token, isWrapping)
+	if !strings.ContainsFunc(core, isJoining) && !strings.HasPrefix(core, "--") {
 		return token
 	}
 	if kind := strings.ToLower(path.Ext(core)); slices.Contains(documentKinds, kind) && !strings.Contains(core, "://") {
@@ -187,6 +233,20 @@ func asWords(token string) string {
 		return token
 	}
 	return ""
+}
+
+// isWrapping is for the marks that stand around a word.
+func isWrapping(r rune) bool {
+	switch r {
+	case '.', ',', ';', ':', '!', '?', '(', ')', '[', ']', '"', '\'', '*', '_':
+		return true
+	}
+	return false
+}
+
+// isJoining is for the marks that join the parts of a path, an address or an identifier.
+func isJoining(r rune) bool {
+	return r == '/' || r == '\\' || r == '.' || r == '_' || r == '@' || r == '='
 }
 
 func isAcronym(word string) bool {

@@ -85,7 +85,7 @@ func (l *Library) likenessTo(skill int) []float64 {
 		if product == 0 {
 			continue
 		}
-		names := (l.nameShareIn(own, l.profiles[other]) + l.nameShareIn(l.profiles[other], own)) / 2
+		names := (l.nameShareIn(skill, other) + l.nameShareIn(other, skill)) / 2
 		products[other] = rounded((product/(l.length(skill)*l.length(other)) + names) / 2)
 	}
 	l.alike[skill] = products
@@ -98,7 +98,7 @@ func emphasis(inDescription uint16, places place) float64 {
 	if places&inName != 0 {
 		times += 2
 	}
-	return logOfOnePlus[min(times, len(logOfOnePlus)-1)]
+	return logOfOnePlus[min(times, maxMentions)]
 }
 
 // length is that of a skill's claims, as a vector.
@@ -119,17 +119,15 @@ func (l *Library) length(skill int) float64 {
 }
 
 // nameShareIn returns how much of one skill's name the other claims.
-func (l *Library) nameShareIn(named, other *Profile) float64 {
-	var held, whole float64
-	for _, term := range named.name {
-		weight := l.lookUp(term).weight
-		whole += weight
-		if other.claims(term) {
-			held += weight
+func (l *Library) nameShareIn(named, other int) float64 {
+	var held float64
+	for _, term := range l.profiles[named].name {
+		if l.profiles[other].claims(term) {
+			held += l.lookUp(term).weight
 		}
 	}
 	if held == 0 {
 		return 0
 	}
-	return held / whole
+	return held / l.weightOfName(named)
 }

@@ -105,7 +105,9 @@ func (t *thread) noteAsk(reading *Reading) {
 	for i := range a.Wants {
 		a.Wants[i].copy = nil
 	}
-	for _, fit := range reading.Fits[:min(len(reading.Fits), maxRelated)] {
+	related := reading.Fits[:min(len(reading.Fits), maxRelated)]
+	a.Related = make([]string, 0, len(related))
+	for _, fit := range related {
 		if fit.Copy != nil {
 			a.Related = append(a.Related, idOf(fit.Copy))
 		}

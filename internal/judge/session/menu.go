@@ -147,6 +147,7 @@ func (m *Menu) Read(prompt string) Reading {
 	if r.isBuiltInCommand() {
 		return r
 	}
+	r.Fits = make([]Fit, 0, len(r.match.Fits))
 	for _, fit := range r.match.Fits {
 		item := m.items[fit.Skill]
 		r.Fits = append(r.Fits, Fit{fit, item.copy, item.declared})
@@ -165,6 +166,13 @@ func startsWithCommand(prompt string) bool {
 // Words returns the prompt's words that speak for a fit, the weightiest first,
 // and those that its skill says it is not for.
 func (r *Reading) Words(fit Fit) (pro, con []string) { return r.match.Words(fit.Skill) }
+
+func (r *Reading) ownWords() string {
+	if len(r.menu.items) == 0 {
+		return intent.OwnWords(r.prompt) // nothing was matched
+	}
+	return r.match.OwnWords
+}
 
 func (r *Reading) isBuiltInCommand() bool { return startsWithCommand(r.prompt) && !r.match.Named }
 

@@ -6,7 +6,6 @@ import (
 	"sync"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
@@ -37,7 +36,7 @@ func (r *Recorder) Prompt(text string) {
 	}
 
 	// A name that has several copies is asked for by its words.
-	ownWords := sync.OnceValue(func() string { return strings.ToLower(intent.OwnWords(text)) })
+	ownWords := sync.OnceValue(func() string { return strings.ToLower(reading.ownWords()) })
 	for i := range inv.Copies {
 		c := &inv.Copies[i]
 		if len(inv.WithKey(c.Key)) < 2 || declared[strings.ToLower(c.Name)] {

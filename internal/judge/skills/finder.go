@@ -31,6 +31,8 @@ type Finder struct {
 	repos       memo[Repo]
 	realDirs    memo[string]
 	builtIns    memo[*intent.Profile]
+	// profiles is keyed by a digest of the texts that each was made from.
+	profiles memo[*intent.Profile]
 	// lastRead maps a real path to its *folder and outlives Refresh, so that
 	// unchanged files are not digested again.
 	lastRead sync.Map
@@ -79,6 +81,7 @@ func (f *Finder) Refresh() {
 	f.inventories.entries.Clear()
 	f.repos.entries.Clear()
 	f.realDirs.entries.Clear()
+	f.profiles.entries.Clear()
 }
 
 // Prune forgets what was digested of folders that have left the disk.

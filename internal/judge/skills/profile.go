@@ -19,7 +19,13 @@ func (f *Finder) Profile(c *Copy) *intent.Profile {
 		return nil
 	}
 	// Links may give one folder several names.
-	return folder.profiles.get(c.Name, func() *intent.Profile { return intent.NewProfile(f.jobOf(c.Name, folder)) })
+	return folder.profiles.get(c.Name, func() *intent.Profile { return f.sharedProfile(f.jobOf(c.Name, folder)) })
+}
+
+// sharedProfile gives copies with the same texts one profile, so that the clones
+// and worktrees of a repository can share a library.
+func (f *Finder) sharedProfile(job intent.Skill) *intent.Profile {
+	return f.profiles.get(job.Digest(), func() *intent.Profile { return intent.NewProfile(job) })
 }
 
 // Job returns the texts that a copy's profile is made from.

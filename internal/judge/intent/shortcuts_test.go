@@ -1,0 +1,145 @@
+package intent
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/judge/words"
+)
+
+// jumble joins up to six pieces, with and without spaces.
+func jumble(r *rand.Rand, pieces []string) string {
+	var line strings.Builder
+	for range 1 + r.IntN(6) {
+		line.WriteString(pieces[r.IntN(len(pieces))])
+		line.WriteString([]string{"", "", "", " ", " ", "  ", "\t"}[r.IntN(7)])
+	}
+	return strings.TrimSpace(line.String())
+}
+
+func TestNoLineOfOutputIsRuledOutByItsFirstWord(t *testing.T) {
+	pieces := strings.Fields(`
+		> $ ❯ ➜ │ ┃ | ⎿ ⏺ ● ✓ ✔ ✗ ✘ × { } - --- + +++ = === @ @@ / // /* * # ## [ ] ( : . ~ % " 1 12 2031 2031-04-05 10:20 10:20:30
+		Apr ERROR ERR WARN INFO FAIL PASS npm error warn TypeError exception Warning fatal panic remote hint [E1] at File
+		Traceback goroutine diff --git main.go dev@box fix the I é 修`)
+	r := rand.New(rand.NewPCG(1, 2))
+	var matched, ruledOut int
+	for range 100_000 {
+		line := jumble(r, pieces)
+		isOutput := outputLine().MatchString(line)
+		switch {
+		case isOutput && !mayBeOutput(line):
+			t.Fatalf("%q is ruled out", line)
+		case isOutput:
+			matched++
+		case !mayBeOutput(line):
+			ruledOut++
+		}
+	}
+	if matched < 1000 || ruledOut < 1000 {
+		t.Errorf("only %d lines are output, and %d ruled out", matched, ruledOut)
+	}
+}
+
+func TestProhibitionsAreCutClauseByClauseAsFromTheWholeLine(t *testing.T) {
+	pieces := strings.Fields(`. , ; : ! ? ( ) ， 。 but and please just don't Don’t DONT done never Without 不要 不用 无需 不 deploy é`)
+	pieces = append(pieces, "do not", "no need to", "No need for", "\xff")
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 30_000 {
+		line := jumble(r, pieces) + jumble(r, pieces)
+		if got, want := withoutProhibitions(line), prohibition().ReplaceAllString(line, ","); got != want {
+			t.Fatalf("%q gives %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestAProfileFindsExactlyItsTermsAndPairs(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for size := range 60 {
+		terms := []words.Term{0, math.MaxUint64}
+		for range 2 * size {
+			terms = append(terms, words.Term(r.Uint64()>>r.IntN(3)))
+		}
+		r.Shuffle(len(terms), func(i, j int) { terms[i], terms[j] = terms[j], terms[i] })
+		b := profileBuilder{Profile: new(Profile), position: map[words.Term]int{}}
+		for _, term := range terms[:size] {
+			b.usage(term)
+			b.pairs = append(b.pairs, pairOf(term, 0))
+		}
+		p := b.finish()
+		for i, term := range terms {
+			u, found := p.find(term)
+			if found != (i < size) || found && u.term != term || p.hasPair(term, 0) != (i < size) {
+				t.Fatalf("a profile of %d is wrong about term %d, %x", size, i, term)
+			}
+		}
+	}
+}
+
+// crowded returns a library of more skills than a sieve has bits, and prompts for it.
+func crowded(t testing.TB) (skills []labelledSkill, prompts []string) {
+	everyday := readEveryday(t)
+	prompts = everyday.Ordinary
+	for _, skill := range everyday.Skills {
+		prompts = slices.Concat(prompts, skill.Asks, skill.Misses)
+	}
+	r := rand.New(rand.NewPCG(7, 8))
+	for i := range 100 {
+		skill := everyday.Skills[i%len(everyday.Skills)]
+		skill.Name += fmt.Sprint("-", i)
+		for range 20 {
+			skill.Body += prompts[r.IntN(len(prompts))] + "\n"
+		}
+		skills = append(skills, skill)
+	}
+	return skills, prompts
+}
+
+func TestTheSieveChangesNoMatch(t *testing.T) {
+	skills, prompts := crowded(t)
+	sifted, plain := libraryOf(skills), libraryOf(skills)
+	for i := range plain.sieve {
+		plain.sieve[i] = math.MaxUint64
+	}
+	for _, prompt := range prompts {
+		if got, want := sifted.Match(prompt).Fits, plain.Match(prompt).Fits; !slices.Equal(got, want) {
+			t.Fatalf("%q fits %v, want %v", prompt, got, want)
+		}
+	}
+}
+
+func TestSkillsWithOtherTextsHaveOtherDigests(t *testing.T) {
+	seen := map[string]Skill{}
+	for _, skill := range []Skill{
+		{}, {Name: "a"}, {Description: "a"}, {Body: "a"}, {Examples: []string{"a"}}, {NotExamples: []string{"a"}},
+		{Name: "a", Description: "b"}, {Name: "ab"}, {Examples: []string{"a", "b"}}, {Examples: []string{"a\n1 b"}},
+	} {
+		if other, ok := seen[skill.Digest()]; ok {
+			t.Errorf("%+v has the digest of %+v", skill, other)
+		}
+		seen[skill.Digest()] = skill
+	}
+}
+
+// BenchmarkMatch has a library of 100 skills, which has met the prompts' words before.
+func BenchmarkMatch(b *testing.B) {
+	skills, prompts := crowded(b)
+	library := libraryOf(skills)
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		library.Match(prompts[i%len(prompts)])
+	}
+}
+
+// BenchmarkFirstMatch also makes the 100 profiles and their library.
+func BenchmarkFirstMatch(b *testing.B) {
+	skills, prompts := crowded(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		libraryOf(skills).Match(prompts[0])
+	}
+}
