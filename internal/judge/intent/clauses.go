@@ -106,14 +106,24 @@ type opening struct {
 	words phrase
 	// isVague is set for a verb that could start any job.
 	isVague bool
+	// likely holds every skill whose job it could order.
+	likely skillSet
 }
 
-func openingOf(clause phrase) opening {
+func (l *Library) openingOf(clause phrase) opening {
 	verb := clause[0].Text
-	return opening{
+	o := opening{
 		words:   distinct(clause[:min(len(clause), orderWords)]),
 		isVague: slices.Contains(lightVerbs, verb) || slices.Contains(mendingVerbs, verb),
 	}
+	if !o.isVague {
+		o.likely = *l.sieve.claimants(clause[0].Term)
+		return o
+	}
+	for _, word := range o.words[1:] {
+		o.likely |= *l.sieve.claimants(word.Term)
+	}
+	return o
 }
 
 // isOrderedBy reports whether a clause tells the agent to do the skill's job. Its

@@ -89,7 +89,9 @@ type query struct {
 	clauses        []phrase
 	openings       []opening
 	weight, rarity float64
-	hasFragments   bool
+	// dilution is how far a long prompt waters down what only bodies hold.
+	dilution     float64
+	hasFragments bool
 	// common is the evidence that is the same for every skill.
 	common evidence
 }
@@ -109,8 +111,9 @@ type queryPair struct {
 // newQuery needs the library to be locked.
 func (l *Library) newQuery(own string) *query {
 	q := &query{library: l, clauses: commands(own)}
+	q.openings = make([]opening, 0, len(q.clauses))
 	for _, clause := range q.clauses {
-		q.openings = append(q.openings, openingOf(clause))
+		q.openings = append(q.openings, l.openingOf(clause))
 	}
 	found := words.Split(own)
 	q.terms = make([]queryTerm, 0, min(len(found), maxTerms))
@@ -138,6 +141,7 @@ func (l *Library) newQuery(own string) *query {
 		}
 	}
 	q.findPairs()
+	q.dilution = math.Sqrt(math.Sqrt(q.weight + 1))
 	q.common[baseline] = 1
 	q.common[promptLength] = math.Log1p(q.weight)
 	q.common[everydayWords] = everyday / float64(max(len(q.terms), 1))
@@ -150,7 +154,7 @@ func (q *query) findPairs() {
 	q.pairs = make([]queryPair, 0, len(q.order))
 	for i := 1; i < len(q.order); i++ {
 		first, second := q.order[i-1], q.order[i]
-		likely := *q.library.sieve.holders(pairOf(q.terms[first].Term, q.terms[second].Term))
+		likely := *q.library.sieve.pairHolders(pairOf(q.terms[first].Term, q.terms[second].Term))
 		if likely != 0 {
 			q.pairs = append(q.pairs, queryPair{first, second, likely})
 		}
@@ -247,11 +251,10 @@ func (q *query) weigh(skill int, o *overlap, e *evidence) {
 	*e = q.common
 
 	// Sums grow with the prompt, so they count by their roots.
-	dilution := math.Sqrt(math.Sqrt(q.weight + 1))
 	e[claimedWords] = logOfOnePlus[claims]
 	e[earlyWeight] = o.early
 	e[leadingWord] = oneIf(o.leading&(inName|inSummary) != 0)
-	e[bodyWeight] = math.Sqrt(o.body / dilution)
+	e[bodyWeight] = math.Sqrt(o.body / q.dilution)
 	e[dwelling] = o.dwelling / (q.rarity + 1)
 	e[exampleWeight] = o.example / (q.weight + 0.5)
 	e[disclaimedWeight] = math.Sqrt(o.disclaimed)
@@ -280,10 +283,8 @@ func (q *query) weigh(skill int, o *overlap, e *evidence) {
 
 // orders reports whether any clause tells the agent to do a skill's job.
 func (q *query) orders(skill int) bool {
-	l := q.library
 	return slices.ContainsFunc(q.openings, func(clause opening) bool {
-		mayFit := clause.isVague || l.sieve.holders(uint32(clause.words[0].Term)).mayHold(skill)
-		return mayFit && l.profiles[skill].isOrderedBy(clause)
+		return clause.likely.mayHold(skill) && q.library.profiles[skill].isOrderedBy(clause)
 	})
 }
 

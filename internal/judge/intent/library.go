@@ -22,7 +22,9 @@ type Library struct {
 	alike       map[int][]float64
 	lengths     []float64
 	nameWeights []float64
-	scratch     []overlap
+	// scratch and fits are room for one match to work in.
+	scratch []overlap
+	fits    []Fit
 }
 
 // maxKnownTerms bounds the memory of a library that lives for months.
@@ -69,7 +71,7 @@ func (l *Library) lookUp(term words.Term) *termInLibrary {
 	}
 	known := new(termInLibrary)
 	claimed, inBodies := 0, 0
-	likely := *l.sieve.holders(uint32(term))
+	likely := *l.sieve.holders(term)
 	known.holders = make([]holder, 0, bits.OnesCount64(uint64(likely)))
 	for skill, profile := range l.profiles {
 		if !likely.mayHold(skill) {

@@ -67,15 +67,17 @@ func (l *Library) Match(prompt string) Match {
 	named := l.namedIn(prompt)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	m := Match{Fits: make([]Fit, 0, len(l.profiles)), OwnWords: own, query: l.newQuery(own)}
+	m := Match{OwnWords: own, query: l.newQuery(own)}
+	l.fits = l.fits[:0]
 	m.query.eachCandidate(func(skill int, e *evidence) {
 		score := scoreOf(e)
 		if score >= -relatedWithin {
-			m.Fits = append(m.Fits, Fit{Skill: skill, Score: score, Outright: m.query.isOutright(l.profiles[skill], e)})
+			l.fits = append(l.fits, Fit{Skill: skill, Score: score, Outright: m.query.isOutright(l.profiles[skill], e)})
 		}
 	})
+	m.Fits = slices.Clone(l.fits)
 	m.Named = m.preferNamed(named)
-	slices.SortFunc(m.Fits, func(a, b Fit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Skill-b.Skill) })
+	slices.SortFunc(m.Fits, bestFirst)
 	for i := range m.Fits {
 		m.Fits[i].Grade = gradeOf(m.Fits[i].Score, m.Fits[0].Score)
 		if len(m.query.terms) >= longPrompt {
@@ -83,6 +85,16 @@ func (l *Library) Match(prompt string) Match {
 		}
 	}
 	return m
+}
+
+func bestFirst(a, b Fit) int {
+	switch {
+	case a.Score > b.Score:
+		return -1
+	case a.Score < b.Score:
+		return 1
+	}
+	return a.Skill - b.Skill
 }
 
 // eachCandidate visits the skills that hold any of the prompt's words. The
@@ -156,27 +168,38 @@ func (l *Library) namedIn(prompt string) (named []int) {
 		return nil
 	}
 	for line := range typedLines(head) {
-		if !mayCallByName(line) {
-			continue
-		}
-		fields := strings.Fields(strings.ToLower(withoutProhibitions(line)))
-		for i, field := range fields {
-			name := strings.TrimFunc(field, func(r rune) bool { return r != '/' && r != '$' && !isNameEnd(r) })
-			isCommand := strings.HasPrefix(name, "/") || strings.HasPrefix(name, "$")
-			if isCommand {
-				name = name[1:]
-			}
-			if isCommand && i == 0 || isCalledFor(fields, i, isCommand) {
-				named = append(named, l.withName(name)...)
-			}
+		if mayCallByName(line) {
+			named = append(named, l.namedInLine(line)...)
 		}
 	}
 	slices.Sort(named)
 	return slices.Compact(named)
 }
 
+func (l *Library) namedInLine(line string) (named []int) {
+	fields := strings.Fields(strings.ToLower(withoutProhibitions(line)))
+	for i, field := range fields {
+		name := strings.TrimFunc(field, func(r rune) bool { return r != '/' && r != '$' && !isNameEnd(r) })
+		isCommand := strings.HasPrefix(name, "/") || strings.HasPrefix(name, "$")
+		if isCommand {
+			name = name[1:]
+		}
+		if isCommand && i == 0 || isCalledFor(fields, i, isCommand) {
+			named = append(named, l.withName(name)...)
+		}
+	}
+	return named
+}
+
+// mayCallByName looks for "skill", and for a mark that is not inside a word, as a path's are.
 func mayCallByName(text string) bool {
-	return strings.Contains(text, "/") || strings.Contains(text, "$") || strings.Contains(strings.ToLower(text), "skill")
+	for i := range len(text) {
+		isMark := text[i] == '/' || text[i] == '$'
+		if isMark && (i == 0 || text[i-1] < 'a' || text[i-1] > 'z') {
+			return true
+		}
+	}
+	return strings.Contains(strings.ToLower(text), "skill")
 }
 
 func isNameEnd(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

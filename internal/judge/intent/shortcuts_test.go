@@ -57,6 +57,27 @@ func TestProhibitionsAreCutClauseByClauseAsFromTheWholeLine(t *testing.T) {
 	}
 }
 
+func TestNoCallByNameIsRuledOut(t *testing.T) {
+	library := libraryOf([]labelledSkill{{Name: "save"}})
+	pieces := strings.Fields("/ /save $save save SKILL skill use src ( , ) : é don't without `")
+	r := rand.New(rand.NewPCG(9, 10))
+	calls := 0
+	for range 30_000 {
+		prompt := jumble(r, pieces) + "\n" + jumble(r, pieces)
+		var want []int
+		for line := range typedLines(prompt) {
+			want = append(want, library.namedInLine(line)...)
+		}
+		calls += len(want)
+		if got := library.namedIn(prompt); !slices.Equal(got, slices.Compact(want)) {
+			t.Fatalf("%q names %v, want %v", prompt, got, want)
+		}
+	}
+	if calls < 1000 {
+		t.Errorf("only %d calls were tried", calls)
+	}
+}
+
 func TestAProfileFindsExactlyItsTermsAndPairs(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for size := range 60 {

@@ -170,7 +170,10 @@ func fileDigest(d disk.FS, file *File) ([]byte, error) {
 	if file.Size <= maxTextBytes {
 		data, err := d.ReadFile(file.path, maxTextBytes)
 		file.shebang = bytes.HasPrefix(data, []byte("#!"))
-		digest.Write(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
+		if bytes.IndexByte(data, '\r') >= 0 { // replacing copies, even where it changes nothing
+			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+		}
+		digest.Write(data)
 		return digest.Sum(nil), err
 	}
 	local, err := d.Local(file.path)

@@ -39,7 +39,7 @@ func (w *Wording) Typed(message string) (string, bool) {
 	if slices.ContainsFunc(w.Openings, opens) || isEnvelope(text) {
 		return "", false
 	}
-	return strings.TrimSpace(placeholder.ReplaceAllString(text, "")), true
+	return strings.TrimSpace(without(text, placeholder)), true
 }
 
 // placeholder stands where a person pasted something.
@@ -51,9 +51,17 @@ func (w *Wording) Strip(text string) string {
 		text = withoutElements(text, tag)
 	}
 	for _, note := range w.Notes {
-		text = note.ReplaceAllString(text, "")
+		text = without(text, note)
 	}
 	return strings.TrimSpace(text)
+}
+
+// without copies a text only if it has something to remove.
+func without(text string, pattern *regexp.Regexp) string {
+	if !pattern.MatchString(text) {
+		return text
+	}
+	return pattern.ReplaceAllString(text, "")
 }
 
 // withoutElements removes each element of one name. A tag that is never closed
