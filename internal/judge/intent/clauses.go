@@ -117,11 +117,11 @@ func (l *Library) openingOf(clause phrase) opening {
 		isVague: slices.Contains(lightVerbs, verb) || slices.Contains(mendingVerbs, verb),
 	}
 	if !o.isVague {
-		o.likely = *l.sieve.claimants(clause[0].Term)
+		o.likely = *l.sieve.claims.at(clause[0].Term)
 		return o
 	}
 	for _, word := range o.words[1:] {
-		o.likely |= *l.sieve.claimants(word.Term)
+		o.likely |= *l.sieve.claims.at(word.Term)
 	}
 	return o
 }

@@ -83,6 +83,8 @@ type query struct {
 	order []int
 	// termBits has the bit of each term, which rules out most others at once.
 	termBits uint64
+	// quoted holds every skill that has one of the terms in a trigger.
+	quoted skillSet
 	// pairs holds the neighbouring words that some skill may have side by side.
 	pairs []queryPair
 	// clauses holds the first words of each clause that could be a command.
@@ -129,6 +131,7 @@ func (l *Library) newQuery(own string) *query {
 		}
 		q.order = append(q.order, len(q.terms))
 		q.termBits |= bitOf(word.Term)
+		q.quoted |= *l.sieve.triggers.at(word.Term)
 		known := l.lookUp(word.Term)
 		share := known.share(word)
 		q.terms = append(q.terms, queryTerm{word, known.holders, share * known.weight, share * known.rarity})
@@ -154,7 +157,8 @@ func (q *query) findPairs() {
 	q.pairs = make([]queryPair, 0, len(q.order))
 	for i := 1; i < len(q.order); i++ {
 		first, second := q.order[i-1], q.order[i]
-		likely := *q.library.sieve.pairHolders(pairOf(q.terms[first].Term, q.terms[second].Term))
+		pair := pairOf(q.terms[first].Term, q.terms[second].Term)
+		likely := *q.library.sieve.pairs.at(words.Term(pair))
 		if likely != 0 {
 			q.pairs = append(q.pairs, queryPair{first, second, likely})
 		}
@@ -270,7 +274,7 @@ func (q *query) weigh(skill int, o *overlap, e *evidence) {
 	e[nameless] = oneIf(e[nameShare] == 0)
 	e[order] = oneIf(o.claimed != 0 && q.orders(skill))
 	e[wordPairs] = math.Sqrt(q.pairWeight(skill, o))
-	if o.claimed != 0 {
+	if o.claimed != 0 && q.quoted.mayHold(skill) {
 		for _, phrase := range p.triggers {
 			e[trigger] = max(e[trigger], q.quotes(phrase))
 		}

@@ -15,7 +15,7 @@ import (
 // concurrent use. Making one costs little: terms are looked up as prompts bring them.
 type Library struct {
 	profiles []*Profile
-	sieve    *sieve
+	sieve    sieve
 
 	mu          sync.Mutex
 	terms       map[words.Term]*termInLibrary
@@ -71,7 +71,7 @@ func (l *Library) lookUp(term words.Term) *termInLibrary {
 	}
 	known := new(termInLibrary)
 	claimed, inBodies := 0, 0
-	likely := *l.sieve.holders(term)
+	likely := *l.sieve.terms.at(term)
 	known.holders = make([]holder, 0, bits.OnesCount64(uint64(likely)))
 	for skill, profile := range l.profiles {
 		if !likely.mayHold(skill) {

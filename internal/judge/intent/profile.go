@@ -21,6 +21,8 @@ const (
 	// maxExamples bounds each kind of example, and maxExampleBytes each one.
 	maxExamples     = 100
 	maxExampleBytes = 1000
+	// usualTerms is room for the distinct words of most skills.
+	usualTerms = 400
 )
 
 // Skill is what a skill says about its job.
@@ -86,7 +88,8 @@ type phrase []words.Word
 
 // NewProfile reads a skill's text. The profile keeps none of the body.
 func NewProfile(skill Skill) *Profile {
-	b := profileBuilder{Profile: &Profile{spelling: strings.ToLower(skill.Name)}, position: map[words.Term]int{}}
+	b := profileBuilder{Profile: &Profile{spelling: strings.ToLower(skill.Name)}, position: make(map[words.Term]int, usualTerms)}
+	b.terms = make([]usage, 0, usualTerms)
 
 	name := words.Split(skill.Name)
 	for _, word := range distinct(name) {
@@ -168,6 +171,7 @@ func (b *profileBuilder) describe(text string) {
 }
 
 func (b *profileBuilder) addPairs(found []words.Word) {
+	b.pairs = slices.Grow(b.pairs, len(found))
 	for i := 1; i < len(found); i++ {
 		b.pairs = append(b.pairs, pairOf(found[i-1].Term, found[i].Term))
 	}

@@ -123,9 +123,8 @@ func crowded(t testing.TB) (skills []labelledSkill, prompts []string) {
 func TestTheSieveChangesNoMatch(t *testing.T) {
 	skills, prompts := crowded(t)
 	sifted, plain := libraryOf(skills), libraryOf(skills)
-	for i := range plain.sieve {
-		plain.sieve[i] = math.MaxUint64
-	}
+	all := slots{math.MaxUint64}
+	plain.sieve = sieve{all, all, all, all}
 	for _, prompt := range prompts {
 		if got, want := sifted.Match(prompt).Fits, plain.Match(prompt).Fits; !slices.Equal(got, want) {
 			t.Fatalf("%q fits %v, want %v", prompt, got, want)

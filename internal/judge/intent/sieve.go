@@ -4,36 +4,41 @@ import "github.com/skilltail/skilltail/internal/judge/words"
 
 // sieve rules out most of the skills that lack a term or a pair, without a look
 // at their profiles. A scan leaves little of those in the processor's cache, so
-// each look is slow. The sieve has one size for any library.
-type sieve [sieveSize]skillSet
+// each look is slow. It takes 80 KiB, whatever the library's size.
+type sieve struct {
+	terms, pairs slots
+	// claims has the terms of names and descriptions, and triggers those of quoted phrases.
+	claims, triggers slots
+}
 
-const sieveSize = 1 << 13
+// slots holds a skill wherever one of its hashes falls. Its length is a power of two.
+type slots []skillSet
+
+func (s slots) at(hash words.Term) *skillSet { return &s[hash&words.Term(len(s)-1)] }
 
 // skillSet may seem to hold a skill that it doesn't, since every 64th shares a bit.
 type skillSet uint64
 
 func (s skillSet) mayHold(skill int) bool { return s&(1<<(skill&63)) != 0 }
 
-func newSieve(profiles []*Profile) *sieve {
-	s := new(sieve)
+func newSieve(profiles []*Profile) sieve {
+	s := sieve{terms: make(slots, 4096), pairs: make(slots, 4096), claims: make(slots, 1024), triggers: make(slots, 1024)}
 	for skill, p := range profiles {
 		bit := skillSet(1) << (skill & 63)
 		for _, u := range p.terms {
-			*s.holders(u.term) |= bit
+			*s.terms.at(u.term) |= bit
 			if u.claimed() || u.places&inSummary != 0 {
-				*s.claimants(u.term) |= bit
+				*s.claims.at(u.term) |= bit
 			}
 		}
 		for _, pair := range p.pairs {
-			*s.pairHolders(pair) |= bit
+			*s.pairs.at(words.Term(pair)) |= bit
+		}
+		for _, trigger := range p.triggers {
+			for _, word := range trigger {
+				*s.triggers.at(word.Term) |= bit
+			}
 		}
 	}
 	return s
 }
-
-func (s *sieve) holders(term words.Term) *skillSet { return &s[term%sieveSize] }
-
-// claimants have the term in their names or descriptions.
-func (s *sieve) claimants(term words.Term) *skillSet { return &s[(term>>32)%sieveSize] }
-
-func (s *sieve) pairHolders(pair uint32) *skillSet { return &s[pair%sieveSize] }

@@ -3,6 +3,7 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -181,6 +182,20 @@ func formOf(text string) form {
 	return f
 }
 
-func stemOf(text string) Term { return hash(english.Stem(text, false)) }
+func stemOf(text string) Term {
+	if isOwnStem(text) {
+		return hash(text)
+	}
+	return hash(english.Stem(text, false))
+}
+
+// endings holds the end of every suffix that the stemmer changes.
+var endings = strings.Fields("s e y l i ed ing er ator ion ism ic ant ent")
+
+// isOwnStem spares the stemmer, which is slow, the words that it would leave as they are.
+func isOwnStem(text string) bool {
+	isPlain := !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf || scriptOf(r) != spaced })
+	return isPlain && !slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(text, ending) })
+}
 
 func hash(text string) Term { return Term(xxhash.Sum64String(text)) }
