@@ -43,27 +43,29 @@ func firstWord(own string) string {
 
 // commands returns the first words of each clause that tells the agent to do something.
 func commands(own string) (found []phrase) {
-	gathered := make([]string, 0, 4*commandWords)
-	end := func() {
-		clause := gathered
-		for len(clause) > 0 && (slices.Contains(courtesies, clause[0]) || slices.Contains(followUps, clause[0])) {
-			clause = clause[1:]
+	clause := make([]string, 0, commandWords)
+	add := func(word string) {
+		isPreamble := len(clause) == 0 && (slices.Contains(courtesies, word) || slices.Contains(followUps, word))
+		if word != "" && !isPreamble {
+			clause = append(clause, word)
 		}
+	}
+	end := func() {
 		if len(clause) > 0 && isImperative(clause) {
-			start := words.Split(strings.Join(clause[:min(len(clause), commandWords)], " "))
+			start := words.Split(strings.Join(clause, " "))
 			if len(start) > 0 {
 				found = append(found, start)
 			}
 		}
-		gathered = gathered[:0]
+		clause = clause[:0]
 	}
 	for line := range strings.Lines(strings.ToLower(own)) {
 		for token := range strings.FieldsSeq(line) {
 			if token == "and" || token == "then" {
 				end()
 			}
-			if word := strings.TrimFunc(token, unicode.IsPunct); word != "" {
-				gathered = append(gathered, word)
+			if len(clause) < commandWords {
+				add(strings.TrimFunc(token, unicode.IsPunct))
 			}
 			switch token[len(token)-1] {
 			case '.', ',', ';', ':', '!', '?':

@@ -18,7 +18,7 @@ type Library struct {
 	sieve    sieve
 
 	mu          sync.Mutex
-	terms       map[words.Term]*termInLibrary
+	terms       map[words.Term]termInLibrary
 	alike       map[int][]float64
 	lengths     []float64
 	nameWeights []float64
@@ -35,7 +35,7 @@ func NewLibrary(profiles []*Profile) *Library {
 	return &Library{
 		profiles:    profiles,
 		sieve:       newSieve(profiles),
-		terms:       map[words.Term]*termInLibrary{},
+		terms:       map[words.Term]termInLibrary{},
 		alike:       map[int][]float64{},
 		nameWeights: make([]float64, len(profiles)),
 	}
@@ -65,11 +65,11 @@ const (
 )
 
 // lookUp needs the library to be locked.
-func (l *Library) lookUp(term words.Term) *termInLibrary {
-	if known := l.terms[term]; known != nil {
+func (l *Library) lookUp(term words.Term) termInLibrary {
+	known, ok := l.terms[term]
+	if ok {
 		return known
 	}
-	known := new(termInLibrary)
 	claimed, inBodies := 0, 0
 	likely := *l.sieve.terms.at(term)
 	known.holders = make([]holder, 0, bits.OnesCount64(uint64(likely)))
