@@ -9,6 +9,7 @@ type Guard string
 const (
 	GuardOff  Guard = "off"
 	GuardWarn Guard = "warn"
+	GuardAsk  Guard = "ask"
 	GuardDeny Guard = "deny"
 )
 

@@ -113,7 +113,7 @@ func (r *Verdict) check(c *checker) {
 	oneOf(c, "outcome", r.Outcome, OutcomeIntended, OutcomeSubstituted, OutcomeBoth, OutcomeNeither)
 	oneOf(c, "first", r.First, SideIntended, SideRival, "")
 	oneOf(c, "offered", r.Offered, OfferWhole, OfferBare, OfferHidden, OfferUnknown)
-	oneOf(c, "guard", r.Guard, GuardOff, GuardWarn, GuardDeny, "")
+	oneOf(c, "guard", r.Guard, GuardOff, GuardWarn, GuardAsk, GuardDeny, "")
 	c.copy("intended ", r.IntendedDir, r.IntendedScope, r.IntendedVersion)
 	c.text("rival", r.Rival)
 	if r.Rival != "" || r.RivalDir != "" || r.RivalScope != "" || r.RivalVersion != "" {

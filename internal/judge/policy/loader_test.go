@@ -21,12 +21,28 @@ func TestMergeOfOneContest(t *testing.T) {
 		"repository replaces":        {"contests: {skill: a, rivals: u}", loose, "", "off personal r"},
 		"repository can't weaken":    {guarded, loose, "", "warn project r,u"},
 		"repository can tighten":     {guarded, "contests: {skill: a, guard: deny}", "", "deny project u"},
+		"ask is stricter than warn":  {guarded, "contests: {skill: a, guard: ask}", "", "ask project u"},
+		"deny is stricter than ask":  {"contests: {skill: a, guard: deny}", "contests: {skill: a, guard: ask}", "", "deny  "},
 		"organisation replaces both": {guarded, guarded, loose, "off personal r"},
 	} {
 		merged := merge(mustParse(t, c.user), mustParse(t, c.repo), mustParse(t, c.org)).Contests
 		if got := merged[0].Guard.String() + " " + string(merged[0].Scope) + " " + strings.Join(merged[0].Rivals, ","); got != c.want || len(merged) != 1 {
 			t.Errorf("%s: %d contests, %q; want one, %q", name, len(merged), got, c.want)
 		}
+	}
+}
+
+func TestRepositoryKeepsWhatTheUsersHookActsOn(t *testing.T) {
+	user := mustParse(t, `contests: {skill: a, guard: deny, remind: true, constraints: [
+  {name: enforced, during: skill, never: {shell: users}}, {name: judged, never: {shell: users}}]}`)
+	repo := mustParse(t, "contests: {skill: a, constraints: [{name: enforced, never: {shell: repos}}, {name: own, never: {shell: repos}}]}")
+	merged := merge(user, repo, nil).Contests[0]
+	var got []string
+	for _, c := range slices.Concat(merged.Constraints, repo.Contests[0].Constraints) {
+		got = append(got, c.Name+c.Never.Shell[0].String())
+	}
+	if want := "own(?i)repos enforced(?i)users enforced(?i)repos own(?i)repos"; !merged.Remind || strings.Join(got, " ") != want {
+		t.Errorf("remind %v, constraints %q; want %q", merged.Remind, got, want)
 	}
 }
 

@@ -155,7 +155,8 @@ func (p *parser) contests(list *yaml.Node) (contests []Contest) {
 			key{"when", func(n *yaml.Node) { c.When = p.patterns(n, "when") }},
 			key{"examples", func(n *yaml.Node) { c.Examples = p.examples(n, "examples", c.NotExamples) }},
 			key{"not_examples", func(n *yaml.Node) { c.NotExamples = p.examples(n, "not_examples", c.Examples) }},
-			key{"guard", func(n *yaml.Node) { c.Guard = Guard(p.choice(n, "guard", "off", "warn", "deny")) }},
+			key{"guard", func(n *yaml.Node) { c.Guard = Guard(p.choice(n, "guard", guardNames...)) }},
+			key{"remind", func(n *yaml.Node) { c.Remind = p.flag(n, "remind") }},
 			key{"constraints", func(n *yaml.Node) { c.Constraints = p.constraints(n, false) }},
 		)
 		if name := strings.ToLower(c.Skill); name == "" {
@@ -224,6 +225,7 @@ func (p *parser) constraints(list *yaml.Node, areRules bool) (constraints []Cons
 			what, needs = "a constraint", "must or never"
 			keys = append(keys,
 				key{"must", func(n *yaml.Node) { c.Must = p.matcher(n, "must", true) }},
+				key{"during", func(n *yaml.Node) { c.DuringSkill = p.choice(n, "during", "session", "skill") == 1 }},
 				key{"exclusive", func(n *yaml.Node) { c.Exclusive = p.flag(n, "exclusive") }})
 		}
 		p.mapping(node, what, keys...)

@@ -17,9 +17,11 @@ const everyKey = `contests:
     examples: [Ship it, 帮我上线]
     not_examples: Who deployed this?
     guard: deny
+    remind: true
     constraints:
       - name: keeps-notes
         exclusive: true
+        during: skill
         must: {write: "notes/*"}
         never: {reply: sorry}
 rules:
@@ -41,7 +43,8 @@ func TestEveryKey(t *testing.T) {
 	p := mustParse(t, everyKey)
 	c := p.Contests[0]
 	for what, ok := range map[string]bool{
-		"contest":    c.Skill == "deploy" && c.Scope == "project" && c.Guard == GuardDeny,
+		"contest":    c.Skill == "deploy" && c.Scope == "project" && c.Guard == GuardDeny && c.Remind,
+		"during":     c.Constraints[0].DuringSkill,
 		"rivals":     c.IsRival("Ship-It") && !c.IsRival("reship-it") && !c.IsRival(""),
 		"when":       c.When[1].MatchString("start the ROLLOUT"),
 		"examples":   reflect.DeepEqual(c.Examples, []string{"Ship it", "帮我上线"}) && c.NotExamples[0] == "Who deployed this?",
@@ -89,7 +92,10 @@ func TestMessagesNameFileLineAndRemedy(t *testing.T) {
 		{contest + "    skill: b", 3, "given twice", "keep one"},
 		{contest + "  - skill: A", 3, "already a contest", "merge the two"},
 		{contest + "  - guard: warn", 3, "names no skill", "add skill: NAME"},
-		{contest + "    guard: block", 3, `guard is "block"`, "off, warn, deny"},
+		{contest + "    guard: block", 3, `guard is "block"`, "off, warn, ask, deny"},
+		{contest + "    remind: always", 3, `remind is "always"`, "false, true"},
+		{contest + "    constraints: {name: n, during: turn}", 3, `during is "turn"`, "session, skill"},
+		{"rules:\n  - name: r\n    during: skill", 3, `unknown key "during"`, "name, never"},
 		{contest + "    scope: repo", 3, `scope is "repo"`, "managed, personal, project"},
 		{contest + "    when:\n      - ok\n      - '(?=x)'", 5, "not an RE2 pattern", "no look-around"},
 		{contest + `    when: "\bship"`, 3, "backspace", "single quotes"},

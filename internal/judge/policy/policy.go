@@ -36,10 +36,13 @@ type Guard uint8
 const (
 	GuardOff Guard = iota
 	GuardWarn
+	GuardAsk
 	GuardDeny
 )
 
-func (g Guard) String() string { return [...]string{"off", "warn", "deny"}[g] }
+var guardNames = []string{GuardOff: "off", GuardWarn: "warn", GuardAsk: "ask", GuardDeny: "deny"}
+
+func (g Guard) String() string { return guardNames[g] }
 
 // Contest is an intended skill and its rivals.
 type Contest struct {
@@ -54,7 +57,9 @@ type Contest struct {
 	// Examples are prompts that ask for the job, in plain words, and NotExamples some that don't.
 	Examples, NotExamples []string
 	Guard                 Guard
-	Constraints           []Constraint
+	// Remind makes the hook tell the model which skill is meant, when a prompt asks for the job.
+	Remind      bool
+	Constraints []Constraint
 }
 
 // IsRival reports whether one of the contest's globs matches name.
@@ -83,7 +88,10 @@ func (p *Policy) Dismisses(a, b string) bool {
 type Constraint struct {
 	Name string
 	// Exclusive is set where no rival asks for the same.
-	Exclusive   bool
+	Exclusive bool
+	// DuringSkill narrows it from the whole session to the time from the load of
+	// the intended skill, or of a rival, to the person's next prompt.
+	DuringSkill bool
 	Must, Never Matcher
 }
 
@@ -100,7 +108,7 @@ func (m *Matcher) IsZero() bool { return len(m.Shell)+len(m.Reply)+len(m.Write) 
 
 // merge lays the repository's policy over the user's, and the organisation's
 // over both. Any may be nil. A repository can't weaken a contest that the user
-// guards, neither by a lower guard nor by dropping rivals or moving the scope.
+// guards.
 func merge(user, repo, org *Policy) *Policy {
 	merged := new(Policy)
 	for _, layer := range []*Policy{user, repo, org} {
@@ -114,9 +122,7 @@ func merge(user, repo, org *Policy) *Policy {
 				continue
 			}
 			if users := merged.Contests[i]; layer == repo && users.Guard != GuardOff {
-				contest.Guard = max(contest.Guard, users.Guard)
-				contest.Rivals = slices.Concat(contest.Rivals, users.Rivals)
-				contest.Scope = users.Scope
+				contest.keep(&users)
 			}
 			merged.Contests[i] = contest
 		}
@@ -126,4 +132,18 @@ func merge(user, repo, org *Policy) *Policy {
 		merged.Fingerprint += layer.Fingerprint
 	}
 	return merged
+}
+
+// keep takes over all that the hook acts on in a guarded contest that c replaces.
+func (c *Contest) keep(guarded *Contest) {
+	c.Guard = max(c.Guard, guarded.Guard)
+	c.Rivals = slices.Concat(c.Rivals, guarded.Rivals)
+	c.Scope = guarded.Scope
+	c.Remind = c.Remind || guarded.Remind
+	for _, kept := range guarded.Constraints {
+		if kept.DuringSkill && !kept.Never.IsZero() {
+			others := slices.DeleteFunc(slices.Clone(c.Constraints), func(own Constraint) bool { return own.Name == kept.Name })
+			c.Constraints = append(others, kept)
+		}
+	}
 }
