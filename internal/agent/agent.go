@@ -16,6 +16,8 @@ type Agent struct {
 	Name string
 	// Title is its name for people.
 	Title string
+	// ConfigDir returns the folder of its personal settings on a host.
+	ConfigDir func(Host) string
 	// Locations says where it keeps transcripts on a host.
 	Locations func(Host) []Location
 	// Recognizes reports whether a record, or a whole document, can only be

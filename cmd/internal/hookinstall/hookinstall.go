@@ -24,7 +24,7 @@ import (
 
 const maxSettingsBytes = 16 << 20
 
-// Select returns the named agents, or with no names those whose folder exists.
+// Select returns the named agents, or with no names those that are present.
 // Only agents that have settings in the target's scope count.
 func Select(host agent.Host, all []*agent.Agent, names []string, target agent.HookTarget) ([]*agent.Agent, error) {
 	var known []string
@@ -34,11 +34,7 @@ func Select(host agent.Host, all []*agent.Agent, names []string, target agent.Ho
 			continue
 		}
 		known = append(known, a.Name)
-		folder := paths.Parent(Program{}.setup(host, a, agent.HookTarget{}).File)
-		if path.Base(folder) == "hooks" {
-			folder = paths.Parent(folder)
-		}
-		if slices.Contains(names, a.Name) || len(names) == 0 && host.Disk.IsDir(folder) {
+		if slices.Contains(names, a.Name) || len(names) == 0 && a.IsPresent(host) {
 			chosen = append(chosen, a)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 var Agent = &agent.Agent{
 	Name:       "claude-code",
 	Title:      "Claude Code",
+	ConfigDir:  configDir,
 	Locations:  locations,
 	Recognizes: recognizes,
 	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },

@@ -12,6 +12,7 @@ import (
 var Agent = &agent.Agent{
 	Name:       "codex",
 	Title:      "Codex",
+	ConfigDir:  configDir,
 	Locations:  locations,
 	Recognizes: recognizes,
 	NewParser:  newParser,

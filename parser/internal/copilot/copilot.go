@@ -15,6 +15,7 @@ import (
 var Agent = &agent.Agent{
 	Name:        "copilot-cli",
 	Title:       "Copilot CLI",
+	ConfigDir:   configDir,
 	Locations:   locations,
 	Recognizes:  recognizes,
 	NewParser:   func(_ agent.Host, file string) agent.Parser { return &parser{Session: sessionOf(file)} },

@@ -15,6 +15,7 @@ const builtinRoot = "bundle/builtin"
 var Agent = &agent.Agent{
 	Name:        "gemini-cli",
 	Title:       "Gemini CLI",
+	ConfigDir:   configDir,
 	Locations:   locations,
 	Recognizes:  recognizes,
 	NewParser:   func(host agent.Host, path string) agent.Parser { return &parser{host: host, file: path} },

@@ -15,7 +15,7 @@ const bundledSkill = "customize-opencode"
 // layout has no true precedence to give: OpenCode reads all copies at once, and
 // the last to arrive wins. The order is that of the likelier winner.
 func layout(host agent.Host, place agent.Place) agent.Layout {
-	config := paths.Join(host.Dir("XDG_CONFIG_HOME", ".config"), "opencode")
+	config := configDir(host)
 	bases := slices.DeleteFunc(place.UpToRoot(), func(base string) bool { return base == host.Home })
 	settings := readSettings(host, config, bases)
 
@@ -126,4 +126,8 @@ func (s settings) standing(skill agent.Installed) agent.Standing {
 		return agent.UserOnly // it is loaded, but left out of the list
 	}
 	return agent.Offered
+}
+
+func configDir(host agent.Host) string {
+	return paths.Join(host.Dir("XDG_CONFIG_HOME", ".config"), "opencode")
 }

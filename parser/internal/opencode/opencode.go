@@ -18,6 +18,7 @@ import (
 var Agent = &agent.Agent{
 	Name:         "opencode",
 	Title:        "OpenCode",
+	ConfigDir:    configDir,
 	Locations:    locations,
 	Recognizes:   isExport,
 	NewParser:    func(host agent.Host, file string) agent.Parser { return &documentParser{host: host, file: file} },

@@ -12,6 +12,7 @@ import (
 var Agent = &agent.Agent{
 	Name:        "qwen-code",
 	Title:       "Qwen Code",
+	ConfigDir:   configDir,
 	Locations:   locations,
 	Recognizes:  recognizes,
 	NewParser:   func(agent.Host, string) agent.Parser { return new(parser) },
