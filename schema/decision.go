@@ -13,16 +13,25 @@ const (
 	GuardDeny Guard = "deny"
 )
 
-// Decision is a call that the hook denied or warned of, because it would have
-// used a rival or broken a rule.
+// The actions of a Decision that are no contest's guard.
+const (
+	// ActionAllow is the person allowing a rival for the rest of the session.
+	ActionAllow Guard = "allow"
+	// ActionRemind is the hook telling the model which skill a prompt's job is for.
+	ActionRemind Guard = "remind"
+)
+
+// Decision is the hook stepping in: on a call that would have used a rival or
+// broken a rule, or on a prompt, with a reminder or an allowance.
 type Decision struct {
 	Row
 	At time.Time `json:"at"`
-	// Action is GuardWarn or GuardDeny.
+	// Action is GuardWarn, GuardAsk, GuardDeny, ActionAllow or ActionRemind.
 	Action Guard `json:"action"`
-	// Via is the route to the rival. It may be empty for a rule.
+	// Via is the route to the rival. It may be empty for a rule, and is for a prompt.
 	Via Via `json:"via"`
 	// Rule is empty for a contest. Contest and the rival's fields are empty for a rule.
+	// A constraint that was enforced is the rule CONTEST/CONSTRAINT. A reminder has no rival.
 	Rule         string `json:"rule"`
 	Contest      string `json:"contest"`
 	Rival        string `json:"rival"`
@@ -35,7 +44,7 @@ type Decision struct {
 
 func (r *Decision) check(c *checker) {
 	c.time("at", r.At)
-	oneOf(c, "action", r.Action, GuardWarn, GuardDeny)
+	oneOf(c, "action", r.Action, GuardWarn, GuardAsk, GuardDeny, ActionAllow, ActionRemind)
 	oneOf(c, "via", r.Via, ViaTool, ViaUser, ViaRead, ViaShell, ViaPreload, "")
 	c.text("rule", r.Rule)
 	c.text("contest", r.Contest)

@@ -103,7 +103,7 @@ func guardEffect() *Query {
 		Name: "guard-effect", Title: "Rates with and without the guard",
 		SQL: "SELECT guard, " + askedRates + `
 FROM verdicts WHERE $time(started_at) AND $filters(verdicts)
-GROUP BY guard HAVING eligible > 0 ORDER BY indexOf(['off', 'warn', 'deny'], toString(guard))`,
+GROUP BY guard HAVING eligible > 0 ORDER BY indexOf(['off', 'warn', 'ask', 'deny'], toString(guard))`,
 		Columns: append([]Column{text("guard", "Guard").as(Tag)}, askedRateColumns()...),
 	}
 }

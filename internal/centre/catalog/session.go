@@ -49,8 +49,10 @@ func timeline() *Query {
   SELECT ` + identity + `, 0 AS step, started_at AS at, 'hidden' AS event, concat(if(silent, 'silently, by ', 'by '), winner) AS detail,
     skill, loser AS dir, loser_scope AS scope, loser_version AS version
   FROM shadows WHERE $time(started_at) AND $filters(shadows)
-  UNION ALL SELECT ` + identity + `, 1, at, if(action = 'deny', 'denied', 'warned'),
-    concat(if(via = '', '', concat(` + route + `, ', ')), 'by the guard, ', if(rule != '', concat('for the rule ', rule), concat('as a rival of ', contest))),
+  UNION ALL SELECT ` + identity + `, 1, at,
+    transform(action, ['deny', 'warn', 'ask', 'allow', 'remind'], ['denied', 'warned', 'asked', 'allowed', 'reminded'], action),
+    concat(if(via = '', '', concat(` + route + `, ', ')), if(action = 'allow', 'by the person, ', 'by the guard, '),
+      multiIf(rule != '', concat('for the rule ', rule), action = 'remind', concat('of ', contest), concat('as a rival of ', contest))),
     rival, rival_dir, rival_scope, rival_version
   ` + inDecisions + `
   UNION ALL SELECT ` + identity + `, 2, at, 'failed', concat(` + route + `, ', ', why), skill, dir, '', ''

@@ -51,7 +51,7 @@ func Append(dataDir string, record session.Record) error {
 		return err
 	}
 
-	stored := line{Version: version, Record: record}
+	stored := line{Version: versionOf(&record), Record: record}
 	if record.Snapshot != nil {
 		encoded, err := json.Marshal(record.Snapshot)
 		if err != nil {

@@ -59,6 +59,7 @@ func (d *Decoder) inventory(digest string) (*skills.Inventory, error) {
 
 // validate refuses what could not be sent as an event.
 func validate(r *session.Record) error {
+	actions := []string{session.Deny, session.Warn, session.Ask, session.Allow, session.Remind}
 	routes := []schema.Via{"", schema.ViaTool, schema.ViaUser, schema.ViaRead, schema.ViaShell, schema.ViaPreload}
 	scopes := []schema.Scope{"", schema.ScopeManaged, schema.ScopePersonal, schema.ScopeProject, schema.ScopeNested, schema.ScopePlugin, schema.ScopeBundled, schema.ScopeUnknown}
 	switch d := r.Decision; {
@@ -68,7 +69,7 @@ func validate(r *session.Record) error {
 		return errors.New("the record's time is not between the years 1970 and 2148; check the clock")
 	case (r.Snapshot == nil) == (d == nil):
 		return errors.New("the record must hold either a snapshot or a decision")
-	case d != nil && (d.Action != session.Deny && d.Action != session.Warn || !slices.Contains(routes, d.Via) || !slices.Contains(scopes, d.Rival.Scope)):
+	case d != nil && (!slices.Contains(actions, d.Action) || !slices.Contains(routes, d.Via) || !slices.Contains(scopes, d.Rival.Scope)):
 		return errors.New("the decision's action, route or scope is not one that this release knows")
 	}
 	return nil

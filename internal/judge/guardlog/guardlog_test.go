@@ -127,11 +127,11 @@ func TestTheLogIsBounded(t *testing.T) {
 func TestBadLinesAreRefusedWithTheirCause(t *testing.T) {
 	const start = `{"v":1,"time":"2026-03-04T12:00:00Z","agent":"codex","session":"s"`
 	for line, want := range map[string]string{
-		`{"v":2,"time":7}`:                        "upgrade",
+		`{"v":3,"time":7}`:                        "upgrade",
 		start + `}`:                               "either",
 		start + `,"inventory":"../x"}`:            "digest",
 		start + `,"inventory":"00"}`:              "missing",
-		start + `,"decision":{"action":"allow"}}`: "action",
+		start + `,"decision":{"action":"shrug"}}`: "action",
 	} {
 		decoder := guardlog.Decoder{Dir: t.TempDir()}
 		if _, err := decoder.Decode([]byte(line)); err == nil || !strings.Contains(err.Error(), want) {

@@ -27,7 +27,8 @@ type hooked struct {
 // enforce notes a contest's guard, unless it has had a stricter one.
 func (h *hooked) enforce(contest string, guard schema.Guard) {
 	contest = strings.ToLower(contest)
-	if guard == schema.GuardDeny || guard == schema.GuardWarn && h.Enforced[contest] == "" {
+	rising := []schema.Guard{schema.GuardWarn, schema.GuardAsk, schema.GuardDeny}
+	if slices.Index(rising, guard) > slices.Index(rising, h.Enforced[contest]) {
 		put(&h.Enforced, contest, guard)
 	}
 }

@@ -16,16 +16,16 @@ type Record struct {
 	Cwd     string    `json:"cwd,omitempty"`
 	// Snapshot is the inventory at the session's start.
 	Snapshot *skills.Inventory `json:"-"`
-	// Enforced goes with a Snapshot. It holds "warn" or "deny" for each contest
+	// Enforced goes with a Snapshot. It holds "warn", "ask" or "deny" for each contest
 	// that the hook guards in this session, since the policy may change later.
 	Enforced map[string]string `json:"enforced,omitempty"`
 	Decision *Decision         `json:"decision,omitempty"`
 }
 
-// Decision is a call that the guard denied or warned of.
+// Decision is the guard stepping in on a call or a prompt.
 type Decision struct {
 	CallID string `json:"call_id,omitempty"`
-	// Action is Deny or Warn.
+	// Action is one of the constants below.
 	Action string `json:"action"`
 	// Via is the route to the rival. It may be empty for a rule.
 	Via schema.Via `json:"via,omitempty"`
@@ -40,4 +40,9 @@ type Decision struct {
 const (
 	Deny = "deny"
 	Warn = "warn"
+	// Ask leaves a call to the agent's permission prompt.
+	Ask = "ask"
+	// Allow and Remind answer a prompt, so they have no Via. Remind has no Rival.
+	Allow  = "allow"
+	Remind = "remind"
 )
