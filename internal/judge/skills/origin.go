@@ -114,8 +114,9 @@ func (f *Finder) remoteURLs(config string) (urls []string) {
 // branch that the session started with. Either may be empty. The disk may have
 // changed since, so the transcript wins.
 func (o Origin) Recorded(remote, branch string) Origin {
+	diskAgrees := o.Known && slices.Contains(o.Related, remote)
 	switch {
-	case remote != "" && !(o.Known && slices.Contains(o.Related, remote)):
+	case remote != "" && !diskAgrees:
 		o.Known, o.IsGit, o.Name = true, true, remote
 		o.Related = append(slices.Clone(o.Related), remote)
 	case !o.IsGit && branch != "" && branch != "HEAD":
