@@ -30,6 +30,8 @@ type Report struct {
 	History *History `json:"history,omitempty"`
 
 	disk disk.FS
+	// rivalsGiven suggests rivals again, knowing the requests that each folder fitted.
+	rivalsGiven func(requests map[string][]string) []Rival
 }
 
 // Skill is one folder, however many agents and links lead to it.
@@ -89,6 +91,8 @@ type Rival struct {
 	// Score lies between 0 and 1. It ranks, and is not a probability.
 	Score  float64 `json:"score"`
 	Reason string  `json:"reason"`
+	// Requests counts the past requests that fitted both. It is 0 until AddHistory.
+	Requests int `json:"requests,omitempty"`
 	// Declared is set where a contest in the policy already covers the pair.
 	Declared bool `json:"declared"`
 }

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -12,10 +13,21 @@ import (
 )
 
 func (x *examination) suggestRivals() {
+	x.report.Rivals = x.rivals(nil)
+	x.report.rivalsGiven = x.rivals
+}
+
+// rivals takes, by each skill's folder, keys for the past requests that it fitted.
+func (x *examination) rivals(requests map[string][]string) []Rival {
+	origins := x.origins()
 	library := make([]similar.Skill, len(x.entries))
 	for i, e := range x.entries {
-		library[i] = similar.Skill{Name: e.DeclaredName, Description: e.Description}
+		library[i] = similar.Skill{
+			Name: e.DeclaredName, Description: e.Description, Body: e.Body,
+			Origins: origins[i], Requests: requests[e.Dir],
+		}
 	}
+	rivals := []Rival{}
 	for _, pair := range similar.Suggest(library, func(a, b int) bool { return !x.canCompete(x.entries[a], x.entries[b]) }) {
 		a, b := x.entries[pair.A], x.entries[pair.B]
 		if x.silenced(a, b) {
@@ -24,10 +36,47 @@ func (x *examination) suggestRivals() {
 		if b.isTeams() && !a.isTeams() {
 			a, b = b, a
 		}
-		x.report.Rivals = append(x.report.Rivals, Rival{
+		rivals = append(rivals, Rival{
 			A: a.Dir, B: b.Dir, AName: a.Name, BName: b.Name, Score: math.Round(pair.Score*100) / 100,
-			Reason: "both speak of " + strings.Join(pair.Words, ", "), Declared: x.declared(a, b) || x.declared(b, a),
+			Reason: reasonFor(pair), Requests: pair.Requests, Declared: x.declared(a, b) || x.declared(b, a),
 		})
+	}
+	return rivals
+}
+
+func reasonFor(pair similar.Pair) string {
+	reason := "both speak of " + strings.Join(pair.Words, ", ")
+	if pair.Requests > 0 {
+		reason += fmt.Sprintf("; both fit %d of your requests", pair.Requests)
+	}
+	return reason
+}
+
+// weighRivals suggests rivals afresh, if any request in sessions fitted more than one skill.
+func (r *Report) weighRivals(index skillIndex, sessions []session.Report) {
+	requests := map[string][]string{}
+	for i := range sessions {
+		for _, row := range sessions[i].Requests {
+			asked := index.copyOf(&sessions[i], schema.Use{Skill: row.Skill, Dir: row.Dir, Scope: row.Scope})
+			if asked == nil || row.Instead == "" && len(row.AlsoFit) == 0 {
+				continue
+			}
+			fitted := []*Skill{asked}
+			if instead := index.byDir[row.InsteadDir]; instead != nil {
+				fitted = append(fitted, instead)
+			}
+			for _, name := range row.AlsoFit {
+				fitted = append(fitted, index.byName[name]...)
+			}
+			// Each skill that a prompt asked for has a row, and all bear its time.
+			prompt := fmt.Sprint(i, " ", row.At.UnixNano())
+			for _, skill := range fitted {
+				requests[skill.Dir] = append(requests[skill.Dir], prompt)
+			}
+		}
+	}
+	if len(requests) > 0 && r.rivalsGiven != nil {
+		r.Rivals = r.rivalsGiven(requests)
 	}
 }
 
@@ -47,12 +96,12 @@ func (x *examination) canCompete(a, b *entry) bool {
 	return false
 }
 
-// in returns what an agent makes of the skill, and whether it could offer it
-// once the folder is trusted.
+// in returns what an agent makes of the skill, and whether its model could
+// choose it once the folder is trusted.
 func (e *entry) in(v view) (Availability, bool) {
 	for _, a := range e.Agents {
 		if a.Agent == v.agent.Name {
-			return a, a.loads() || a.Standing == agent.Untrusted
+			return a, a.loads() && a.Standing != agent.UserOnly || a.Standing == agent.Untrusted
 		}
 	}
 	return Availability{}, false

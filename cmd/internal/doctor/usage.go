@@ -42,6 +42,7 @@ type Usage struct {
 // AddHistory counts each skill's uses in sessions, which are in the order that
 // they started. It also adds the skills of the projects below the examined
 // folder in which sessions ran, without examining them for faults.
+// It may replace Rivals, so narrow those afterwards.
 func (r *Report) AddHistory(machine *transcript.Machine, sessions []session.Report) {
 	r.addProjects(machine, sessions)
 	r.History = &History{Sessions: len(sessions)}
@@ -49,6 +50,7 @@ func (r *Report) AddHistory(machine *transcript.Machine, sessions []session.Repo
 		r.History.From, r.History.To = sessions[0].StartedAt, sessions[len(sessions)-1].StartedAt
 	}
 	index := r.indexSkills()
+	r.weighRivals(index, sessions)
 	for i := range sessions {
 		s := &sessions[i]
 		r.History.add(s)

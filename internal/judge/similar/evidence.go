@@ -1,0 +1,127 @@
+package similar
+
+import (
+	"math"
+	"slices"
+)
+
+// What each piece of evidence adds to the log-odds that two skills do one job.
+// docs/doctor.md says how they were chosen.
+const (
+	baseOdds       = -5.4
+	textWorth      = 5.2
+	namesWorth     = 1.3
+	summariesWorth = 1.9
+	crowdWorth     = -2.8
+	strangersWorth = 0.4
+	siblingsWorth  = -1.6
+	bodiesWorth    = 14.0
+	requestsWorth  = 0.7
+
+	// Bodies count from the likeness that any two have, up to where more says nothing new.
+	chanceLikeness = 0.02
+	fullLikeness   = 0.3
+)
+
+// evidence is what speaks for and against one pair.
+type evidence struct {
+	// text is the cosine of the widened texts, and bodies that of the bodies.
+	text, bodies float64
+	// names is the lesser share of a name that the other skill claims. It is low
+	// for one template filled in twice, as for Word and for Excel.
+	names float64
+	// summaries is the mean share of a name in the other's name and first sentence.
+	summaries float64
+	// crowd is how close other skills are to these two. Among many look-alikes, likeness says less.
+	crowd    float64
+	requests int
+	relation relation
+}
+
+// relation is what the authors of two skills knew of each other's.
+type relation uint8
+
+const (
+	unknown relation = iota
+	// strangers came from different collections, and siblings from one.
+	strangers
+	siblings
+	// partners are skills of which one calls the other, or sends the reader to it.
+	partners
+	// twins are one skill in two folders.
+	twins
+)
+
+func compare(a, b *profile) evidence {
+	return evidence{
+		text:      a.widened.cosine(b.widened),
+		bodies:    a.body.cosine(b.body),
+		names:     min(a.subjectIn(b.text), b.subjectIn(a.text)),
+		summaries: (a.subjectIn(b.summary) + b.subjectIn(a.summary)) / 2,
+		crowd:     (a.crowd + b.crowd) / 2,
+		requests:  countCommon(a.requests, b.requests),
+		relation:  relationOf(a, b),
+	}
+}
+
+// subjectIn returns how much of what the skill is about lies in text.
+func (p *profile) subjectIn(text vector) float64 {
+	return max(p.name.shareIn(text), p.gloss.shareIn(text))
+}
+
+func relationOf(a, b *profile) relation {
+	hasOrigin := len(a.origins)+len(b.origins) > 0
+	areStrangers := hasOrigin && countCommon(a.origins, b.origins) == 0
+	switch {
+	case a.content != "" && a.content == b.content:
+		return twins
+	case areStrangers:
+		// In another collection, "/review" means that collection's own skill.
+		return strangers
+	case a.onlyCalls(b) || b.onlyCalls(a):
+		return partners
+	case a.hasSubjectOf(b):
+		// A second take on a name, such as checkpoint-2, is no division of labour.
+		return unknown
+	case a.mentions[b.handle] || b.mentions[a.handle]:
+		return partners
+	case hasOrigin:
+		return siblings
+	}
+	return unknown
+}
+
+func (p *profile) onlyCalls(other *profile) bool { return len(p.body) == 0 && p.mentions[other.handle] }
+
+func (p *profile) hasSubjectOf(other *profile) bool {
+	return len(p.name) > 0 && slices.EqualFunc(p.name, other.name, func(a, b weight) bool { return a.term == b.term })
+}
+
+func (e evidence) score() float64 {
+	odds := baseOdds + textWorth*e.text + namesWorth*e.names + summariesWorth*e.summaries + crowdWorth*e.crowd
+	odds += requestsWorth * math.Log1p(float64(e.requests))
+	bodies := bodiesWorth * max(0, min(e.bodies, fullLikeness)-chanceLikeness)
+	switch e.relation {
+	case twins:
+		return 1
+	case partners:
+		return 0
+	case siblings:
+		// One author's bodies are alike whatever their jobs.
+		odds += siblingsWorth
+	case strangers:
+		odds += strangersWorth + bodies
+	case unknown:
+		odds += bodies
+	}
+	return 1 / (1 + math.Exp(-odds))
+}
+
+func countCommon(a, b map[string]bool) (count int) {
+	for key := range a {
+		if b[key] {
+			count++
+		}
+	}
+	return count
+}
