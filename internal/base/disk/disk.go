@@ -80,6 +80,20 @@ func (d FS) resolveInRoot(p string) (string, error) {
 	if !strings.HasPrefix(p, "/") {
 		return "", fs.ErrNotExist
 	}
+	// Most paths hold no link, which some systems can tell in one call.
+	if path.Clean(p) == p {
+		switch err := reachWithoutLinks(d.root + p); {
+		case err == nil:
+			return p, nil
+		case IsMissing(err):
+			return "", err
+		}
+	}
+	return d.resolveByParts(p)
+}
+
+// resolveByParts looks at each name in an absolute path, and follows links as if the root were /.
+func (d FS) resolveByParts(p string) (string, error) {
 	resolved, links := "/", 0
 	for rest := p; rest != ""; {
 		var name string
