@@ -23,7 +23,7 @@ func (x *examination) rivals(requests map[string][]string) []Rival {
 	library := make([]similar.Skill, len(x.entries))
 	for i, e := range x.entries {
 		library[i] = similar.Skill{
-			Name: e.DeclaredName, Description: e.Description, Body: e.Body,
+			Name: e.DeclaredName, Description: e.listedText(), Body: e.Body,
 			Origins: origins[i], Requests: requests[e.Dir],
 		}
 	}
@@ -42,6 +42,11 @@ func (x *examination) rivals(requests map[string][]string) []Rival {
 		})
 	}
 	return rivals
+}
+
+// listedText is what a model may be shown of the skill before it chooses.
+func (e *entry) listedText() string {
+	return strings.TrimSpace(e.Description + " " + e.doc.Fields["when_to_use"])
 }
 
 func reasonFor(pair similar.Pair) string {

@@ -18,7 +18,6 @@ const (
 )
 
 // ownBodies returns each body without the lines that a template gave to many.
-// Headings stay, since they mark where sections end.
 func ownBodies(library []Skill) []string {
 	holders := map[string]int{}
 	counted := map[string]bool{}
@@ -37,7 +36,7 @@ func ownBodies(library []Skill) []string {
 	for i, skill := range library {
 		var own strings.Builder
 		for line := range strings.SplitSeq(skill.Body, "\n") {
-			if holders[line] < templateHolders || isHeading(line) {
+			if holders[line] < templateHolders || isFence(line) {
 				own.WriteString(line + "\n")
 			}
 		}
@@ -45,6 +44,22 @@ func ownBodies(library []Skill) []string {
 	}
 	return bodies
 }
+
+// proseOf returns the start of a body without its blocks of code.
+func proseOf(body string) string {
+	var prose strings.Builder
+	inCode := false
+	for line := range strings.Lines(body) {
+		if isFence(line) {
+			inCode = !inCode
+		} else if !inCode {
+			prose.WriteString(line)
+		}
+	}
+	return safetext.Cut(prose.String(), maxProseBytes)
+}
+
+func isFence(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "```") }
 
 func isHeading(line string) bool { return strings.HasPrefix(line, "#") }
 

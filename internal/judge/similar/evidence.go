@@ -8,13 +8,13 @@ import (
 // What each piece of evidence adds to the log-odds that two skills do one job.
 // docs/doctor.md says how they were chosen.
 const (
-	baseOdds       = -5.4
-	textWorth      = 5.2
+	baseOdds       = -5.6
+	textWorth      = 5.0
 	namesWorth     = 1.3
-	summariesWorth = 1.9
-	crowdWorth     = -2.8
-	strangersWorth = 0.4
-	siblingsWorth  = -1.6
+	summariesWorth = 2.2
+	crowdWorth     = -2.7
+	strangersWorth = 0.5
+	siblingsWorth  = -1.5
 	bodiesWorth    = 14.0
 	requestsWorth  = 0.7
 

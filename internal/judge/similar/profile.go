@@ -36,8 +36,11 @@ type profile struct {
 	// content is the same for copies of one skill; see Skill.content.
 	content string
 	// handle is what another skill would call it, and mentions what it calls others.
-	handle                      string
-	mentions, origins, requests map[string]bool
+	handle   string
+	mentions map[string]bool
+	// serves holds the mentions in its description, as in "settings for /deploy".
+	serves            map[string]bool
+	origins, requests map[string]bool
 }
 
 // wording is the terms of each part of a skill.
@@ -51,13 +54,12 @@ func profilesOf(library []Skill, vocab *vocabulary) []*profile {
 		skill := library[i]
 		skill.Name = safetext.Cut(skill.Name, maxTextBytes)
 		skill.Description = safetext.Cut(skill.Description, maxTextBytes)
-		skill.Body = body
 		profiles[i] = &profile{
 			spellings: map[int]string{}, handle: strings.ToLower(skill.Name), content: library[i].content(),
-			mentions: mentionsIn(skill.Description + "\n" + body),
-			origins:  setOf(skill.Origins), requests: setOf(skill.Requests),
+			mentions: mentionsIn(skill.Description + "\n" + body), serves: mentionsIn(skill.Description),
+			origins: setOf(skill.Origins), requests: setOf(skill.Requests),
 		}
-		wordings[i] = wordingOf(skill, vocab, profiles[i].spellings)
+		wordings[i] = wordingOf(skill, body, vocab, profiles[i].spellings)
 		inTexts.add(slices.Concat(wordings[i].name, wordings[i].claims))
 		inBodies.add(wordings[i].body)
 	}
@@ -102,14 +104,12 @@ func poolOrigins(profiles []*profile) {
 	}
 }
 
-func wordingOf(skill Skill, vocab *vocabulary, spellings map[int]string) wording {
+func wordingOf(skill Skill, ownBody string, vocab *vocabulary, spellings map[int]string) wording {
 	isAboutSkills := wordSkill().MatchString(skill.Name)
 	terms := func(text string) []int {
 		found := words.Split(text)
-		if isAboutSkills {
-			for range wordSkill().FindAllStringIndex(text, -1) {
-				found = append(found, words.Word{Term: skillsTerm, Text: "skills"})
-			}
+		if isAboutSkills && wordSkill().MatchString(text) {
+			found = append(found, words.Word{Term: skillsTerm, Text: "skills"})
 		}
 		return vocab.terms(found, spellings)
 	}
@@ -119,12 +119,9 @@ func wordingOf(skill Skill, vocab *vocabulary, spellings map[int]string) wording
 		name:    terms(skill.Name),
 		summary: terms(summary),
 		claims:  terms(description + "\n" + withoutDisclaimers(whenToUse(skill.Body))),
-		body:    terms(safetext.Cut(skill.Body, maxProseBytes)),
+		body:    vocab.terms(words.Split(proseOf(ownBody)), spellings),
 	}
 }
-
-// skillsTerm stands for "skill", which is a filler everywhere but in a skill that is named for it.
-const skillsTerm words.Term = 0
 
 var wordSkill = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bskills?\b`) })
 

@@ -68,11 +68,37 @@ func Suggest(library []Skill, skip func(a, b int) bool) []Pair {
 	}
 
 	slices.SortFunc(pairs, func(x, y Pair) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.A-y.A, x.B-y.B) })
+	pairs = withoutBystanders(pairs, profiles)
 	pairs = pairs[:min(len(pairs), perSkill*len(library))]
 	for i, p := range pairs {
 		pairs[i].Words = sharedWords(profiles[p.A], profiles[p.B])
 	}
 	return pairs
+}
+
+// withoutBystanders drops the pairs that are alike only by way of a third skill.
+// Partners do different jobs, so a skill that resembles both is the rival of one:
+// the one that the other serves, or else the likelier.
+func withoutBystanders(pairs []Pair, profiles []*profile) []Pair {
+	rivals := make([][]neighbour, len(profiles))
+	for _, p := range pairs {
+		rivals[p.A] = append(rivals[p.A], neighbour{p.B, p.Score})
+		rivals[p.B] = append(rivals[p.B], neighbour{p.A, p.Score})
+	}
+	standsBy := func(skill, of int, score float64) bool {
+		own := profiles[skill]
+		return slices.ContainsFunc(rivals[of], func(n neighbour) bool {
+			other := profiles[n.skill]
+			if relationOf(own, other) != partners {
+				return false
+			}
+			if own.serves[other.handle] != other.serves[own.handle] {
+				return own.serves[other.handle]
+			}
+			return n.similarity > score
+		})
+	}
+	return slices.DeleteFunc(pairs, func(p Pair) bool { return standsBy(p.A, p.B, p.Score) || standsBy(p.B, p.A, p.Score) })
 }
 
 // sharedWords returns the words that make two skills most alike, as a spells them.

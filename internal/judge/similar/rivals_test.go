@@ -102,6 +102,18 @@ func TestOriginsAndReferences(t *testing.T) {
 	}
 }
 
+func TestOfTwoPartnersOnlyOneIsARival(t *testing.T) {
+	own := described("moor", "Moor a boat at a berth in the harbour.")
+	doer := from("x", saying(mooring, described("berth", "Find a berth in the harbour to moor a boat.")))
+	servant := from("x", saying(baking, described("moor-setup", "Set how to moor a boat at a berth in the harbour, for /berth.")))
+	if scoreOf(own, servant) == 0 {
+		t.Fatal("the servant isn't alike enough to show anything")
+	}
+	if scoreOf(own, servant, doer) > 0 || scoreOf(own, doer, servant) == 0 {
+		t.Errorf("got %+v", Suggest([]Skill{own, doer, servant}, skipNone))
+	}
+}
+
 func TestBodiesCountUnlessATemplateMadeThem(t *testing.T) {
 	moor, dock := described("moor", "Bring a boat alongside."), described("dock", "Dock a boat safely.")
 	if scoreOf(saying(mooring, moor), saying(baking, dock)) > 0 {

@@ -11,6 +11,13 @@ import (
 // among two skills every word that they share would count as commonplace.
 const unseenSkills = 200
 
+const (
+	// skillsTerm stands for "skill", which is a filler everywhere but in a skill that is named for it.
+	skillsTerm words.Term = 0
+	// skillsShare is about the share of public skills that are named so.
+	skillsShare = 0.03
+)
+
 // vocabulary numbers a library's terms.
 type vocabulary struct {
 	numbers map[words.Term]int
@@ -18,7 +25,9 @@ type vocabulary struct {
 	elsewhere []float64
 }
 
-func newVocabulary() *vocabulary { return &vocabulary{numbers: map[words.Term]int{}} }
+func newVocabulary() *vocabulary {
+	return &vocabulary{numbers: map[words.Term]int{skillsTerm: 0}, elsewhere: []float64{skillsShare}}
+}
 
 func (v *vocabulary) size() int { return len(v.elsewhere) }
 
