@@ -52,6 +52,9 @@ func (x *examination) checkSameNames(v view) {
 		}
 		finding := SameName.in(&entries[0].Skill, 0, fmt.Sprintf("%s is also the name of %s, and either may run", copies[0].Key, x.list(entries[1:])))
 		finding.Other, finding.Agents = entries[1].Dir, []string{v.agent.Name}
+		for _, e := range entries {
+			finding.copies = append(finding.copies, e.Dir)
+		}
 		x.add(finding)
 	}
 }
@@ -61,6 +64,7 @@ func (x *examination) checkResolution() {
 	meanings := map[string]map[string][]string{} // name, then folders, to agents
 	subject := map[string]*entry{}
 	firstOfVersion := map[string]*entry{}
+	folders := map[string][]string{}
 	for _, v := range x.views {
 		for key, copies := range v.candidates() {
 			entries := x.entriesOf(copies)
@@ -73,6 +77,7 @@ func (x *examination) checkResolution() {
 			}
 			if firstOfVersion[key+e.Version] == nil {
 				firstOfVersion[key+e.Version] = e
+				folders[key] = append(folders[key], e.Dir)
 			}
 			if meanings[key] == nil {
 				meanings[key] = map[string][]string{}
@@ -93,7 +98,7 @@ func (x *examination) checkResolution() {
 			parts, agents = append(parts, dir+" in "+strings.Join(agentsOf[dir], ", ")), append(agents, agentsOf[dir]...)
 		}
 		finding := ResolvesApart.in(&subject[key].Skill, 0, key+" means "+strings.Join(parts, "; but "))
-		finding.Agents = agents
+		finding.Agents, finding.copies = agents, folders[key]
 		x.add(finding)
 	}
 }

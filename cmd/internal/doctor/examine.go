@@ -40,9 +40,9 @@ type entry struct {
 	doc skills.Document
 }
 
-// Examine looks at the skills that each agent would find in a session started
-// in dir, a folder on the machine's host. Files that can't be read go to the
-// machine's reporter; see Report.AddFaults.
+// Examine looks at the skills that each of the machine's agents would find in a
+// session started in dir, a folder on the machine's host. Files that can't be
+// read go to the machine's reporter; see Report.AddFaults.
 func Examine(machine *transcript.Machine, dir string) *Report {
 	report := &Report{
 		Dir: dir, Repo: machine.Skills.Repo(dir).Root, Home: machine.Host.Home, disk: machine.Host.Disk,
@@ -71,6 +71,7 @@ func (x *examination) survey() {
 		v := view{agent: a, inventory: x.machine.Skills.Inventory(a, x.report.Dir, nil)}
 		v.Assessment = session.Assess(v.inventory, x.policy)
 		x.views = append(x.views, v)
+		x.report.Agents = append(x.report.Agents, a.Name)
 		for i := range v.inventory.Copies {
 			c := &v.inventory.Copies[i]
 			if c.Scope == schema.ScopeBundled {

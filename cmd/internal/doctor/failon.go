@@ -17,7 +17,7 @@ func (f *FailOn) Type() string { return "WHAT" }
 
 // Set adds severities and rules, separated by commas.
 func (f *FailOn) Set(text string) error {
-	known := []string{string(Error), string(Warning), string(Note)}
+	known := []string{string(Error), string(Warning), string(Note), likelyRival}
 	for _, info := range rules {
 		known = append(known, string(info.rule))
 	}
@@ -30,8 +30,12 @@ func (f *FailOn) Set(text string) error {
 	return nil
 }
 
-// Fails reports whether any finding is one to fail on. A suggestion never is.
+// Fails reports whether any finding is one to fail on. A suggestion is one
+// only under likely-rival, and only while no contest covers it.
 func (r *Report) Fails(on FailOn) bool {
+	if slices.Contains(on, likelyRival) && slices.ContainsFunc(r.Rivals, func(pair Rival) bool { return !pair.Declared }) {
+		return true
+	}
 	for _, word := range on {
 		least := Severity(word).rank()
 		if slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Rule == Rule(word) || least >= 0 && f.Severity.rank() >= least }) {

@@ -45,7 +45,7 @@ func (x *examination) lacks(dir, file string) bool {
 }
 
 // references returns the relative files that a body links to, or names in one
-// of a skill's usual folders. Links in code are examples, and are left out.
+// of a skill's usual folders. Examples, and links in code, are left out.
 func references(body string) (files []string) {
 	add := func(target string) {
 		target, _, _ = strings.Cut(target, "#")
@@ -57,18 +57,14 @@ func references(body string) (files []string) {
 			files = append(files, path.Clean(target))
 		}
 	}
-	fenced := false
-	for line := range strings.Lines(body) {
-		if start := strings.TrimSpace(line); strings.HasPrefix(start, "```") || strings.HasPrefix(start, "~~~") {
-			fenced = !fenced
-		}
-		if !fenced && strings.Contains(line, "](") {
-			for _, match := range markdownLink().FindAllStringSubmatch(codeSpan().ReplaceAllString(line, ""), -1) {
+	for p := range withoutExamples(body) {
+		if !p.isCode && strings.Contains(p.text, "](") {
+			for _, match := range markdownLink().FindAllStringSubmatch(codeSpan().ReplaceAllString(p.text, ""), -1) {
 				add(match[1])
 			}
 		}
-		if strings.Contains(line, "/") {
-			for _, match := range resourcePath().FindAllStringSubmatch(line, -1) {
+		if strings.Contains(p.text, "/") {
+			for _, match := range resourcePath().FindAllStringSubmatch(p.text, -1) {
 				add(match[1])
 			}
 		}

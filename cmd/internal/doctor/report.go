@@ -1,4 +1,4 @@
-// Package doctor examines the skills that all agents find from one folder:
+// Package doctor examines the skills that agents find from one folder:
 // which copies hide others, which skills may do the same job, and which break
 // the Agent Skills specification. Given a history, it also says which
 // skills go unused, and why.
@@ -19,6 +19,8 @@ type Report struct {
 	Dir  string `json:"dir"`
 	Repo string `json:"repo"`
 	Home string `json:"-"`
+	// Agents are those that were examined.
+	Agents []string `json:"agents"`
 	// Skills are sorted by name. Bundled skills are left out.
 	Skills []Skill `json:"skills"`
 	// Rivals are suggestions, the likeliest first. They are never findings.
@@ -28,10 +30,16 @@ type Report struct {
 	Listings []Listing `json:"listings"`
 	// History is nil until AddHistory, which also fills each skill's Usage.
 	History *History `json:"history,omitempty"`
+	// Base is nil until KeepNewSince.
+	Base *Base `json:"base,omitempty"`
+	// TidyArguments make the suggested `skilltail tidy` look where this report did. They are safe for a shell.
+	TidyArguments []string `json:"-"`
 
 	disk disk.FS
 	// rivalsGiven suggests rivals again, knowing the requests that each folder fitted.
 	rivalsGiven func(requests map[string][]string) []Rival
+	// leftOut counts the skills that only other agents find.
+	leftOut int
 }
 
 // Skill is one folder, however many agents and links lead to it.
@@ -128,6 +136,9 @@ type Finding struct {
 	// LoadedBy and RejectedBy say which agents still load a faulty skill.
 	LoadedBy   []string `json:"loaded_by,omitempty"`
 	RejectedBy []string `json:"rejected_by,omitempty"`
+
+	// copies are the folders in a clash that may have more than two.
+	copies []string
 }
 
 // Listing is the names and descriptions that an agent puts before its model.

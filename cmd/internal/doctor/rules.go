@@ -1,5 +1,7 @@
 package doctor
 
+import "slices"
+
 // Rule names a kind of finding.
 type Rule string
 
@@ -50,6 +52,11 @@ var rules = []ruleInfo{
 	{MissingFile, Warning, "The instructions point to a file that is not there", "Add the file, or mend the path."},
 	{GenericName, Note, "The name says little, and is likely to clash", "Add what the skill works on to its name."},
 	{ListingOverBudget, Warning, "The skills' descriptions don't fit the agent's budget", "Shorten descriptions, or remove skills that you don't use."},
+}
+
+// isStyle reports whether the rule is about how a skill is written, and not about whether it works.
+func (r Rule) isStyle() bool {
+	return slices.Contains([]Rule{NameFormat, NameMismatch, FieldTooLong, BodyTooLong, GenericName}, r)
 }
 
 // about returns a finding of the rule, with no place yet.

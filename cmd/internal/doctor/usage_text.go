@@ -10,9 +10,7 @@ import (
 	"github.com/skilltail/skilltail/internal/base/output"
 )
 
-const unusedShown = 20
-
-func (r *Report) writeUsage(w *bufio.Writer, all bool) {
+func (r *Report) writeUsage(w *bufio.Writer, shown extent) {
 	h := r.History
 	if h == nil || len(r.Skills) == 0 {
 		return
@@ -36,7 +34,10 @@ func (r *Report) writeUsage(w *bufio.Writer, all bool) {
 	if untried := len(r.Skills) - used - len(unused); untried > 0 {
 		fmt.Fprintf(w, "  Not judged: %s that no session had within reach yet.\n", output.Plural(untried, "skill"))
 	}
-	r.writeUnused(w, unused, all)
+	r.writeUnused(w, unused, shown.unused)
+	if shown.brief {
+		return
+	}
 
 	cost := &output.Grid{Columns: []string{"what", "tokens", "a session"}}
 	add := func(what string, tokens uint64) { cost.Add(what, tokens, tokens/uint64(h.Sessions)) }
@@ -48,15 +49,12 @@ func (r *Report) writeUsage(w *bufio.Writer, all bool) {
 	fmt.Fprintln(w, "  Estimates count a text once; the agents count it again in every request.")
 }
 
-func (r *Report) writeUnused(w *bufio.Writer, unused []Skill, all bool) {
-	if len(unused) == 0 {
+func (r *Report) writeUnused(w *bufio.Writer, unused []Skill, limit int) {
+	if len(unused) == 0 || limit == 0 {
 		return
 	}
 	slices.SortStableFunc(unused, func(a, b Skill) int { return cmp.Compare(b.Sessions, a.Sessions) })
-	shown := unused
-	if !all {
-		shown = unused[:min(len(unused), unusedShown)]
-	}
+	shown := unused[:min(len(unused), limit)]
 	grid := &output.Grid{Columns: []string{"skill", "unused because", "sessions", "folder"}}
 	for _, s := range shown {
 		grid.Add(s.Name, string(s.UnusedBecause), s.Sessions, r.short(s.Dir))

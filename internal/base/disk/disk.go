@@ -20,7 +20,8 @@ const maxLinks = 40
 
 // FS is a disk. Its zero value is this machine's own.
 type FS struct {
-	root string
+	root  string
+	patch *patch
 }
 
 // Rooted returns the disk whose / is dir. No link leads out of it.
@@ -54,7 +55,7 @@ func IsMissing(err error) bool {
 
 // Real returns p with every link resolved.
 func (d FS) Real(p string) (string, error) {
-	if d.root != "" {
+	if d.root != "" || d.patch != nil {
 		return d.resolveInRoot(p)
 	}
 	local, err := d.Local(p)
@@ -66,9 +67,9 @@ func (d FS) Real(p string) (string, error) {
 
 // Local returns the name under which this machine's system opens p.
 func (d FS) Local(p string) (string, error) {
-	if d.root != "" {
+	if d.root != "" || d.patch != nil {
 		resolved, err := d.resolveInRoot(p)
-		return d.root + filepath.FromSlash(resolved), err
+		return d.place(resolved), err
 	}
 	if local := filepath.FromSlash(p); filepath.IsAbs(local) {
 		return local, nil
@@ -77,6 +78,9 @@ func (d FS) Local(p string) (string, error) {
 }
 
 func (d FS) resolveInRoot(p string) (string, error) {
+	if d.patch != nil {
+		return d.resolveByParts(p)
+	}
 	if !strings.HasPrefix(p, "/") {
 		return "", fs.ErrNotExist
 	}
@@ -94,7 +98,15 @@ func (d FS) resolveInRoot(p string) (string, error) {
 
 // resolveByParts looks at each name in an absolute path, and follows links as if the root were /.
 func (d FS) resolveByParts(p string) (string, error) {
-	resolved, links := "/", 0
+	top := "/"
+	if d.root == "" { // a patched disk, whose paths may start with a drive
+		volume := filepath.VolumeName(p)
+		top, p = filepath.ToSlash(volume)+"/", p[len(volume):]
+	}
+	if !strings.HasPrefix(p, "/") {
+		return "", fs.ErrNotExist
+	}
+	resolved, links := top, 0
 	for rest := p; rest != ""; {
 		var name string
 		if name, rest, _ = strings.Cut(rest, "/"); name == "" {
@@ -104,7 +116,7 @@ func (d FS) resolveByParts(p string) (string, error) {
 			return "", fs.ErrNotExist
 		}
 		next := path.Join(resolved, name)
-		local := d.root + filepath.FromSlash(next)
+		local := d.place(next)
 		info, err := os.Lstat(local)
 		if err != nil {
 			return "", err
@@ -121,7 +133,7 @@ func (d FS) resolveByParts(p string) (string, error) {
 			return "", err
 		}
 		if target = filepath.ToSlash(target); path.IsAbs(target) {
-			resolved = "/"
+			resolved = top
 		}
 		rest = target + "/" + rest
 	}
@@ -145,6 +157,9 @@ func (d FS) IsDir(p string) bool {
 
 // ReadDir lists a folder, sorted by name.
 func (d FS) ReadDir(p string) ([]fs.DirEntry, error) {
+	if d.patch != nil {
+		return d.readPatchedDir(p)
+	}
 	local, err := d.Local(p)
 	if err != nil {
 		return nil, err

@@ -18,6 +18,10 @@ func (d FS) Link(p string) (target string, made time.Time, isLink bool) {
 		return "", time.Time{}, false
 	}
 	local := filepath.Join(dir, path.Base(p))
+	if d.patch != nil {
+		parent, _ := d.Real(paths.Parent(p)) // Local has resolved it already
+		local = d.place(paths.Join(parent, path.Base(p)))
+	}
 	info, err := os.Lstat(local)
 	if err != nil || info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) == 0 {
 		return "", time.Time{}, false
