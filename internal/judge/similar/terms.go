@@ -15,7 +15,7 @@ const (
 	// skillsTerm stands for "skill", which is a filler everywhere but in a skill that is named for it.
 	skillsTerm words.Term = 0
 	// skillsShare is about the share of public skills that are named so.
-	skillsShare = 0.03
+	skillsShare = 0.02
 )
 
 // vocabulary numbers a library's terms.
