@@ -175,6 +175,24 @@ func TestPolicyChangedWhileStoppedKeepsTheSavedInventory(t *testing.T) {
 	expect(t, p, "SELECT winner, loser, silent FROM shadows", "[[~/.claude/skills/deploy .claude/skills/deploy true]]")
 }
 
+// Each Collect is a restart. The loads are stored before the policy has the transcripts read again.
+func TestStoredSessionsAreJudgedDuringTheSkill(t *testing.T) {
+	p := pipetest.New(t)
+	l := newLaptop(t, p)
+	const commit = "git commit -m x"
+	testhome.NewClaude("before").Prompt("Go").Bash(commit, "").Skill("checkpoint-2", rival).Save(l.Machine)
+	testhome.NewClaude("later").Prompt("Go").Skill("checkpoint-2", rival).Prompt("Commit").Bash(commit, "").Save(l.Machine)
+	testhome.NewClaude("within").Prompt("Go").Skill("checkpoint-2", rival).Bash(commit, "").Save(l.Machine)
+	for _, change := range []struct{ during, want string }{
+		{"session", "[[before broken] [later broken] [within broken]]"},
+		{"skill", "[[before met] [later met] [within broken]]"},
+	} {
+		l.Write(repoPolicy, "contests: {skill: checkpoint, rivals: checkpoint-2, constraints: {name: n, never: {shell: commit}, during: "+change.during+"}}")
+		l.Collect()
+		expect(t, p, "SELECT session, result FROM checks ORDER BY session", change.want)
+	}
+}
+
 func TestSubagentBeforeItsParent(t *testing.T) {
 	p := pipetest.New(t)
 	l := newLaptop(t, p)

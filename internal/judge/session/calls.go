@@ -93,6 +93,9 @@ func (r *Recorder) Call(action agent.Call) {
 		if outputTells || len(hits) > 0 {
 			waiting.Accesses = append(waiting.Accesses, access)
 		}
+		if len(hits) > 0 {
+			r.markLoad(action.ID)
+		}
 		if len(hits) == 1 && r.isAimed(action, access, hits[0]) && !slices.Contains(waiting.Aimed, idOf(&hits[0].Copy)) {
 			waiting.Aimed = append(waiting.Aimed, idOf(&hits[0].Copy))
 		}

@@ -17,7 +17,7 @@ func (j *judgement) addChecks() {
 		v := &j.report.Verdicts[i]
 		for k := range c.declared.Constraints {
 			constraint := &c.declared.Constraints[k]
-			result := j.resultOf(c.declared.Skill, constraint)
+			result := j.resultOf(c, constraint)
 			if result != schema.ResultUnknown {
 				v.ChecksDecided++
 			}
@@ -33,37 +33,64 @@ func (j *judgement) addChecks() {
 	}
 }
 
+// signs says whether a clause matched, and whether something may have matched it unseen.
+type signs struct{ matched, doubted bool }
+
+func (s *signs) add(more signs) {
+	s.matched = s.matched || more.matched
+	s.doubted = s.doubted || more.doubted
+}
+
+// signsOf returns what a thread did about a clause. Runs are those of its contest's members.
+func (t *thread) signsOf(c clause, runs []skillRun) signs {
+	if c.DuringSkill {
+		return t.signsDuring(runs, c)
+	}
+	conduct := &t.Matches.Conduct
+	return signs{matched: slices.Contains(conduct.Matched, c), doubted: slices.Contains(conduct.Doubted, c)}
+}
+
 // resultOf judges one constraint. A must that is not met yet is broken only
 // once the session has finished its turn. A command that couldn't be followed
 // leaves open whatever the others haven't settled.
-func (j *judgement) resultOf(contest string, c *policy.Constraint) schema.Result {
+func (j *judgement) resultOf(of *contest, c *policy.Constraint) schema.Result {
+	// A constraint on a skill's runs needs a run, and the prompts that end them.
+	var runs []skillRun
+	if c.DuringSkill {
+		runs = j.runsOf(of)
+		if len(runs) == 0 || j.top.Matches.Policy != j.policy.Fingerprint {
+			return schema.ResultUnknown
+		}
+	}
+
 	// Gather what the threads did.
 	top := &j.top.Matches.Conduct
-	fulfilled := c.Must.IsZero()
 	finished := top.Replied
-	var violated, mayBeViolated, mayBeFulfilled, unread bool
+	must := signs{matched: c.Must.IsZero()}
+	var never signs
+	var unread bool
 	for _, t := range j.threads {
 		if t.Matches.Policy != j.policy.Fingerprint {
 			unread = true // its matches are of another policy's patterns
 			continue
 		}
-		conduct := &t.Matches.Conduct
-		violated = violated || slices.Contains(conduct.Matched, neverOf(contest, c))
-		fulfilled = fulfilled || slices.Contains(conduct.Matched, mustOf(contest, c))
-		mayBeViolated = mayBeViolated || slices.Contains(conduct.Doubted, neverOf(contest, c))
-		mayBeFulfilled = mayBeFulfilled || slices.Contains(conduct.Doubted, mustOf(contest, c))
+		never.add(t.signsOf(neverOf(of.declared.Skill, c), runs))
+		must.add(t.signsOf(mustOf(of.declared.Skill, c), runs))
 		// A subagent that works on after the reply shows that the reply wasn't final.
-		finished = finished && !conduct.SteppedAt.After(top.SteppedAt)
+		finished = finished && !t.Matches.Conduct.SteppedAt.After(top.SteppedAt)
+	}
+	if len(runs) > 0 && runs[len(runs)-1].next != nil {
+		finished = runs[len(runs)-1].next.AfterReply
 	}
 
 	switch {
-	case violated:
+	case never.matched:
 		return schema.ResultBroken
 	case unread:
 		return schema.ResultUnknown
-	case fulfilled && !mayBeViolated:
+	case must.matched && !never.doubted:
 		return schema.ResultMet
-	case !fulfilled && !mayBeFulfilled && finished:
+	case !must.matched && !must.doubted && finished:
 		return schema.ResultBroken
 	}
 	return schema.ResultUnknown

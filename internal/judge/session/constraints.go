@@ -4,6 +4,7 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -24,13 +25,16 @@ type conduct struct {
 	// SteppedAt is that step's time.
 	Replied   bool      `json:"replied,omitempty"`
 	SteppedAt time.Time `json:"stepped_at,omitzero"`
+	// Course takes the place of Matched and Doubted for the clauses that hold only while a skill runs.
+	Course course `json:"course,omitzero"`
 }
 
 // clause names the must or the never of one constraint.
 type clause struct {
-	Contest    string `json:"contest"`
-	Constraint string `json:"constraint"`
-	Must       bool   `json:"must,omitempty"`
+	Contest     string `json:"contest"`
+	Constraint  string `json:"constraint"`
+	Must        bool   `json:"must,omitempty"`
+	DuringSkill bool   `json:"during_skill,omitempty"`
 }
 
 // attempt is a call that matches a clause: by its command, or else by Changes.
@@ -39,7 +43,8 @@ type attempt struct {
 	Op      agent.Op       `json:"op"`
 	Changes []shell.Access `json:"changes,omitempty"`
 	// Doubtful is set instead where the command can't be followed, and so may match.
-	Doubtful bool `json:"doubtful,omitempty"`
+	Doubtful bool  `json:"doubtful,omitempty"`
+	Place    place `json:"place,omitzero"`
 }
 
 // clausesOf gives the must and the never of every constraint, each with its patterns.
@@ -61,16 +66,22 @@ func clausesOf(p *policy.Policy) iter.Seq2[clause, *policy.Matcher] {
 }
 
 func mustOf(contest string, c *policy.Constraint) clause {
-	return clause{Contest: contest, Constraint: c.Name, Must: true}
+	return clause{Contest: contest, Constraint: c.Name, Must: true, DuringSkill: c.DuringSkill}
 }
 
 func neverOf(contest string, c *policy.Constraint) clause {
-	return clause{Contest: contest, Constraint: c.Name}
+	return clause{Contest: contest, Constraint: c.Name, DuringSkill: c.DuringSkill}
 }
 
-func (c *conduct) match(matched clause) {
-	if !slices.Contains(c.Matched, matched) {
-		c.Matched = append(c.Matched, matched)
+// note keeps what the call or reply with an id did.
+func (c *conduct) note(id string, done deed) {
+	switch {
+	case done.Clause.DuringSkill:
+		c.Course.add(id, done)
+	case done.Doubtful && !slices.Contains(c.Doubted, done.Clause):
+		c.Doubted = append(c.Doubted, done.Clause)
+	case !done.Doubtful && !slices.Contains(c.Matched, done.Clause):
+		c.Matched = append(c.Matched, done.Clause)
 	}
 }
 
@@ -97,6 +108,7 @@ func (t *thread) step(kind stepKind) {
 // watchPrompt starts a turn. A typed command may be a built-in such as /exit,
 // which no reply follows, so there only the skill's load starts one.
 func (r *Recorder) watchPrompt(text string) {
+	r.markPrompt()
 	if !strings.HasPrefix(text, "/") {
 		r.thread.step(workStep)
 	}
@@ -109,7 +121,8 @@ func (r *Recorder) watchReply(text agent.Text) {
 	conduct := &r.thread.Matches.Conduct
 	for c, m := range clausesOf(r.policy) {
 		if len(m.Reply) > 0 && !slices.Contains(conduct.Matched, c) && matchesText(m.Reply, text.String()) {
-			conduct.match(c)
+			id := "reply " + strconv.FormatInt(r.thread.Now.UnixMilli(), 10)
+			conduct.note(id, deed{place: r.thread.placeFor(c), Clause: c})
 		}
 	}
 }
@@ -123,15 +136,16 @@ func (r *Recorder) watchCall(action agent.Call, analysis shell.Analysis) {
 		if m.IsZero() || slices.Contains(conduct.Matched, c) {
 			continue
 		}
+		at := r.thread.placeFor(c)
 		if matchesText(m.Shell, analysis.Commands...) {
-			conduct.await(action.ID, attempt{Clause: c, Op: action.Op})
+			conduct.await(action.ID, attempt{Clause: c, Place: at, Op: action.Op})
 			continue
 		}
 		if changes := r.changesMatching(c, m.Write, analysis); len(changes) > 0 {
-			conduct.await(action.ID, attempt{Clause: c, Op: action.Op, Changes: changes})
+			conduct.await(action.ID, attempt{Clause: c, Place: at, Op: action.Op, Changes: changes})
 		}
 		if analysis.Partial && len(m.Shell)+len(m.Write) > 0 {
-			conduct.await(action.ID, attempt{Clause: c, Op: action.Op, Doubtful: true})
+			conduct.await(action.ID, attempt{Clause: c, Place: at, Op: action.Op, Doubtful: true})
 		}
 	}
 }
@@ -169,12 +183,8 @@ func (r *Recorder) watchResult(result agent.Result) {
 			outcomes := r.settle(call{Op: tried.Op, Accesses: tried.Changes}, result)
 			happened = slices.ContainsFunc(outcomes, func(o shell.Outcome) bool { return !o.Failed })
 		}
-		switch {
-		case !happened:
-		case !tried.Doubtful:
-			conduct.match(tried.Clause)
-		case !slices.Contains(conduct.Doubted, tried.Clause):
-			conduct.Doubted = append(conduct.Doubted, tried.Clause)
+		if happened {
+			conduct.note(result.ID, deed{place: tried.Place, Clause: tried.Clause, Doubtful: tried.Doubtful})
 		}
 	}
 	delete(conduct.Attempts, result.ID)

@@ -78,6 +78,8 @@ func (r *Recorder) Load(action agent.Load) {
 		put(&r.thread.Loads, action.ID, l)
 	}
 
+	r.markLoad(action.ID)
+
 	// Fill in what it still lacks.
 	l.Name = cmp.Or(l.Name, action.Name)
 	l.Scope = cmp.Or(l.Scope, action.Scope)
