@@ -14,9 +14,7 @@ import (
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/safetext"
-	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
-	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
 var _ = register(newInitCommand)
@@ -28,8 +26,9 @@ func newInitCommand(flags *sharedFlags) *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Write a starter policy from what doctor finds, or settle one pair in it",
 		Long: `Init writes .skilltail.yaml at the root of DIR's repository, with a contest for
-each of the team's skills. Likely rivals, example prompts, and each skill's MUST
-and NEVER sentences are offered as comments to adopt.
+each of the team's skills that has a likely rival. A plain rule in such a skill,
+such as "NEVER commit or push", becomes a constraint. With no rival, it writes
+nothing.
 
 With --contest or --not-rivals it adds only that, keeps the rest of the file with
 its comments, and creates the file if there is none.
@@ -61,11 +60,16 @@ DIR lies inside the root (default: the working folder).`,
 				}
 				return saveEdit(cmd.OutOrStdout(), file)
 			}
-			text, contests := draft.Draft(report, func(s *doctor.Skill) intent.Skill {
-				return machine.Skills.Job(&skills.Copy{Name: s.Name, Dir: s.Dir})
-			})
+			drafted := draft.Draft(report)
+			if drafted.LeftOut > 0 {
+				cmd.PrintErrf("warning: left out %s that a policy can't hold, for an odd name or its size\n", output.Plural(drafted.LeftOut, "contest"))
+			}
+			if drafted.Contests == 0 {
+				cmd.PrintErrln(whyNoContest(drafted))
+				return nil
+			}
 			if dryRun {
-				_, err := io.WriteString(cmd.OutOrStdout(), text)
+				_, err := io.WriteString(cmd.OutOrStdout(), drafted.Text)
 				return err
 			}
 			root, err := machine.Host.Disk.Local(report.Repo)
@@ -73,11 +77,11 @@ DIR lies inside the root (default: the working folder).`,
 				return err
 			}
 			file := filepath.Join(root, policy.FileName)
-			if err := draft.Save(file, text, force); err != nil {
+			if err := draft.Save(file, drafted.Text, force); err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s with %s.\nUncomment the rivals, examples and constraints that you want, then run `skilltail scan`.\n",
-				safetext.Line(file), output.Plural(contests, "contest"))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s with %s and %s.\nRead it, since the rivals are estimates, and then run `skilltail scan`.\n",
+				safetext.Line(file), output.Plural(drafted.Contests, "contest"), output.Plural(drafted.Constraints, "constraint"))
 			return err
 		},
 	}
@@ -85,6 +89,14 @@ DIR lies inside the root (default: the working folder).`,
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the policy, and write nothing")
 	pair.addTo(cmd)
 	return cmd
+}
+
+func whyNoContest(drafted draft.Policy) string {
+	if drafted.Skills == 0 {
+		return "No policy was written: there are no skills of this folder's own. Run init in a repository that has some, or in your home folder for your personal ones."
+	}
+	return fmt.Sprintf("No policy was written: found no rival to declare for %s.\nIf you know of one, run `skilltail init --contest SKILL --rival OTHER`.",
+		output.Plural(drafted.Skills, "skill"))
 }
 
 // saveEdit writes a policy, and shows the lines that changed.

@@ -1,5 +1,5 @@
-// Package draft drafts a first policy from what doctor found. All that is a
-// guess, such as a likely rival, is a comment until a person adopts it.
+// Package draft drafts a first policy from what doctor found: a contest for each
+// skill that has a rival, with the constraints that its own sentences spell out.
 package draft
 
 import (
@@ -13,58 +13,42 @@ import (
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/safetext"
-	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/schema"
 )
 
 const (
-	maxDemands       = 8
-	maxCommentBytes  = 300
-	roomForTheEnding = 4 << 10
+	maxConstraints  = 8
+	maxCommentBytes = 300
+	// maxDraftBytes keeps a draft within all of a policy's limits.
+	maxDraftBytes = 128 << 10
 )
 
-const opening = `# Which skill is meant for which job. ` + "`skilltail scan`" + ` shows the effect of an edit
-# on the sessions that you already have. To adopt a suggestion, remove its "# ".
-#
-# A contest takes:
-#   rivals       names or globs; a differing copy of the same name is always one
-#   examples     prompts that ask for the job, as plain sentences in any language;
-#                not_examples are some that don't. The skill's own text counts too.
-#   when         RE2 patterns for the prompts that ask, in place of that estimate
-#   guard        off, warn or deny a rival, after ` + "`skilltail hook install`" + `
-#   constraints  what a session must or must never do, for ` + "`skilltail check`" + `:
-#                {shell: '^git push'}, {write: 'notes/*'} or {reply: 'Done'}
-
+const opening = `# Which skill is meant for which job. Remove any rival that does another job.
+# To have a contest's rivals refused, add "guard: deny" to it and run "skilltail hook install".
 contests:
 `
 
-const example = `  # - skill: deploy
-  #   scope: personal
-  #   rivals: ['ship-*']
-`
+// Policy is a drafted policy.
+type Policy struct {
+	// Text is a valid policy. It names no skill's folder, as it is meant to be committed.
+	Text string
+	// Skills counts those that could have had a contest, and LeftOut those that
+	// have a rival but a name or a size that a policy can't hold.
+	Skills, LeftOut       int
+	Contests, Constraints int
+}
 
-const ending = `
-# The hook enforces rules whatever skill runs.
-# rules:
-#   - name: no-force-push
-#     never: {shell: '^git push .*--force'}
-
-# Skills that only look alike, which scan and doctor are not to pair again.
-# not_rivals: [[pdf, docx]]
-`
-
-// Draft returns a valid policy, and how many contests it declares: one for each
-// of the team's skills, or in the home folder for each personal one. It names no
-// path, as the file is meant to be committed. JobOf gives what a skill says of its job.
-func Draft(report *doctor.Report, jobOf func(*doctor.Skill) intent.Skill) (text string, contests int) {
-	var b strings.Builder
-	b.WriteString(opening)
+// Draft declares a contest for each of the team's skills that has a rival, or in
+// the home folder for each such personal one.
+func Draft(report *doctor.Report) Policy {
 	scopes := []schema.Scope{schema.ScopeManaged, schema.ScopeProject, schema.ScopeNested}
 	if report.Repo == report.Home {
 		scopes = []schema.Scope{schema.ScopeManaged, schema.ScopePersonal}
 	}
+	drafted := Policy{Text: opening}
 	seen := map[string]bool{}
+	declared := map[string]bool{}
 	for _, scope := range scopes {
 		for _, skill := range report.Skills {
 			name := strings.ToLower(skill.Name)
@@ -72,39 +56,45 @@ func Draft(report *doctor.Report, jobOf func(*doctor.Skill) intent.Skill) (text 
 				continue
 			}
 			seen[name] = true
-			contest := draftContest(report, &skill, jobOf(&skill))
-			if b.Len()+len(contest) > policy.MaxBytes-roomForTheEnding {
-				b.WriteString("  # More skills are left out, as a policy can't be larger.\n")
-				return b.String() + ending, contests
-			}
-			if _, err := policy.Parse(policy.FileName, []byte("contests:\n"+contest)); err != nil {
-				b.WriteString(comment("  ", "Left out, as a policy can't name it: "+strconv.QuoteToASCII(skill.Name)))
-				continue
-			}
-			if contests++; contests > 1 {
-				b.WriteByte('\n')
-			}
-			b.WriteString(contest)
+			drafted.Skills++
+			c := contestOf(report, &skill, declared)
+			declared[name] = len(c.notes) > 0 && drafted.add(c)
 		}
 	}
-	if contests == 0 {
-		b.WriteString(example)
-	}
-	return b.String() + ending, contests
+	return drafted
 }
 
-func draftContest(report *doctor.Report, skill *doctor.Skill, job intent.Skill) string {
-	const indent = "    "
-	text := "  - skill: " + scalar(skill.Name) + "\n"
-	if skill.Scope == schema.ScopePersonal {
-		text += indent + "scope: personal\n"
+// add reports whether the policy can hold the contest.
+func (p *Policy) add(c *contest) bool {
+	text := c.text()
+	_, err := policy.Parse(policy.FileName, []byte(opening+text))
+	if err != nil || len(p.Text)+len(text) > maxDraftBytes {
+		p.LeftOut++
+		return false
 	}
-	for _, finding := range report.Findings {
-		if finding.Rule == doctor.SilentShadow && finding.Dir == skill.Dir {
-			text += comment(indent, fmt.Sprintf("A differing copy hides this one in %s: see `skilltail explain %s`.", strings.Join(finding.Agents, ", "), skill.Name))
-		}
+	if p.Contests > 0 {
+		p.Text += "\n"
 	}
-	var rivals []string
+	p.Text += text
+	p.Contests++
+	p.Constraints += len(c.constraints)
+	return true
+}
+
+// contest is a skill, with what a draft says of it.
+type contest struct {
+	skill *doctor.Skill
+	// notes say why each rival is one.
+	rivals, notes []string
+	constraints   []constraint
+}
+
+// contestOf leaves out a pair whose other skill is already declared, as only one of two can be meant.
+func contestOf(report *doctor.Report, skill *doctor.Skill, declared map[string]bool) *contest {
+	c := &contest{skill: skill}
+	if slices.ContainsFunc(report.Skills, func(other doctor.Skill) bool { return isDifferingCopy(skill, &other) }) {
+		c.notes = append(c.notes, fmt.Sprintf("A differing copy of this name is a rival: see `skilltail explain %s`.", skill.Name))
+	}
 	for _, pair := range report.Rivals {
 		other := pair.BName
 		if strings.EqualFold(other, skill.Name) {
@@ -112,33 +102,67 @@ func draftContest(report *doctor.Report, skill *doctor.Skill, job intent.Skill) 
 		} else if !strings.EqualFold(pair.AName, skill.Name) {
 			continue
 		}
-		if !slices.Contains(rivals, scalar(other)) {
-			rivals = append(rivals, scalar(other))
-			text += comment(indent, fmt.Sprintf("# %s may do the same job: %s", other, pair.Reason))
+		glob := asGlob(other)
+		if strings.EqualFold(other, skill.Name) || declared[strings.ToLower(other)] || slices.Contains(c.rivals, glob) {
+			continue
 		}
+		c.rivals = append(c.rivals, glob)
+		c.notes = append(c.notes, other+": "+pair.Reason)
 	}
-	text += indent + "# rivals: [" + strings.Join(rivals, ", ") + "]\n"
-	text += draftExamples(indent, job)
-	text += indent + "# guard: warn\n"
+	if len(c.notes) > 0 {
+		found := constraintsOf(skill.Name, skill.Body)
+		c.constraints = found[:min(len(found), maxConstraints)]
+	}
+	return c
+}
 
-	found, uses := demands(skill.Body), map[string]int{}
-	if len(found) > 0 {
-		text += indent + "# constraints:\n"
+// isDifferingCopy reports whether one agent finds both skills, under one name and with different files.
+func isDifferingCopy(skill, other *doctor.Skill) bool {
+	if !strings.EqualFold(skill.Name, other.Name) || skill.Version == other.Version {
+		return false
 	}
-	for _, d := range found[:min(len(found), maxDemands)] {
-		name, verb := d.name(), "must"
-		if uses[name]++; uses[name] > 1 {
-			name += "-" + strconv.Itoa(uses[name])
+	return slices.ContainsFunc(skill.Agents, func(a doctor.Availability) bool {
+		return slices.ContainsFunc(other.Agents, func(b doctor.Availability) bool { return a.Agent == b.Agent })
+	})
+}
+
+// asGlob returns a glob for a name, in which ? stands for each character that a list of rivals gives a meaning.
+func asGlob(name string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`*[]{}\,;`, r) || !strconv.IsPrint(r) {
+			return '?'
 		}
-		if d.forbids {
-			verb = "never"
+		return r
+	}, name)
+}
+
+func (c *contest) text() string {
+	const indent = "    "
+	var b strings.Builder
+	b.WriteString("  - skill: " + scalar(c.skill.Name) + "\n")
+	if c.skill.Scope == schema.ScopePersonal {
+		b.WriteString(indent + "scope: personal\n")
+	}
+	for _, note := range c.notes {
+		b.WriteString(comment(indent, note))
+	}
+	if len(c.rivals) > 0 {
+		b.WriteString(indent + "rivals: " + list(c.rivals) + "\n")
+	}
+	if len(c.constraints) > 0 {
+		b.WriteString(indent + "constraints:\n")
+	}
+	for _, found := range c.constraints {
+		matcher := "shell: " + list(found.shell)
+		if len(found.write) > 0 {
+			matcher = "write: " + list(found.write)
 		}
-		text += comment(indent, "  # "+d.sentence) + comment(indent, "  - name: "+name) + comment(indent, "    "+verb+": {shell: [], write: [], reply: []}")
+		b.WriteString(comment(indent+"  ", found.sentence))
+		b.WriteString(indent + "  - name: " + found.name() + "\n")
+		b.WriteString(indent + "    during: skill\n")
+		b.WriteString(indent + "    " + found.verb() + ": {" + matcher + "}\n")
 	}
-	if len(found) > maxDemands {
-		text += comment(indent, fmt.Sprintf("  # The skill has %d more such sentences.", len(found)-maxDemands))
-	}
-	return text
+	return b.String()
 }
 
 // comment keeps other people's text from ending the comment or spoiling the file.
@@ -154,8 +178,21 @@ func comment(indent, text string) string {
 	}, text) + "\n"
 }
 
-// scalar writes a name in quotes, as YAML gives some words meanings of its own.
-func scalar(name string) string { return strconv.Quote(name) }
+// scalar writes a text in quotes, as YAML gives some words meanings of its own.
+func scalar(text string) string {
+	if strings.Contains(text, `\`) && !strings.Contains(text, "'") && strconv.CanBackquote(text) {
+		return "'" + text + "'" // a pattern reads better without doubled backslashes
+	}
+	return strconv.Quote(text)
+}
+
+func list(texts []string) string {
+	quoted := make([]string, len(texts))
+	for i, text := range texts {
+		quoted[i] = scalar(text)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
 
 // Save writes a policy to file, a path on this machine. Only with force does it
 // replace what is there, and then a link itself rather than what it leads to.
