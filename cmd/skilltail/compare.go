@@ -12,7 +12,7 @@ var _ = register(newCompareCommand)
 
 func newCompareCommand(flags *sharedFlags) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "compare --by period|version|model|agent|rival|guard",
+		Use:   "compare --by period|version|model|agent|rival|guard|reminder",
 		Short: "Show whether a change helped, with 95% intervals",
 		Long: `Compare two groups of sessions, from a running "skilltail up" or from --clickhouse.
 
@@ -25,7 +25,8 @@ machine's sessions being alike. An observed difference is not proof of cause.
   --by model     two models; with only two, --a and --b may be left out
   --by agent     two agents, likewise
   --by rival     declared contests without, and with, a rival installed
-  --by guard     off, and on; a side may also be warn or deny`,
+  --by guard     off, and on; a side may also be warn, ask or deny
+  --by reminder  sessions without, and with, a reminder of the intended skill`,
 		Example: `  skilltail compare --by period --at 7d --since 14d --skill deploy
   skilltail compare --by version --skill deploy --a 3f9c --b a71e
   skilltail compare --by guard --b deny --format json`,
@@ -36,7 +37,7 @@ machine's sessions being alike. An observed difference is not proof of cause.
 		at, until cli.When
 	)
 	set := cmd.Flags()
-	set.StringVar(&request.By, "by", "", "`WHAT` differs between the sides: period, version, model, agent, rival or guard")
+	set.StringVar(&request.By, "by", "", "`WHAT` differs between the sides: period, version, model, agent, rival, guard or reminder")
 	set.StringVar(&request.A, "a", "", "the baseline's `NAME`")
 	set.StringVar(&request.B, "b", "", "the other side's `NAME`")
 	set.Var(&at, "at", "the date or age at which the second period starts")

@@ -64,6 +64,31 @@ func TestPublishedLossComesOutOfTranscripts(t *testing.T) {
 	}
 }
 
+func TestRemindersAreComparedLikeAgainstLike(t *testing.T) {
+	db, history := testenv.ClickHouse(t), catalogtest.History()
+	for i := range history {
+		history[i].Verdicts[0].Declared = true
+	}
+	check := func(want string) {
+		t.Helper()
+		c, err := compare.Run(t.Context(), db, compare.Request{By: "reminder"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		use := c.Measures[0]
+		if got := fmt.Sprintf("%s %d/%d, %s %d/%d", c.A, use.A.Count, use.A.Of, c.B, use.B.Count, use.B.Of); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	check("without 0/0, with 0/0")
+
+	// Of deploy's three sessions, 3 is reminded, and in 0 the person types the skill. Notes has no reminders.
+	history[3].Decisions = []schema.Decision{{Row: schema.Row{ID: "r"}, At: history[3].StartedAt, Action: schema.ActionRemind, Contest: "deploy"}}
+	history[0].Uses[0].Skill, history[0].Uses[0].Via = "deploy", schema.ViaUser
+	catalogtest.Insert(t, db, history...)
+	check("without 0/1, with 1/1")
+}
+
 func TestSides(t *testing.T) {
 	db, history := testenv.ClickHouse(t), catalogtest.History()
 	// Sessions 0, 3, 4, 5, 7 and 8 count in rates. The first three are deploy's.
@@ -71,7 +96,7 @@ func TestSides(t *testing.T) {
 		verdict := &history[i].Verdicts[0]
 		verdict.IntendedVersion, verdict.Declared, verdict.RivalInstalled = version, true, i != 4
 	}
-	history[7].Verdicts[0].Guard, history[8].Verdicts[0].Guard = schema.GuardWarn, schema.GuardDeny
+	history[7].Verdicts[0].Guard, history[8].Verdicts[0].Guard = schema.GuardAsk, schema.GuardDeny
 	history[7].Model, history[8].Model, history[8].Agent = "large", catalogtest.Hostile, "codex"
 	catalogtest.Insert(t, db, history...)
 	catalogtest.Insert(t, db, history...)

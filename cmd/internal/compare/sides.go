@@ -13,7 +13,7 @@ import (
 
 // Request says what to compare.
 type Request struct {
-	// By is period, version, model, agent, rival or guard.
+	// By is period, version, model, agent, rival, guard or reminder.
 	By string
 	// A and B name the baseline and the other side. Either may be empty where
 	// there is only one choice.
@@ -25,8 +25,8 @@ type Request struct {
 
 // Validate reports the first fault that shows without a database.
 func (r Request) Validate() error {
-	if !slices.Contains([]string{"period", "version", "model", "agent", "rival", "guard"}, r.By) {
-		return errors.New("say what to compare: --by period, version, model, agent, rival or guard")
+	if !slices.Contains([]string{"period", "version", "model", "agent", "rival", "guard", "reminder"}, r.By) {
+		return errors.New("say what to compare: --by period, version, model, agent, rival, guard or reminder")
 	}
 	from, to := r.Selection.From, r.Selection.To
 	switch period := r.By == "period"; {
@@ -51,7 +51,11 @@ func (r Request) Validate() error {
 
 // fixedSides lists the sides that don't depend on the data, the defaults first.
 func fixedSides(by string) []string {
-	return map[string][]string{"rival": {"without", "with"}, "guard": {"off", "on", "warn", "deny"}}[by]
+	return map[string][]string{
+		"rival":    {"without", "with"},
+		"reminder": {"without", "with"},
+		"guard":    {"off", "on", "warn", "ask", "deny"},
+	}[by]
 }
 
 // machineDay is one row of catalog.ComparisonSums.
@@ -110,7 +114,7 @@ func (r Request) split(ctx context.Context, db catalog.Database) (names [2]strin
 }
 
 func (r Request) covers(name, side string) bool {
-	return name == side || r.By == "guard" && name == "on" && (side == "warn" || side == "deny")
+	return name == side || r.By == "guard" && name == "on" && slices.Contains([]string{"warn", "ask", "deny"}, side)
 }
 
 // name spells out both sides. A side without sessions is no error, so that a

@@ -14,6 +14,7 @@ func sides() []side {
 		{"rival", "Rival", "Declared contests only, since an automatic one exists only where there is a rival.",
 			"multiIf(NOT declared, '', rival_installed, 'with', 'without')"},
 		{"guard", "Guard", "What the hook enforced for the contest.", "transform(guard, [''], ['off'])"},
+		{"reminder", "Reminder", likeForLike, reminderSide},
 		{"version", "Version", "The intended skill's version, where it is known.", "intended_version"},
 		{"model", "Model", "The first model that answered.", "model"},
 		{"agent", "Agent", "Agents differ in their models and their users too.", "agent"},
@@ -23,6 +24,16 @@ func sides() []side {
 const (
 	comparedVerdicts = "verdicts WHERE " + eligible + " AND $time(started_at) AND $filters(verdicts)"
 	usedIntended     = "countIf(outcome IN ('intended', 'both'))"
+)
+
+const (
+	inReminders = inDecisions + " AND action = 'remind'"
+	likeForLike = "Only the contests and agents that had any reminder, and no session in which the person typed the skill."
+	// reminderSide leaves out the verdicts that could have had no reminder, and
+	// would so differ from the reminded ones by more than that.
+	reminderSide = `multiIf(NOT declared OR (agent, lower(contest)) NOT IN (SELECT agent, lower(contest) ` + inReminders + `), '',
+  (` + sessionKey + `, lower(contest)) IN (SELECT ` + sessionKey + `, lower(skill) FROM uses WHERE $time(started_at) AND $filters(uses) AND via = 'user'), '',
+  (` + sessionKey + `, lower(contest)) IN (SELECT ` + sessionKey + `, lower(contest) ` + inReminders + `), 'with', 'without')`
 )
 
 func comparison() Dashboard {
@@ -67,7 +78,7 @@ func (s side) rates() *Query {
 
 // ComparisonSums returns the query that gives the parts of every compared rate
 // for each side, machine and UTC day, the earliest first. By is "rival",
-// "guard", "version", "model" or "agent". Anything else makes one side, "all".
+// "guard", "reminder", "version", "model" or "agent". Anything else makes one side, "all".
 func ComparisonSums(by string) *Query {
 	value, all := "'all'", sides()
 	if i := slices.IndexFunc(all, func(s side) bool { return s.name == by }); i >= 0 {

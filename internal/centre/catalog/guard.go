@@ -4,6 +4,8 @@ const (
 	noDecisions = "The guard has not stepped in. Run “skilltail hook install”, and set a contest's “guard” to warn or deny in .skilltail.yaml."
 	// inDecisions selects decisions by their session's start, as every panel does.
 	inDecisions = "FROM decisions WHERE $time(started_at) AND $filters(decisions)"
+	// inCalls leaves out the decisions on prompts, which would swell the totals of those on calls.
+	inCalls = inDecisions + " AND action NOT IN ('remind', 'allow')"
 	// turnRate counts sessions, so that a model that tries three routes to a rival counts once.
 	turnRate = `uniqExactIf((` + sessionKey + `, contest), action = 'deny' AND contest != '') AS stopped,
   uniqExactIf((` + sessionKey + `, contest), action = 'deny' AND then_intended) AS turned,
@@ -45,6 +47,12 @@ func guard() Dashboard {
 				Query: guardEffect(), Empty: nobodyAsked,
 			},
 			{
+				Kind: Table, Title: "Reminders", Width: FullWidth,
+				Description: "Prompts on which the hook told the model which skill is meant. To see whether that helps, run “skilltail compare --by reminder”.",
+				Query:       guardReminders(), Empty: "No reminder was given. Set “remind: true” on a contest in .skilltail.yaml.",
+				Links: []Link{drill("skill", "skill", "See this skill", "skill")},
+			},
+			{
 				Kind: Table, Title: "By rule", Description: "The policy's rules hold whichever skill is in use.", Width: FullWidth,
 				Query: guardRules(), Empty: "No call would have broken one of the policy's rules.",
 			},
@@ -67,7 +75,7 @@ func turnColumns() []Column {
 func guardTotals() *Query {
 	return &Query{
 		Name: "guard-totals", Title: "Guard",
-		SQL:     "SELECT count() AS decisions, " + actionCounts + ",\n  " + turnRate + "\n" + inDecisions,
+		SQL:     "SELECT count() AS decisions, " + actionCounts + ",\n  " + turnRate + "\n" + inCalls,
 		Columns: append([]Column{count("decisions", "Decisions")}, turnColumns()...),
 	}
 }
@@ -83,9 +91,22 @@ func guardOverTime() *Query {
 func guardContests() *Query {
 	return &Query{
 		Name: "guard-contests", Title: "Guard, by contest", Limit: 100,
-		SQL: "SELECT contest AS skill, " + actionCounts + ",\n  " + turnRate + "\n" + inDecisions +
+		SQL: "SELECT contest AS skill, " + actionCounts + ",\n  " + turnRate + "\n" + inCalls +
 			" AND contest != ''\nGROUP BY skill ORDER BY denials DESC, warnings DESC, skill",
 		Columns: append([]Column{text("skill", "Contest")}, turnColumns()...),
+	}
+}
+
+func guardReminders() *Query {
+	return &Query{
+		Name: "guard-reminders", Title: "Reminders, by contest", Limit: 100,
+		SQL: "SELECT contest AS skill, count() AS reminders, uniqExact(" + sessionKey + `) AS sessions,
+  uniqExactIf((` + sessionKey + `), then_intended) AS followed, followed / sessions AS follow_rate
+` + inReminders + "\nGROUP BY skill ORDER BY sessions DESC, skill",
+		Columns: []Column{
+			text("skill", "Contest"), count("reminders", "Reminders"), count("sessions", "Sessions reminded"),
+			count("followed", "Then intended"), ratio("follow_rate", "Share").in(Green),
+		},
 	}
 }
 

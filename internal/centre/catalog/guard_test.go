@@ -42,7 +42,7 @@ func guardedHistory() []schema.Update {
 		update := &history[session]
 		d.At = update.StartedAt.Add(time.Duration(len(update.Decisions)) * time.Minute)
 		d.ID = d.At.Format(time.TimeOnly)
-		if d.Contest != "" {
+		if d.Via != "" {
 			d.Rival, d.RivalDir, d.RivalScope = d.Contest, "~/"+d.Contest, schema.ScopePersonal
 		}
 		update.Decisions = append(update.Decisions, d)
@@ -58,6 +58,10 @@ func guardedHistory() []schema.Update {
 	decide(7, schema.Decision{Action: deny, Rule: "no-force"})
 	decide(7, schema.Decision{Action: deny, Rule: "no-force"})
 	decide(9, schema.Decision{Action: warn, Rule: "no-force"})
+	// s4 was reminded twice in vain, and s3 once.
+	decide(3, schema.Decision{Action: schema.ActionRemind, Contest: "deploy", ThenIntended: true})
+	decide(4, schema.Decision{Action: schema.ActionRemind, Contest: "deploy"})
+	decide(4, schema.Decision{Action: schema.ActionRemind, Contest: "deploy"})
 	return history
 }
 
@@ -65,13 +69,16 @@ func TestGuardAndCompareGiveKnownNumbers(t *testing.T) {
 	const third, twoThirds = "0.3333333333333333", "0.6666666666666666"
 	const allButS8 = " 2 5 0.4 0.2 0.4 8 0.75"
 	want := map[string]string{
-		"guard-totals":    "7 5 2 2 1 0.5",
-		"guard-over-time": "Mar1 0 1; Mar2 2 0; Mar4 1 0; Mar29 2 0; Mar30 0 1",
-		"guard-contests":  "deploy 3 1 2 1 0.5",
-		"guard-rules":     "no-force 2 2 1",
-		"guard-effect":    "off 3 0 0 1 " + third + "; warn 1 1 1 0 0; deny 2 0 0 1 0.5",
+		"guard-totals":        "7 5 2 2 1 0.5",
+		"guard-over-time":     "Mar1 0 1; Mar2 2 0; Mar4 1 0; Mar29 2 0; Mar30 0 1",
+		"guard-contests":      "deploy 3 1 2 1 0.5",
+		"guard-reminders":     "deploy 3 2 1 0.5",
+		"compare-by-reminder": "with 1 2 0.5 0 0.5 3 " + twoThirds + "; without 1 1 0 1 0 2 0.5",
+		"guard-rules":         "no-force 2 2 1",
+		"guard-effect":        "off 3 0 0 1 " + third + "; warn 1 1 1 0 0; deny 2 0 0 1 0.5",
 		"guard-decisions": "Mar30 s9 m3 warn no-force; Mar29 s7 m3 deny no-force; Mar29 s7 m3 deny no-force; " +
-			"Mar4 s4 m1 deny deploy shell ~/deploy no; Mar2 s3 m1 deny deploy read ~/deploy yes; " +
+			"Mar4 s4 m1 remind deploy   no; Mar4 s4 m1 remind deploy   no; Mar4 s4 m1 deny deploy shell ~/deploy no; " +
+			"Mar2 s3 m1 remind deploy   yes; Mar2 s3 m1 deny deploy read ~/deploy yes; " +
 			"Mar2 s3 m1 deny deploy tool ~/deploy yes; Mar1 s0 m1 warn deploy tool ~/deploy yes",
 		"compare-by-rival": "with 1 2 0.5 0.5 0 4 0.5; without 1 1 0 0 1 1 1",
 		"compare-by-guard": "off 1 3 " + twoThirds + " 0 " + third + " 5 1; deny 1 2 0.5 0 0.5 3 " + twoThirds +
