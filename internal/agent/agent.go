@@ -41,6 +41,8 @@ type Agent struct {
 	Shapes []Shape
 	// PluginManifest, if set, is the file that marks a folder as one of its plugins, wherever that lies.
 	PluginManifest string
+	// PluginsIn, if set, returns the plugins that it could install from a folder.
+	PluginsIn func(host Host, dir string) []Plugin
 	// OutputNotes are what it adds to the output of a command or a search, such
 	// as its words for no output. They show nothing of any file.
 	OutputNotes Notes

@@ -89,6 +89,13 @@ type Root struct {
 	Untrusted bool
 }
 
+// Plugin is one that a folder offers, and that need not be installed.
+type Plugin struct {
+	Name string
+	// Roots are what installing it would add to a layout. One that a marketplace only points to has none.
+	Roots []Root
+}
+
 // ProjectRoot returns the root at base/rel in a repository.
 func ProjectRoot(base, rel string) Root {
 	return Root{Dir: paths.Join(base, rel), Scope: schema.ScopeProject, Base: base}

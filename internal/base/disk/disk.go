@@ -20,8 +20,9 @@ const maxLinks = 40
 
 // FS is a disk. Its zero value is this machine's own.
 type FS struct {
-	root  string
-	patch *patch
+	root    string
+	patch   *patch
+	overlay *overlay
 }
 
 // Rooted returns the disk whose / is dir. No link leads out of it.
@@ -55,6 +56,10 @@ func IsMissing(err error) bool {
 
 // Real returns p with every link resolved.
 func (d FS) Real(p string) (string, error) {
+	if inner, ok := d.overlay.inSource(p); ok {
+		resolved, err := d.overlay.source.Real(inner)
+		return path.Join(d.overlay.at, resolved), err
+	}
 	if d.root != "" || d.patch != nil {
 		return d.resolveInRoot(p)
 	}
@@ -67,6 +72,9 @@ func (d FS) Real(p string) (string, error) {
 
 // Local returns the name under which this machine's system opens p.
 func (d FS) Local(p string) (string, error) {
+	if inner, ok := d.overlay.inSource(p); ok {
+		return d.overlay.source.Local(inner)
+	}
 	if d.root != "" || d.patch != nil {
 		resolved, err := d.resolveInRoot(p)
 		return d.place(resolved), err
@@ -162,9 +170,10 @@ func (d FS) ReadDir(p string) ([]fs.DirEntry, error) {
 	}
 	local, err := d.Local(p)
 	if err != nil {
-		return nil, err
+		return d.overlay.addLinks(d, p, nil, err)
 	}
-	return os.ReadDir(local)
+	entries, err := os.ReadDir(local)
+	return d.overlay.addLinks(d, p, entries, err)
 }
 
 // ReadFile returns a regular file of at most limit bytes.

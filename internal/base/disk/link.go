@@ -13,6 +13,9 @@ import (
 // Link returns where p itself points and when it was made, if it is a link or
 // one of Windows's junctions.
 func (d FS) Link(p string) (target string, made time.Time, isLink bool) {
+	if _, ok := d.overlay.inSource(p); ok {
+		return "", time.Time{}, false // its target might lie outside the overlay
+	}
 	dir, err := d.Local(paths.Parent(p))
 	if err != nil {
 		return "", time.Time{}, false

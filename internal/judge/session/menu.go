@@ -126,6 +126,8 @@ type Reading struct {
 	menu   *Menu
 	prompt string
 	match  intent.Match
+	// isAside is set once doubtAsides has been called.
+	isAside bool
 }
 
 // Fit is how well one skill fits a prompt.
@@ -179,6 +181,7 @@ func (r *Reading) isBuiltInCommand() bool { return startsWithCommand(r.prompt) &
 // doubtAsides is for a prompt in the middle of a session. Most of those are about
 // the work in hand, and share a skill's words without asking for its job.
 func (r *Reading) doubtAsides() {
+	r.isAside = true
 	for i := range r.Fits {
 		r.Fits[i].Grade = r.Fits[i].StrictGrade()
 	}

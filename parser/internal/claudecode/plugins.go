@@ -32,12 +32,44 @@ func pluginRoots(host agent.Host, place agent.Place, s settings) (roots []agent.
 		plugins = append(plugins, pluginsAmongSkills(host, place, s.plugins)...)
 	}
 	for _, p := range plugins {
-		for _, root := range slices.Concat(p.skillRoots(host), p.commandRoots()) {
-			root.Scope, root.Prefix, root.MayBeSkill = schema.ScopePlugin, p.name+":", true
-			roots = append(roots, root)
-		}
+		roots = append(roots, p.roots(host)...)
 	}
 	return roots
+}
+
+func (p plugin) roots(host agent.Host) (roots []agent.Root) {
+	for _, root := range slices.Concat(p.skillRoots(host), p.commandRoots()) {
+		root.Scope, root.Prefix, root.MayBeSkill = schema.ScopePlugin, p.name+":", true
+		roots = append(roots, root)
+	}
+	return roots
+}
+
+// pluginsIn returns the plugins of the marketplace at dir, and the one that dir itself is.
+func pluginsIn(host agent.Host, dir string) (found []agent.Plugin) {
+	own := plugin{dir: dir, manifest: host.ReadJSON(paths.Join(dir, pluginManifest))}
+	own.name = own.manifest.Get("name").Str()
+	hasOwn := false
+	for entry := range host.ReadJSON(paths.Join(dir, marketplaceManifest)).Get("plugins").Items() {
+		p := plugin{name: entry.Get("name").Str(), entry: entry}
+		if source := entry.Get("source"); source.IsString() {
+			p.dir = paths.Resolve(dir, source.Str())
+		} else if p.name == own.name {
+			p.dir = dir // the marketplace points to its own repository
+		}
+		if _, inside := paths.Within(dir, p.dir); !inside || !host.Disk.IsDir(p.dir) {
+			found = append(found, agent.Plugin{Name: p.name})
+			continue
+		}
+		hasOwn = hasOwn || p.dir == dir
+		p.manifest = host.ReadJSON(paths.Join(p.dir, pluginManifest))
+		p.name = cmp.Or(p.manifest.Get("name").Str(), p.name)
+		found = append(found, agent.Plugin{Name: p.name, Roots: p.roots(host)})
+	}
+	if own.name != "" && !hasOwn {
+		found = append(found, agent.Plugin{Name: own.name, Roots: own.roots(host)})
+	}
+	return found
 }
 
 // skillRoots adds the declared paths to skills/. But plugins that share their

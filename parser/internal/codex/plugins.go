@@ -25,6 +25,18 @@ func pluginRoots(host agent.Host, name, dir string) (roots []agent.Root) {
 	return roots
 }
 
+func pluginsIn(host agent.Host, dir string) []agent.Plugin {
+	name := manifest.First(host, dir, pluginManifests).Get("name").Str()
+	if name == "" {
+		return nil
+	}
+	roots := pluginRoots(host, name, dir)
+	for i := range roots {
+		roots[i].Groups = true
+	}
+	return []agent.Plugin{{Name: name, Roots: roots}}
+}
+
 // skillPaths ignores, as Codex does, a path that doesn't start with ./ or doesn't lead below the plugin's folder.
 func skillPaths(field jsonl.Value) []string {
 	valid := slices.DeleteFunc(manifest.Written(field), func(rel string) bool {

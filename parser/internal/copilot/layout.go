@@ -43,10 +43,7 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 	for i := range roots {
 		roots[i].Groups = true
 	}
-	for _, root := range commands {
-		root.Commands, root.BelowBundled, root.ClashPrefix = true, true, ""
-		roots = append(roots, root)
-	}
+	roots = append(roots, asCommands(commands)...)
 
 	disabled := settings.Get("disabledSkills").Strs()
 	return agent.Layout{Roots: roots, Bundled: bundled, ByDeclaredName: true, Standing: func(skill agent.Installed) agent.Standing {
@@ -79,6 +76,27 @@ func (p plugin) roots(kind string) (roots []agent.Root) {
 		roots = append(roots, agent.Root{Dir: dir, Scope: schema.ScopePlugin, ClashPrefix: p.name + ":", MayBeSkill: true})
 	}
 	return roots
+}
+
+func pluginsIn(host agent.Host, dir string) []agent.Plugin {
+	p := plugin{dir: dir, manifest: manifest.First(host, dir, pluginManifests)}
+	p.name = p.manifest.Get("name").Str()
+	if p.name == "" {
+		return nil
+	}
+	roots := p.roots("skills")
+	for i := range roots {
+		roots[i].Groups = true
+	}
+	return []agent.Plugin{{Name: p.name, Roots: append(roots, asCommands(p.roots("commands"))...)}}
+}
+
+func asCommands(roots []agent.Root) (commands []agent.Root) {
+	for _, root := range roots {
+		root.Commands, root.BelowBundled, root.ClashPrefix = true, true, ""
+		commands = append(commands, root)
+	}
+	return commands
 }
 
 // enabledPlugins includes those that are installed and not switched off.

@@ -116,3 +116,11 @@ func extensionRoots(host agent.Host, cwd string) (roots []agent.Root) {
 	}
 	return roots
 }
+
+func pluginsIn(host agent.Host, dir string) []agent.Plugin {
+	name := host.ReadJSON(dir + "/gemini-extension.json").Get("name").Str()
+	if name == "" {
+		return nil
+	}
+	return []agent.Plugin{{Name: name, Roots: []agent.Root{{Dir: dir + "/skills", Scope: schema.ScopePlugin}}}}
+}

@@ -97,3 +97,12 @@ func extensionRoots(host agent.Host, cwd string) (roots []agent.Root) {
 	}
 	return roots
 }
+
+func pluginsIn(host agent.Host, dir string) []agent.Plugin {
+	name := host.ReadJSON(paths.Join(dir, "qwen-extension.json")).Get("name").Str()
+	if name == "" {
+		return nil
+	}
+	root := agent.Root{Dir: paths.Join(dir, "skills"), Scope: schema.ScopePlugin, Prefix: name + ":"}
+	return []agent.Plugin{{Name: name, Roots: []agent.Root{root}}}
+}
