@@ -15,6 +15,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 	"github.com/skilltail/skilltail/parser/agents"
 )
@@ -108,6 +109,7 @@ func (r repository) addRival() {
 }
 
 func TestOnlyWhatIsNewSinceTheBase(t *testing.T) {
+	testenv.Slow(t, "makes a dozen repositories")
 	for name, c := range map[string]struct {
 		change func(repository)
 		want   string
