@@ -103,6 +103,9 @@ func (d *doctorRun) run(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 {
 		report.TidyArguments = []string{safetext.Argument(dir, "DIR")}
 	}
+	if len(d.agents) > 0 {
+		report.TidyArguments = append(report.TidyArguments, "--agent", strings.Join(report.Agents, ","))
+	}
 	report.TidyArguments = append(report.TidyArguments, d.flags.machineFlags()...)
 	if err := d.write(cmd.OutOrStdout(), report); err != nil {
 		return err

@@ -19,7 +19,7 @@ func TestDoctorRefusesWhatItWouldPassUnseen(t *testing.T) {
 	l.Skill("/src/sea/skills/tides", "Tides.")
 	l.run("doctor", "/src/sea").want("error: ", "holds 1 skill", "skilltail try")
 	l.Skill("/src/sea/.claude/skills/release", "Release.")
-	l.run("doctor", "/src/sea").want("warning: ", "skilltail try", "1 skill found")
+	l.run("doctor", "/src/sea").want("warning: ", "skilltail try", "found from /src/sea")
 	l.run("doctor", "--base", "").want("error: ", "--base is empty")
 	l.run("doctor", "/src/sea", "--base", "main").want("error: ", "no git repository")
 }
