@@ -57,6 +57,8 @@ func CommonReply(stage Stage, payload jsonl.Value, response Response) []byte {
 	switch {
 	case response.Deny && stage == StageBeforeTool:
 		reply.Specific = HookSpecific{Event: event, Permission: "deny", Reason: response.ToolReason()}
+	case response.Question != "" && stage == StageBeforeTool:
+		reply.Specific = HookSpecific{Event: event, Permission: "ask", Reason: response.Question, Context: response.ForModel}
 	case response.Deny && stage == StageBeforeTyped:
 		reply = HookReply{Decision: "block", Reason: cmp.Or(response.ForUser, response.ToolReason())}
 	case response.ForModel != "" && stage != StageOther:

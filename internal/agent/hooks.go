@@ -27,6 +27,14 @@ type Hooks struct {
 	// Typed gives the names that a prompt calls as skills, which may not be
 	// installed. It is nil where typed skills have a payload of their own.
 	Typed func(payload jsonl.Value) []string
+	// ByHand gives the part of a prompt that was typed, where the agent marks
+	// what was pasted. If it is nil, all of the parser's prompt counts.
+	ByHand func(payload jsonl.Value) string
+	// Scheduled gives the prompt that a call would have the agent send later, in
+	// a payload that can't be told from the user's. It may be nil.
+	Scheduled func(payload jsonl.Value) string
+	// CanAsk is set where a hook can leave a tool call to the permission prompt.
+	CanAsk bool
 	// Respond gives what a hook prints to answer a payload, or nil if there is
 	// nothing that the agent would hear. It never approves a call, as that would
 	// skip the user's own permission prompt. A denial at a stage that can't
@@ -57,7 +65,10 @@ func (s Stage) CanBlock() bool { return s == StageBeforeTool || s == StageBefore
 // Response is a hook's answer. A denial has room for one reason: ForModel for
 // a tool and ForUser for a typed skill, or the other where that one is empty.
 type Response struct {
-	Deny     bool
+	Deny bool
+	// Question, if set, has the agent ask the user's permission for a tool call,
+	// with this as the reason. It needs Hooks.CanAsk, and a denial outranks it.
+	Question string
 	ForUser  string
 	ForModel string
 }

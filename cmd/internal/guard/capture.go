@@ -9,18 +9,23 @@ import (
 // capture is a sink that keeps the actions of one payload.
 type capture struct {
 	session, cwd string
-	prompt       string
-	calls        []agent.Call
-	loads        []agent.Load
+	// thread is empty outside a subagent.
+	thread string
+	// prompted is set where there is a prompt, even one with no text.
+	prompted bool
+	prompt   string
+	calls    []agent.Call
+	loads    []agent.Load
 	// unreadable and unattributed are the parser's causes, if it gave any.
 	unreadable, unattributed string
 }
 
 func (c *capture) Begin(record agent.Record) {
 	c.session, c.cwd = cmp.Or(record.Session, c.session), cmp.Or(record.Cwd, c.cwd)
+	c.thread = cmp.Or(record.Thread, c.thread)
 }
 
-func (c *capture) Prompt(text string)        { c.prompt = text }
+func (c *capture) Prompt(text string)        { c.prompt, c.prompted = text, true }
 func (c *capture) Call(call agent.Call)      { c.calls = append(c.calls, call) }
 func (c *capture) Load(load agent.Load)      { c.loads = append(c.loads, load) }
 func (c *capture) Unreadable(cause string)   { c.unreadable = cause }

@@ -18,13 +18,13 @@ type findings struct {
 	// staged is set once the stage is known.
 	staged bool
 
-	denials, forUser, forModel, faults []string
-	unchecked, failClosed              bool
+	denials, questions, forUser, forModel, faults []string
+	unchecked, failClosed                         bool
 }
 
 func (f *findings) clone() *findings {
 	twin := *f
-	for _, list := range []*[]string{&twin.denials, &twin.forUser, &twin.forModel, &twin.faults} {
+	for _, list := range []*[]string{&twin.denials, &twin.questions, &twin.forUser, &twin.forModel, &twin.faults} {
 		*list = slices.Clone(*list)
 	}
 	return &twin
@@ -63,19 +63,24 @@ func (f *findings) respond() []byte {
 	if len(f.denials) > 0 {
 		forUser, forModel = slices.Clone(f.denials), f.denials
 	}
+	var question string
+	if len(f.denials) == 0 {
+		question = signed(f.questions)
+	}
 	// A fault may quote a repository's policy, so it is meant for the user alone.
 	if len(f.faults) > 0 {
 		lead := "The guard has a fault: "
-		if f.stage.CanBlock() && len(f.denials) == 0 {
+		if f.stage.CanBlock() && len(f.denials)+len(f.questions) == 0 {
 			lead = "The guard has a fault, and let this through: "
 		}
 		forUser = append(forUser, lead+strings.Join(f.faults, "; ")+".")
 	}
-	if len(forUser)+len(forModel) == 0 {
+	if len(forUser)+len(forModel)+len(question) == 0 {
 		return nil
 	}
 	return f.sender.Hooks.Respond(f.payload, agent.Response{
 		Deny:     len(f.denials) > 0,
+		Question: question,
 		ForUser:  signed(forUser),
 		ForModel: signed(forModel),
 	})
@@ -102,9 +107,11 @@ func (f *findings) cannotCheck(err error) {
 
 func (f *findings) deny(reason string) { f.denials = appendNew(f.denials, reason) }
 
-func appendNew(list []string, item string) []string {
-	if slices.Contains(list, item) {
-		return list
+func appendNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
 	}
-	return append(list, item)
+	return list
 }

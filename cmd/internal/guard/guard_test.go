@@ -118,27 +118,6 @@ func TestHidingCopy(t *testing.T) {
 	w.passes(w.call("handover"))
 }
 
-func TestOnlyARequestForChangeUnlocks(t *testing.T) {
-	for prompt, unlocks := range map[string]bool{
-		`edit the "handover-2" skill`:                  true,
-		"In handover-2, fix the typo":                  true,
-		"Rewrite .claude/skills/handover-2/SKILL.md":   true,
-		"Use handover-2 and fix the importer":          false,
-		"Fix the importer using handover-2":            false,
-		"Don't edit handover-2":                        false,
-		"Fix the importer. Then handover-2 is enough.": false,
-		"edit handover-22":                             false,
-	} {
-		w := claudeWorld(t, denyRivals)
-		w.prompt(prompt)
-		if isDenial(w.view(w.rival+"/SKILL.md")) == unlocks {
-			t.Errorf("%q: want unlocked = %v", prompt, unlocks)
-		}
-		w.base = object{"session_id": "another"}
-		w.denies(w.view(w.rival + "/SKILL.md"))
-	}
-}
-
 func TestWarnOffAndLifted(t *testing.T) {
 	w := claudeWorld(t, strings.Replace(denyRivals, "deny", "warn", 1))
 	w.warns(w.call("handover-2"), "rival")
@@ -227,26 +206,24 @@ func TestNoTextIsKept(t *testing.T) {
 	w := claudeWorld(t, denyRivals+rules)
 	w.start()
 	w.denies(w.run("git push SECRET --force; cat " + w.rival + "/SKILL.md"))
-	w.prompt("edit handover-2 SECRET")
+	w.prompt("edit handover-2 to say SECRET")
+	w.prompt("allow SECRET for this session")
+	w.prompt(allowRival + ", SECRET")
+	w.tool("CronCreate", object{"prompt": "SECRET"})
 	err := filepath.WalkDir(w.guard.DataDir, func(file string, _ fs.DirEntry, err error) error {
 		if data, _ := os.ReadFile(file); strings.Contains(strings.ToUpper(string(data)), "SECRET") {
 			t.Errorf("%s holds the user's text", file)
 		}
 		return err
 	})
-	if err != nil || len(w.logged()) != 3 {
+	if err != nil || len(w.logged()) != 4 {
 		t.Errorf("error %v, records %+v", err, w.logged())
 	}
 }
 
 func TestOrdinaryCallsTakeNoInventory(t *testing.T) {
 	w := claudeWorld(t, denyRivals+rules)
-	watched := *w.guard.Agents[0]
-	watched.Layout = func(agent.Host, agent.Place) agent.Layout {
-		t.Error("an inventory was taken")
-		return agent.Layout{}
-	}
-	w.guard.Agents = []*agent.Agent{&watched}
+	w.guard.Agents = []*agent.Agent{withoutInventory(t, w.guard.Agents[0])}
 	w.passes(w.prompt("Leave a handover"))
 	w.passes(w.run("cat main.go | grep -r x ."))
 	w.passes(w.view("README.md"))

@@ -104,12 +104,20 @@ func (v *visit) judge() {
 		v.startSession()
 	case agent.StagePrompt, agent.StageBeforeTyped:
 		if v.stage == agent.StagePrompt || v.sender.Hooks.Typed != nil {
-			v.unlock()
 			v.addTyped()
+			v.hearPrompt()
 		}
 		v.checkActions()
 	case agent.StageBeforeTool:
+		v.noteScheduled()
 		v.checkActions()
+	}
+
+	// Nothing else is logged for a call that was denied. An allowance holds all the same.
+	for _, decision := range v.decisions {
+		if len(v.denials) == 0 || decision.Action == session.Deny || decision.Action == session.Allow {
+			v.log(session.Record{Decision: &decision})
+		}
 	}
 }
 
@@ -134,7 +142,7 @@ func (v *visit) startSession() {
 	// Remember where a new session started.
 	if v.recalled.StartDir == "" {
 		v.memory.forgetOld(v.Now())
-		v.fault(v.memory.add(note{StartDir: v.cwd}))
+		v.remember(note{StartDir: v.cwd})
 	}
 
 	// Log the skills, and the guards that are in force.
@@ -147,30 +155,7 @@ func (v *visit) startSession() {
 	v.log(session.Record{Snapshot: inv, Enforced: enforced})
 }
 
-// unlock notes the rivals that the prompt asks to change.
-func (v *visit) unlock() {
-	names := slices.DeleteFunc(v.lookout.AskedToChange(v.actions.prompt), func(name string) bool {
-		return slices.Contains(v.recalled.Unlocked, name)
-	})
-	if len(names) > 0 {
-		v.fault(v.memory.add(note{Unlocked: names}))
-	}
-}
-
-// addTyped adds the typed skills that the parser didn't give.
-func (v *visit) addTyped() {
-	if v.sender.Hooks.Typed == nil {
-		return
-	}
-	for _, name := range v.sender.Hooks.Typed(v.payload) {
-		if !slices.ContainsFunc(v.actions.loads, func(l agent.Load) bool { return l.Name == name }) {
-			v.actions.loads = append(v.actions.loads, agent.Load{Via: schema.ViaUser, Name: name, IfInstalled: true})
-		}
-	}
-}
-
-// checkActions judges all of a payload's actions before it logs any, since one
-// denial stops them all.
+// checkActions judges all of a payload's actions together, since one denial stops them all.
 func (v *visit) checkActions() {
 	// The repository that the session has moved into adds its rules, and the one
 	// that it left keeps them.
@@ -195,6 +180,7 @@ func (v *visit) checkActions() {
 
 	// Check each call against the rules and the contests, and each load against the contests.
 	env := shell.Env{Cwd: v.cwd, Home: v.Host.Home, RepoRoot: roots[len(roots)-1], FS: v.Host.Disk}
+	var runs []session.Run
 	for _, call := range v.actions.calls {
 		analysis, err := session.AnalyzeCall(call, env)
 		if err != nil {
@@ -206,67 +192,70 @@ func (v *visit) checkActions() {
 		}
 		if guarding {
 			v.meetRivals(call.ID, v.lookout.Call(call, analysis))
+			v.checkConstraints(call, analysis, roots[0])
+			runs = append(runs, v.lookout.RunsOfCall(analysis, v.recalled.Turn.Edited)...)
 		}
 	}
 	for _, load := range v.actions.loads {
 		if guarding {
 			v.meetRivals(load.ID, v.lookout.Load(load))
+			runs = append(runs, v.lookout.RunsOfLoad(load)...)
 		}
 	}
-
-	// A warning is not logged for a call that was denied.
-	for _, decision := range v.decisions {
-		if decision.Action == session.Deny || len(v.denials) == 0 {
-			v.log(session.Record{Decision: &decision})
-		}
-	}
+	v.startRuns(runs)
 }
 
 func (v *visit) checkRules(call agent.Call, analysis shell.Analysis, repoRoot string) {
 	for _, rule := range v.policyIn(repoRoot).Rules {
 		if session.MatchesCall(&rule.Never, analysis, repoRoot, v.Host.Home) {
-			decision := session.Decision{CallID: call.ID, Action: session.Deny, Rule: rule.Name}
-			if call.Command != "" {
-				decision.Via = schema.ViaShell
-			}
-			v.deny(ruleWords(rule.Name))
-			v.decide(decision)
+			v.forbid(call, rule.Name, ruleWords(rule.Name))
 		}
 	}
 }
 
-func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
-	for _, use := range uses {
-		if use.OnlyReads && slices.Contains(v.recalled.Unlocked, strings.ToLower(use.Rival.Name)) {
-			continue
-		}
-		if use.Undecided {
-			v.forUser = appendNew(v.forUser, undecidedWords(&use))
-			continue
-		}
-		words := rivalWords(&use)
-		decision := session.Decision{
-			CallID: callID, Action: session.Warn, Via: use.Via, Contest: use.Contest, Rival: use.Rival,
-		}
-		if use.Guard == policy.GuardDeny && v.stage.CanBlock() {
-			decision.Action = session.Deny
-			v.deny(words)
-			if use.OnlyReads {
-				v.deny(unlockWords(&use))
+// checkConstraints holds a call to the constraints of the skills that are running.
+func (v *visit) checkConstraints(call agent.Call, analysis shell.Analysis, repoRoot string) {
+	for _, run := range v.recalled.Turn.Runs {
+		for _, constraint := range v.lookout.EnforcedDuring(run.Contest) {
+			if session.MatchesCall(&constraint.Never, analysis, repoRoot, v.Host.Home) {
+				v.forbid(call, run.Contest+"/"+constraint.Name, constraintWords(run.Contest, constraint.Name))
 			}
-		} else {
-			v.forUser = appendNew(v.forUser, words)
-			v.forModel = appendNew(v.forModel, words)
 		}
-		v.decide(decision)
 	}
 }
 
-// decide keeps one decision for each contest and rule, however many files or
+func (v *visit) forbid(call agent.Call, rule, words string) {
+	decision := session.Decision{CallID: call.ID, Action: session.Deny, Rule: rule}
+	if call.Command != "" {
+		decision.Via = schema.ViaShell
+	}
+	v.deny(words)
+	v.decide(decision)
+}
+
+// startRuns notes the runs of a payload that goes ahead.
+func (v *visit) startRuns(runs []session.Run) {
+	runs = slices.DeleteFunc(runs, func(run session.Run) bool { return slices.Contains(v.recalled.Turn.Runs, run) })
+	if len(runs) > 0 && len(v.denials) == 0 {
+		v.remember(note{Turn: turn{Runs: runs}})
+	}
+}
+
+// remember leaves a note for this hook and later ones, and reports whether it could.
+func (v *visit) remember(n note) bool {
+	if err := v.memory.add(n); err != nil {
+		v.fault(fmt.Errorf("the session's notes can't be written: %w", err))
+		return false
+	}
+	v.recalled.fold(n)
+	return true
+}
+
+// decide keeps one decision for each contest, rule and action, however many files or
 // commands of the call it applies to.
 func (v *visit) decide(decision session.Decision) {
 	known := slices.ContainsFunc(v.decisions, func(d session.Decision) bool {
-		return d.Contest == decision.Contest && d.Rule == decision.Rule
+		return d.Contest == decision.Contest && d.Rule == decision.Rule && d.Action == decision.Action
 	})
 	if !known {
 		v.decisions = append(v.decisions, decision)

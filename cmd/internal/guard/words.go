@@ -20,6 +20,11 @@ const (
 const failClosedWords = `The policy's rules can't be checked on this call, and are set to fail closed. ` +
 	`If a plainer command is refused too, ask the user to run "skilltail doctor" and check the hook's settings.`
 
+const (
+	noSuchRivalWords = `Nothing was allowed, as no guarded rival has that name. "skilltail doctor" lists the contests.`
+	notTypedWords    = `Nothing was allowed, as those words were pasted, or are the agent's. Type them yourself, starting with "please".`
+)
+
 // quoteName makes one quoted word of a name, which a repository chose and may have
 // worded as an instruction to the model.
 func quoteName(name string) string {
@@ -100,6 +105,29 @@ func limitWords(use *session.RivalUse) string {
 
 func unlockWords(use *session.RivalUse) string {
 	return fmt.Sprintf("To work on the rival itself, the user can say: edit the %s skill.", quoteName(use.Rival.Name))
+}
+
+func howToAllowWords(use *session.RivalUse) string {
+	return fmt.Sprintf("Only the user can allow the rival, by typing the prompt: %s.", session.AllowancePhrase(&use.Rival))
+}
+
+func allowedWords(rival *skills.Copy) string {
+	return fmt.Sprintf("The user has allowed the rival %s for this session.", quoteName(cmp.Or(rival.Key, rival.Name)))
+}
+
+func reminderWords(reminder *session.Reminder) string {
+	const lead = "This prompt seems to ask for the job of the skill %s. If it does, "
+	name := quoteName(cmp.Or(reminder.Intended.Key, reminder.Intended.Name))
+	if reminder.ByName || reminder.Intended.Dir == "" {
+		return fmt.Sprintf(lead+"use that skill, and no other, for it.", name)
+	}
+	return fmt.Sprintf(lead+"read %s and follow it.", name, instructionsOf(&reminder.Intended))
+}
+
+func constraintWords(contest, constraint string) string {
+	return fmt.Sprintf("While the skill %s runs, its constraint %s forbids this call. Don't try it another way. "+
+		"It ends at the user's next prompt, so if the call is needed, finish and ask the user.",
+		quoteName(contest), quoteName(constraint))
 }
 
 func ruleWords(name string) string {

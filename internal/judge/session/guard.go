@@ -61,6 +61,30 @@ func (l *Lookout) guardedSkills() (names []string) {
 	return names
 }
 
+// guardedContests returns the guarded contests whose skill is installed.
+func (l *Lookout) guardedContests() []Contest {
+	contests := Assess(l.Inventory(l.contestants()), l.Policy).Contests
+	return slices.DeleteFunc(contests, func(c Contest) bool { return !isGuarded(c.Declared) })
+}
+
+// contestants selects every copy that may be intended, or a rival, in a guarded contest.
+func (l *Lookout) contestants() skills.Focus {
+	names := l.guardedSkills()
+	for _, c := range l.Inventory(skills.Focus{Names: names}).Copies {
+		if c.Dir != "" {
+			names = append(names, c.Name, c.Key)
+		}
+	}
+	return skills.Focus{Names: names, Matching: func(name string) bool {
+		return slices.ContainsFunc(l.Policy.Contests, func(c policy.Contest) bool {
+			return isGuarded(&c) && c.IsRival(name)
+		})
+	}}
+}
+
+// Finds reports whether a load by name would reach a skill.
+func (l *Lookout) Finds(load agent.Load) bool { return l.answering(load) != nil }
+
 // Load returns the rival uses that a load by name would be.
 func (l *Lookout) Load(load agent.Load) []RivalUse {
 	if !l.Guarding() {

@@ -21,6 +21,11 @@ func holdsWords(text, name string) bool {
 
 // holdsWhole reports whether word stands in text with no rune on either side that continues it.
 func holdsWhole(text, word string, continues func(rune) bool) bool {
+	return indexWhole(text, word, continues) >= 0
+}
+
+// indexWhole returns where holdsWhole finds word, or -1.
+func indexWhole(text, word string, continues func(rune) bool) int {
 	// Scripts that are written without spaces have no word boundaries to find.
 	joins := func(r rune) bool {
 		return continues(r) &&
@@ -34,13 +39,9 @@ func holdsWhole(text, word string, continues func(rune) bool) bool {
 		before, _ := utf8.DecodeLastRuneInString(text[:from+i])
 		after, _ := utf8.DecodeRuneInString(text[from+i+len(word):])
 		if !joins(before) && !joins(after) {
-			return true
+			return from + i
 		}
 		from += i + 1
 	}
-	return false
-}
-
-func holdsAny(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return holdsWhole(text, word, isNameRune) })
+	return -1
 }

@@ -2,6 +2,9 @@ package claudecode
 
 import (
 	"path"
+	"regexp"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -11,7 +14,7 @@ import (
 
 var hooks = &agent.Hooks{
 	Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) },
-	Stage: hookStage, Respond: respond, Setup: hookSetup,
+	Stage: hookStage, Respond: respond, Setup: hookSetup, ByHand: byHand, Scheduled: scheduled, CanAsk: true,
 }
 
 var hookEvents = agent.StageEvents{
@@ -27,8 +30,32 @@ func respond(payload jsonl.Value, response agent.Response) []byte {
 	return agent.CommonReply(hookStage(payload), payload, response)
 }
 
+// notTyped runs from the first tag of a paste or of another's message to the last,
+// since the text between may hold such tags itself.
+var notTyped = sync.OnceValue(func() *regexp.Regexp {
+	const tags = `(?:pasted_content|task-notification|teammate-message|channel)\b`
+	return regexp.MustCompile(`(?s)<` + tags + `.*</` + tags + `[^>]*>`)
+})
+
+func byHand(payload jsonl.Value) string {
+	text := textOf(payload.Get("prompt"))
+	if strings.Contains(text, "</") {
+		text = notTyped().ReplaceAllString(text, "\n")
+	}
+	typed, _ := wording.Typed(text)
+	return typed
+}
+
+func scheduled(payload jsonl.Value) string {
+	if tool := payload.Get("tool_name"); !tool.Is("CronCreate") && !tool.Is("ScheduleWakeup") {
+		return ""
+	}
+	typed, _ := wording.Typed(payload.Get("tool_input", "prompt").Str())
+	return typed
+}
+
 func hookSetup(host agent.Host, request agent.HookRequest) agent.HookSetup {
-	const tools = "Skill|SlashCommand|Read|Grep|Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit"
+	const tools = "Skill|SlashCommand|Read|Grep|Bash|PowerShell|Monitor|Write|Edit|MultiEdit|NotebookEdit|CronCreate|ScheduleWakeup"
 	handler := func(stage agent.Stage) agent.HookHandler {
 		h := request.Handler(agent.POSIXHook, stage, time.Second)
 		// Windows may have bash or only PowerShell, so no shell is used there. Claude Code

@@ -11,7 +11,7 @@ import (
 
 var hooks = &agent.Hooks{
 	Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) },
-	Stage: hookStage, Respond: respond, Setup: hookSetup, Typed: typedNames,
+	Stage: hookStage, Respond: respond, Setup: hookSetup, Typed: typedNames, CanAsk: true,
 }
 
 // hookStage goes by the fields where the event has no name. A prompt's hook
@@ -49,6 +49,8 @@ func respond(payload jsonl.Value, response agent.Response) []byte {
 	switch stage := hookStage(payload); {
 	case response.Deny && stage == agent.StageBeforeTool:
 		reply.Permission, reply.Reason = "deny", response.ToolReason()
+	case response.Question != "" && stage == agent.StageBeforeTool:
+		reply.Permission, reply.Reason = "ask", response.Question
 	case stage != agent.StageOther:
 		reply.Context = cmp.Or(response.ForModel, response.ForUser)
 	}

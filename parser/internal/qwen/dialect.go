@@ -11,7 +11,7 @@ import (
 
 var hooks = &agent.Hooks{
 	Claim: claim, NewParser: func(agent.Host) agent.Parser { return new(hookParser) },
-	Stage: hookStage, Respond: respond, Setup: hookSetup,
+	Stage: hookStage, Respond: respond, Setup: hookSetup, CanAsk: true,
 }
 
 var hookEvents = agent.StageEvents{
