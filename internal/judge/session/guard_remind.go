@@ -47,7 +47,7 @@ func (l *Lookout) Reminders(prompt string, place PromptPlace) (reminders []Remin
 }
 
 // asksFor reads no skill where patterns decide. Otherwise it reads the contest's
-// own, and the rest only if the prompt has something in common with that one.
+// members, and the rest only if the prompt may be a request for one of them.
 func (l *Lookout) asksFor(declared *policy.Contest, prompt string, place PromptPlace) bool {
 	if matchesText(declared.When, prompt) {
 		return true
@@ -55,16 +55,9 @@ func (l *Lookout) asksFor(declared *policy.Contest, prompt string, place PromptP
 	if len(declared.When) > 0 && len(declared.Examples) == 0 {
 		return false
 	}
-	c := declaredContest(declared, copiesOf(l.Inventory(skills.Focus{Names: []string{declared.Skill}})))
-	if c == nil {
-		return false
-	}
-	profile := l.World.Skills.Profile(c.intended)
-	if profile == nil {
-		return false
-	}
-	alone := intent.NewLibrary([]*intent.Profile{profile.WithExamples(declared.Examples, declared.NotExamples)})
-	if len(alone.Match(prompt).Fits) == 0 {
+	members := skills.Focus{Names: []string{declared.Skill}, Matching: declared.IsRival}
+	fits := l.World.Menu(l.Inventory(members), l.Policy).Read(prompt).Fits
+	if !slices.ContainsFunc(fits, func(fit Fit) bool { return fit.Grade >= intent.Plausible }) {
 		return false
 	}
 
