@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/shell"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
@@ -73,6 +74,10 @@ func (r *Recorder) Call(action agent.Call) {
 	if r.thread == nil {
 		return
 	}
+	if r.cannotMatter(action) {
+		r.watchCall(action, shell.Analysis{})
+		return
+	}
 
 	// Work out what the call would do. Models do type broken commands, and the
 	// shell then runs none of it, so most errors need no warning.
@@ -114,6 +119,13 @@ func (r *Recorder) Call(action agent.Call) {
 		waiting.moment = r.thread.moment()
 		put(&r.thread.Waiting, action.ID, append(earlier, waiting))
 	}
+}
+
+// cannotMatter spares most shell commands their analysis. Apart from its files, a
+// command concerns only a policy's constraints, and the warning about a broken one.
+func (r *Recorder) cannotMatter(action agent.Call) bool {
+	hasConstraints := slices.ContainsFunc(r.policy.Contests, func(c policy.Contest) bool { return len(c.Constraints) > 0 })
+	return action.Op == agent.Bash && !hasConstraints && shell.TouchesNoFile(action.Command) && !r.mentionsSkills(action.Command)
 }
 
 // isAimed reports whether a call singles out the skill that an access lies in. A

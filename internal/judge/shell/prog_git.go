@@ -8,7 +8,11 @@ import (
 	"github.com/skilltail/skilltail/internal/base/paths"
 )
 
-const gitSummaries = "--stat --numstat --shortstat --name-only --name-status --summary --quiet --check --raw -s --no-patch"
+const (
+	gitValued    = "-n -b -B -L -S -G --source --depth --branch --author --since --grep"
+	gitPatches   = "-p -u --patch"
+	gitSummaries = "--stat --numstat --shortstat --name-only --name-status --summary --quiet --check --raw -s --no-patch"
+)
 
 func runGit(c *call, p program) {
 	global := leadingOptions(c.args, p.valued)
@@ -30,7 +34,7 @@ func runGit(c *call, p program) {
 		args = c.glob(c.cwd, args)
 	}
 	c.args = args
-	o := parseOptions(args, "-n -b -B -L -S -G --source --depth --branch --author --since --grep")
+	o := parseOptions(args, gitValued)
 	switch verb {
 	case "rev-parse":
 		if o.has("--show-toplevel") {
@@ -84,7 +88,7 @@ func (c *call) repoRoot() string {
 }
 
 func (c *call) gitShow(verb string, o options) {
-	patch := o.has("-p -u --patch")
+	patch := o.has(gitPatches)
 	if verb == "cat-file" && o.has("-e -s -t") || verb == "log" && !patch {
 		return
 	}

@@ -148,7 +148,7 @@ func runJQ(c *call, p program) {
 func runGrep(c *call, p program) {
 	o := parseOptions(c.args, p.valued)
 	files := p.files(o)
-	recursive := among(c.name, "rg ag ack git") && c.in == nil || o.has("-r -R --recursive")
+	recursive := among(c.name, "rg ag ack git") && c.in == nil || o.has(grepRecursive)
 	if len(files) == 0 && recursive {
 		files = []string{"."}
 	}

@@ -28,14 +28,15 @@ type program struct {
 }
 
 const (
-	grepValued = "-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context --before-context --context --include --exclude --exclude-dir --label"
-	grepSilent = "-l -c -q --files-with-matches --files-without-match --count --quiet --silent"
-	rgValued   = "-e -f -m -A -B -C -g -t -T -j -M -r -d -E --regexp --file --max-count --after-context --before-context --context --glob --iglob --type --type-not --type-add --threads --max-columns --replace --max-depth --max-filesize --color --colors --sort --sortr --encoding --ignore-file"
-	uvValued   = "--with -w --with-requirements --with-editable --python -p --project --directory --package --extra --group --env-file --from --index --index-url --extra-index-url --cache-dir --spec"
+	grepValued    = "-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context --before-context --context --include --exclude --exclude-dir --label"
+	grepSilent    = "-l -c -q --files-with-matches --files-without-match --count --quiet --silent"
+	grepRecursive = "-r -R --recursive"
+	rgValued      = "-e -f -m -A -B -C -g -t -T -j -M -r -d -E --regexp --file --max-count --after-context --before-context --context --glob --iglob --type --type-not --type-add --threads --max-columns --replace --max-depth --max-filesize --color --colors --sort --sortr --encoding --ignore-file"
+	uvValued      = "--with -w --with-requirements --with-editable --python -p --project --directory --package --extra --group --env-file --from --index --index-url --extra-index-url --cache-dir --spec"
 )
 
 // lookupProgram is the table of programs. One that isn't listed touches no file
-// and shows none of its input.
+// and shows none of its input. What isIdle says of a program must agree with it.
 func lookupProgram(name string) program {
 	if strings.HasPrefix(name, "python") || strings.HasPrefix(name, "pypy") {
 		name = strings.TrimRight(name, "0123456789.")

@@ -51,11 +51,21 @@ func blur(s string) string {
 	return b.String() + unknown
 }
 
-func known(s string) bool  { return !strings.ContainsAny(s, unknown+contentOpen+contentClose) }
-func isGlob(s string) bool { return strings.ContainsAny(s, globStar+globAny+globClass) }
+func known(s string) bool  { return !holdsMarker(s, unknown, contentClose) }
+func isGlob(s string) bool { return holdsMarker(s, globStar, globClass) }
+
+// holdsMarker reports whether s holds any of the markers from first to last.
+func holdsMarker(s, first, last string) bool {
+	for i := range len(s) {
+		if first[0] <= s[i] && s[i] <= last[0] {
+			return true
+		}
+	}
+	return false
+}
 
 func translate(s, from, to string) string {
-	if !strings.ContainsAny(s, from) {
+	if !slices.ContainsFunc([]byte(from), func(c byte) bool { return strings.IndexByte(s, c) >= 0 }) {
 		return s
 	}
 	b := []byte(s)
@@ -77,6 +87,9 @@ func unmarked(s string) string {
 
 // display renders a word for a policy's patterns, with ? for what is unknown.
 func display(s string) string {
+	if !holdsMarker(s, unknown, globClass) {
+		return s
+	}
 	for _, i := range contents(s) {
 		s = strings.Replace(s, content(i), unknown, 1)
 	}
@@ -99,6 +112,9 @@ func joinLines(list []string) string {
 
 // among reports whether word is in a list separated by single spaces.
 func among(word, list string) bool {
+	if !strings.Contains(list, word) {
+		return false // the usual answer, for less than splitting costs
+	}
 	for item := range strings.SplitSeq(list, " ") {
 		if item == word {
 			return word != ""
