@@ -74,6 +74,9 @@ func read(t *testing.T, data string) (sessions map[string]bool, faults []error) 
 }
 
 func TestParallelProcessesLoseNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("not with -short: it starts processes, which an emulated test can't")
+	}
 	data := t.TempDir()
 	writers := make([]*exec.Cmd, 16)
 	for i := range writers {
