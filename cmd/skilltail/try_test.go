@@ -16,7 +16,7 @@ import (
 const (
 	triedKit       = "/downloads/kit"
 	triedReview    = "Review code changes for bugs and style. Use for a code review of a branch."
-	triedBystander = "Bake sourdough bread at home."
+	triedUnrelated = "Bake sourdough bread at home."
 )
 
 func (l laptop) try(args ...string) printed {
@@ -37,7 +37,7 @@ func TestTryACollection(t *testing.T) {
 	l.install(triedKit+"/skills/code-review", "Review code for bugs, and commit the fixes.")
 	l.install(triedKit+"/skills/review", "Review code changes and approve them.")
 	l.install(triedKit+"/skills/quality/review-changes", triedReview)
-	l.install(triedKit+"/skills/bread", triedBystander)
+	l.install(triedKit+"/skills/bread", triedUnrelated)
 	l.install(triedKit+"/template", "Say what it does.")
 
 	report := l.tryJSON(triedKit)
@@ -122,7 +122,7 @@ func TestTryCountsPastRequests(t *testing.T) {
 	l := withSubstitution(t)
 	testhome.NewClaude("s4").Prompt("Bake sourdough bread").Reply("Fine.").Save(l)
 	l.install(triedKit+"/review-changes", triedReview)
-	l.install(triedKit+"/bread", triedBystander)
+	l.install(triedKit+"/bread", triedUnrelated)
 	l.try(triedKit).want("Of 4 prompts, it would compete with your skills for 3.",
 		"review-changes 3 3 code-review", "bread 1 0", "Safe to take (1): bread", "!my changes")
 	l.try(triedKit, "--format", "json").want(`"contested": 3`, "!my changes")
@@ -133,12 +133,12 @@ func TestTryCountsPastRequests(t *testing.T) {
 
 func TestTryPredictsDroppedDescriptions(t *testing.T) {
 	l := withSubstitution(t)
-	l.install(testhome.Repo+"/.claude/skills/unused", strings.Repeat("Prune roses. ", 80))
-	for i := range 9 {
+	l.install(testhome.Repo+"/.claude/skills/unused", strings.Repeat("Prune roses. ", 70))
+	for i := range 4 {
 		l.install(fmt.Sprintf("%s/big-%d", triedKit, i), strings.Repeat("x", 1000))
 	}
 	listing := l.tryJSON(triedKit).Agents[0].Listing
-	if !slices.Equal(listing.Dropped, []string{"unused"}) || !slices.Equal(listing.NewBare, []string{"big-7", "big-8"}) {
+	if !slices.Equal(listing.Dropped, []string{"unused"}) || !slices.Equal(listing.NewBare, []string{"big-2", "big-3"}) {
 		t.Errorf("the listing is %+v", listing)
 	}
 }
@@ -155,7 +155,7 @@ func TestTryBadSources(t *testing.T) {
 	l.Link(triedKit+"/absolute", l.Local(ownReview))
 	l.Link(triedKit+"/relative/SKILL.md", "../../.."+ownReview+"/SKILL.md")
 	l.try(triedKit).want("kit/absolute: the link leads nowhere inside", "kit/relative/SKILL.md: the link", "no skills here")
-	l.install(triedKit+"/a\x1b[2J", triedBystander)
+	l.install(triedKit+"/a\x1b[2J", triedUnrelated)
 	l.try(triedKit).want("has 1 skill.", "!\x1b")
 }
 
@@ -176,7 +176,7 @@ func TestTryGitURLs(t *testing.T) {
 		}
 		return strings.TrimSpace(string(out))
 	}
-	l.install(triedKit+"/skills/bread", triedBystander)
+	l.install(triedKit+"/skills/bread", triedUnrelated)
 	l.Write(triedKit+"/.gitattributes", "* filter=marking\n")
 	l.Link(triedKit+"/out", l.Local(ownReview))
 	git("init", "--initial-branch=main")

@@ -37,6 +37,8 @@ type Agent struct {
 	// ListingBudget is how many characters of skills' names and descriptions it
 	// shows any model in full, and 0 where that is unknown.
 	ListingBudget int
+	// BundledListing is how many of those each built-in skill takes, however full the listing is.
+	BundledListing map[string]int
 	// Shapes recognise its skills roots in any path, with no disk to look at.
 	Shapes []Shape
 	// PluginManifest, if set, is the file that marks a folder as one of its plugins, wherever that lies.

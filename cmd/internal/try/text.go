@@ -82,19 +82,16 @@ func (p *page) writeAgents() {
 
 func (p *page) writeListing(l Listing) {
 	size := fmt.Sprintf("Its listing goes from %d to %d characters", l.Before, l.After)
-	switch {
-	case l.Budget == nil:
+	if l.Budget == nil {
 		p.wrap("  ", size+". Its budget is unknown, and so is what it would drop.")
-	case l.After <= *l.Budget:
-		p.wrap("  ", fmt.Sprintf("%s, built-ins aside. Its budget is %d.", size, *l.Budget))
-	default:
-		p.wrap("  ", fmt.Sprintf("%s. Past %d it may drop descriptions, depending on the model.", size, *l.Budget))
+		return
 	}
+	p.wrap("  ", fmt.Sprintf("%s, and built-ins take %d more. Its budget is %d, or more on some models.", size, *l.BuiltIn, *l.Budget))
 	if len(l.Dropped) > 0 {
-		p.wrap("  ", fmt.Sprintf("%d of yours would likely lose theirs: %s.", len(l.Dropped), p.some(l.Dropped)))
+		p.wrap("  ", fmt.Sprintf("At that budget, %d of yours would lose the description: %s.", len(l.Dropped), p.some(l.Dropped)))
 	}
 	if len(l.NewBare) > 0 {
-		p.wrap("  ", fmt.Sprintf("%d of the new would likely be listed by name alone: %s.", len(l.NewBare), p.some(l.NewBare)))
+		p.wrap("  ", fmt.Sprintf("At that budget, %d of the new would be listed by name alone: %s.", len(l.NewBare), p.some(l.NewBare)))
 	}
 }
 

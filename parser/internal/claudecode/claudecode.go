@@ -22,6 +22,7 @@ var Agent = &agent.Agent{
 	Hooks:      hooks,
 	// As on Haiku 4.5. A model with a context of a million tokens gets about 30,000.
 	ListingBudget:  8000,
+	BundledListing: bundledListing,
 	PluginManifest: pluginManifest,
 	OutputNotes: agent.Notes{
 		Lines:    []string{"No matches found", "No files found", "(Bash completed with no output)"},

@@ -18,6 +18,13 @@ var bundled = []string{
 	"claude-api", "workflow-authoring", "run", "plugin-authoring", "init", "security-review",
 }
 
+// bundledListing was measured in that version's listing. The last two lose their descriptions first.
+var bundledListing = map[string]int{
+	"dataviz": 1448, "update-config": 708, "keybindings-help": 249, "code-review": 1076, "simplify": 189,
+	"fewer-permission-prompts": 192, "loop": 345, "claude-api": 1187, "workflow-authoring": 253, "run": 369,
+	"plugin-authoring": 276, "init": 7, "security-review": 18,
+}
+
 func layout(host agent.Host, place agent.Place) agent.Layout {
 	var roots []agent.Root
 	// Any skill beats any command of the same name.
