@@ -32,6 +32,8 @@ type Agent struct {
 	ReadDatabase func(ctx context.Context, file string, cursor []byte, sink Sink) ([]byte, error)
 	// Layout says where a session finds skills, and which copy wins.
 	Layout func(Host, Place) Layout
+	// Switches, if set, gives the reversible ways to hold one skill back, the gentlest to its files first.
+	Switches func(Host, Place, Installed) []Switch
 	// Precedence tells a person, in a sentence, which of two same-named copies wins.
 	Precedence string
 	// ListingBudget is how many characters of skills' names and descriptions it

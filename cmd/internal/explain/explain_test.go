@@ -50,7 +50,7 @@ func TestSilentShadow(t *testing.T) {
 	testhome.NewClaude("s1").Prompt("deploy it").Skill("deploy", personal).Save(m)
 	check(t, m, "/Deploy", "Claude Code loads ~/.claude/skills/deploy", "Copilot CLI loads ~/work/shop/.claude/skills/deploy",
 		"OpenCode may load any", "Not found by Codex", "silently hidden", "personal beats project", "-Ask first.", "+Just", "!\x1b",
-		"steps.md: removed", "1 substituted", "Rename or remove ~/.claude/skills/deploy", "!deploy it")
+		"steps.md: removed", "1 substituted", "Turn off ~/.claude/skills/deploy with `skilltail tidy`", "!deploy it")
 }
 
 func TestIdenticalCopiesNeedNothing(t *testing.T) {

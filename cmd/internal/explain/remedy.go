@@ -40,7 +40,8 @@ func (e *Explanation) remedies(history []session.Report) []string {
 		}
 	}
 	if len(e.History.substitutes) > 0 {
-		add(fmt.Sprintf("The model chose %s instead. Remove it, or make the descriptions say when each applies.", safetext.Line(strings.Join(e.History.substitutes, ", "))))
+		add(fmt.Sprintf("The model chose %s instead. With `skilltail tidy`, declare the contest, dismiss the pair or turn one off; "+
+			"or make the descriptions say when each applies.", safetext.Line(strings.Join(e.History.substitutes, ", "))))
 	}
 	if e.History.unanswered > 0 {
 		add(fmt.Sprintf("In %s a prompt asked for the job and no skill for it ran. Put the words that people ask with into the description.", output.Plural(e.History.unanswered, "session")))
@@ -63,19 +64,19 @@ func (e *Explanation) remedyFor(view *View, entry Entry) string {
 	case entry.State == State(agent.Untrusted):
 		return fmt.Sprintf("Trust this folder in %s, which skips %s until you do.", view.title, dir)
 	case shadow != nil && shadow.Silent:
-		return fmt.Sprintf("Rename or remove %s: %s loads it in place of the intended %s.", e.short(shadow.Winner), view.title, dir)
+		return fmt.Sprintf("Turn off %s with `skilltail tidy`, or rename it: %s loads it in place of the intended %s.", e.short(shadow.Winner), view.title, dir)
 	case shadow != nil && !shadow.Identical && entry.Dir != "" && !e.Copies[0].Intended:
-		return fmt.Sprintf("If %s is the one you want in %s, rename it or %s.", dir, view.title, e.short(shadow.Winner))
+		return fmt.Sprintf("If %s is the one you want in %s, turn off %s with `skilltail tidy`, or rename either.", dir, view.title, e.short(shadow.Winner))
 	case entry.contested && (len(e.Diffs) > 0 || view.inventory.Clash == agent.AllListed):
-		return fmt.Sprintf("Keep one copy named %s where %s looks, or rename the others: it prefers none of them.", safetext.Line(entry.KnownAs), view.title)
+		return fmt.Sprintf("Keep one copy named %s where %s looks, as it prefers none of them. Turn the others off with `skilltail tidy`, or rename them.", safetext.Line(entry.KnownAs), view.title)
 	case entry.State == Bare:
-		return fmt.Sprintf("%s left the description out of its listing. Shorten descriptions or remove unused skills; `skilltail doctor` shows the listing's size.", view.title)
+		return fmt.Sprintf("%s left the description out of its listing. Shorten descriptions, or turn dead weight off with `skilltail tidy`; `skilltail doctor` shows the listing's size.", view.title)
 	case e.Copies[0].Intended && !e.copyOf(entry.installed).Intended:
 		return "" // a rival that is held back needs no mending
 	}
 	switch agent.Standing(entry.State) {
 	case agent.Disabled:
-		return fmt.Sprintf("Enable %s in the settings of %s.", dir, view.title)
+		return fmt.Sprintf("Enable %s in the settings of %s, or run `skilltail tidy --undo` if tidy turned it off.", dir, view.title)
 	case agent.Unloadable:
 		return fmt.Sprintf("%s can't load %s. `skilltail doctor` names the fault.", view.title, dir)
 	case agent.UserOnly:

@@ -4,12 +4,10 @@ package hookinstall
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -106,7 +104,7 @@ func plan(host agent.Host, setup agent.HookSetup, program Program, scope agent.H
 func (c *Change) read(d disk.FS) error {
 	info, err := d.Stat(c.File)
 	if disk.IsMissing(err) {
-		c.local, err = placeFor(d, c.File)
+		c.local, err = d.LocalToCreate(c.File)
 		return err
 	} else if err != nil {
 		return err
@@ -123,19 +121,6 @@ func (c *Change) read(d disk.FS) error {
 	return err
 }
 
-// placeFor returns where on this machine a missing file is to be created.
-func placeFor(d disk.FS, file string) (string, error) {
-	if isLink(d, file) {
-		return "", errors.New("it lies behind a link that leads nowhere; mend or remove the link")
-	}
-	parent, locate := paths.Parent(file), d.Local
-	if parent != file && parent != "" && !d.IsDir(parent) {
-		locate = func(folder string) (string, error) { return placeFor(d, folder) }
-	}
-	folder, err := locate(parent)
-	return filepath.Join(folder, path.Base(file)), err
-}
-
 func isLink(d disk.FS, file string) bool {
 	entries, _ := d.ReadDir(paths.Parent(file)) // a missing folder holds no link
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
@@ -150,12 +135,7 @@ func (c *Change) Needed() bool { return c.before != c.after }
 // context, as settings may hold keys.
 func (c *Change) Diff() (string, error) {
 	diff, err := udiff.ToUnified(c.File, c.File, c.before, udiff.Lines(c.before, c.after), 0)
-	var safe strings.Builder
-	for line := range strings.Lines(diff) {
-		text := strings.TrimLeft(line[1:], " \t")
-		safe.WriteString(line[:len(line)-len(text)] + safetext.Line(strings.TrimRight(text, "\r\n")) + "\n")
-	}
-	return safe.String(), err
+	return safetext.Diff(diff), err
 }
 
 // Apply writes the file in one step. It keeps its owner.

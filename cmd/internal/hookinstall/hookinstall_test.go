@@ -51,7 +51,7 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 	for _, original := range []string{
 		`{}`,
 		`{"z":1e999,"a":"é <&>"}`,
-		byteOrderMark + "{\r\n\t\"z\": 1 // one, two\r\n}\r\n",
+		"\xef\xbb\xbf" + "{\r\n\t\"z\": 1 // one, two\r\n}\r\n",
 		"// top\n{\n    \"z\": [1,],\n}\n",
 		"{\n  \"hooks\": {\n    // none yet\n  }\n}\n",
 		`{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"other hook --agent claude-code"}]}]}}`,

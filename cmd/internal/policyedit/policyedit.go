@@ -24,6 +24,8 @@ import (
 	"github.com/skilltail/skilltail/schema"
 )
 
+const byteOrderMark = "\xef\xbb\xbf"
+
 // File is one policy being changed. A change that fails leaves it as it was.
 type File struct {
 	// Path is where the text lies on the disk that it was opened from.
@@ -92,7 +94,7 @@ func (f *File) Save() error {
 	}
 	folder, err := f.disk.Local(paths.Parent(f.Path))
 	if err == nil {
-		err = atomicfile.Write(filepath.Join(folder, path.Base(f.Path)), f.After, f.mode)
+		err = atomicfile.WriteForOwner(filepath.Join(folder, path.Base(f.Path)), f.After, f.mode)
 	}
 	if err != nil {
 		return fmt.Errorf("%q can't be written: %w", f.Path, disk.Cause(err))
@@ -138,7 +140,7 @@ func (f *File) Dismiss(a, b string) error {
 	})
 }
 
-// change keeps CRLF line ends. A file in another encoding becomes plain UTF-8.
+// change keeps CRLF line ends and the byte order mark of UTF-8. A file in another encoding becomes plain UTF-8.
 func (f *File) change(edit func(*document) error) error {
 	text := string(disk.PlainText(f.After))
 	d := &document{file: f.Path}
@@ -150,6 +152,9 @@ func (f *File) change(edit func(*document) error) error {
 	}
 	if bytes.Contains(f.After, []byte("\r\n")) {
 		d.text = strings.ReplaceAll(d.text, "\n", "\r\n")
+	}
+	if bytes.HasPrefix(f.After, []byte(byteOrderMark)) {
+		d.text = byteOrderMark + d.text
 	}
 	if len(d.text) > policy.MaxBytes {
 		return fmt.Errorf("%q would be larger than a policy can be; remove some of it", f.Path)

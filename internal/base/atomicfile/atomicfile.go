@@ -83,3 +83,9 @@ func replace(name string, data []byte, mode fs.FileMode, like fs.FileInfo) error
 	}
 	return nil
 }
+
+// MakeFolderForOwner makes dir and the folders above it, which go to their owners as in WriteForOwner.
+func MakeFolderForOwner(dir string, mode fs.FileMode) error {
+	_, err := makeFolder(dir, mode)
+	return err
+}

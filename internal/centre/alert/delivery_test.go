@@ -87,7 +87,7 @@ func TestWebhookHearsOfEachChangeOnce(t *testing.T) {
 	}
 	chat.status.Store(0)
 	start(t, config).step(t.Context(), now)
-	chat.want(t, "*Firing: Shadowing spike*", "*Firing: New silent shadow*", "`~/deploy` newly hides `p/deploy`", "Rename or remove",
+	chat.want(t, "*Firing: Shadowing spike*", "*Firing: New silent shadow*", "`~/deploy` newly hides `p/deploy`", "with skilltail tidy",
 		"<https://skills.example/?dashboard=silent-shadowing&amp;skill=deploy|")
 
 	w.rollout("deploy", 8, now)

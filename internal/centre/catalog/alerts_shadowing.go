@@ -4,7 +4,7 @@ package catalog
 // the baseline, so that a holiday doesn't make an old shadow look new.
 const shadowMemoryDays = 30
 
-const shadowRemedy = "Rename or remove {winner} on those machines, or make it identical to {loser}. If an installer or a dotfiles repository spreads it, change it there."
+const shadowRemedy = "Turn off {winner} with skilltail tidy on those machines, rename it, or make it identical to {loser}. If an installer or a dotfiles repository spreads it, change it there."
 
 // shadowOnsets selects a row for each skill that became silently shadowed for
 // a machine's agent in a repository. A shadow that the backfill already shows is

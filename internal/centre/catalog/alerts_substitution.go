@@ -8,7 +8,7 @@ func substitutionSpike() Alert {
 	return Alert{
 		Name: name, Title: title, Severity: "warning", Lookback: lookback(days),
 		Summary: "{skill} is substituted far more often than usual: {rival} ran instead of {intended}. Machines in the last 24 hours: {machines}.",
-		Remedy:  "Remove {rival} or narrow its description, or make the description of {intended} say when to use it. Look for a recent change to either.",
+		Remedy:  "Turn off {rival} with skilltail tidy on those machines, narrow its description, or make the description of {intended} say when to use it. Look for a recent change to either.",
 		Link:    Link{Title: "See the substitutions", Dashboard: "substitution", Set: map[string]string{"skill": "skill"}},
 		Query: &Query{
 			Name: name, Title: title,

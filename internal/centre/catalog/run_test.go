@@ -49,7 +49,7 @@ func run(t *testing.T, db catalog.Database, selection catalog.Selection, names .
 }
 
 func TestEveryQueryGivesKnownNumbers(t *testing.T) {
-	const remedy = "Rename or remove this copy on the machine."
+	const remedy = "Turn this copy off with skilltail tidy, or rename it."
 	want := map[string]string{
 		"use-totals":           "7 3",
 		"uses-over-time":       "Mar1 2 0 0 0 0; Mar2 0 1 1 0 0; Mar29 0 0 0 1 1; Mar30 1 0 0 0 0",

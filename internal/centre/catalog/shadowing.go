@@ -170,11 +170,11 @@ func shadowedMachines() *Query {
 	return &Query{
 		Name: "shadowed-machines", Title: "Machines affected", Limit: 25,
 		SQL: "SELECT " + keysOf(keys) + `,
-  multiIf(winner_scope = 'personal', 'Rename or remove this copy on the machine.',
+  multiIf(winner_scope = 'personal', 'Turn this copy off with skilltail tidy, or rename it.',
     winner_scope = 'plugin', 'Disable the plugin, or rename the intended skill.',
     winner_scope = 'managed', 'Ask its administrator to rename it, or rename the intended skill.',
     winner_scope = 'bundled', 'It comes with the agent, so rename the intended skill.',
-    'Rename or remove one of the two copies.') AS remedy,
+    'Turn one copy off with skilltail tidy, or rename it.') AS remedy,
   uniqExact(` + sessionHash + `) AS sessions, max(started_at) AS last_seen, argMax(session, (started_at, session)) AS latest_session
 ` + groupedBy(keys, selected("shadows")+" AND silent") + `
 ORDER BY last_seen DESC, ` + keys,

@@ -17,6 +17,7 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  func(agent.Host, string) agent.Parser { return new(parser) },
 	Layout:     layout,
+	Switches:   switches,
 	PluginsIn:  pluginsIn,
 	Precedence: "Managed beats personal, personal beats project, then come command files, built-ins and synced skills; a plugin's skill has a name of its own.",
 	Hooks:      hooks,

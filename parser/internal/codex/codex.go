@@ -17,6 +17,7 @@ var Agent = &agent.Agent{
 	Recognizes: recognizes,
 	NewParser:  newParser,
 	Layout:     layout,
+	Switches:   switches,
 	PluginsIn:  pluginsIn,
 	Precedence: "No copy wins: all are listed for the model to choose from, and a typed $name that fits two loads neither.",
 	Shapes: []agent.Shape{

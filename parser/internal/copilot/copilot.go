@@ -20,6 +20,7 @@ var Agent = &agent.Agent{
 	Recognizes:  recognizes,
 	NewParser:   func(_ agent.Host, file string) agent.Parser { return &parser{Session: sessionOf(file)} },
 	Layout:      layout,
+	Switches:    switches,
 	PluginsIn:   pluginsIn,
 	Precedence:  "Project (.github, then .agents, then .claude) beats personal, personal beats plugins, and then come built-ins and command files.",
 	OutputNotes: agent.Notes{Lines: []string{"No matches found."}},

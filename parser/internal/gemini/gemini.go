@@ -20,6 +20,7 @@ var Agent = &agent.Agent{
 	Recognizes:  recognizes,
 	NewParser:   func(host agent.Host, path string) agent.Parser { return &parser{host: host, file: path} },
 	Layout:      layout,
+	Switches:    switches,
 	PluginsIn:   pluginsIn,
 	Precedence:  "In a trusted folder project beats personal, then come extensions and built-ins; .agents beats .gemini.",
 	OutputNotes: agent.Notes{Lines: []string{"(empty)"}, Prefixes: []string{"No matches found"}},

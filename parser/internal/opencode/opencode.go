@@ -24,6 +24,7 @@ var Agent = &agent.Agent{
 	NewParser:    func(host agent.Host, file string) agent.Parser { return &documentParser{host: host, file: file} },
 	ReadDatabase: readDatabase,
 	Layout:       layout,
+	Switches:     switches,
 	Precedence:   "There is no fixed winner: all copies are read at once, and the last to arrive hides the others.",
 	OutputNotes:  agent.Notes{Lines: []string{"No files found", "No matches found", "(no output)"}},
 	Shapes: []agent.Shape{

@@ -17,6 +17,7 @@ var Agent = &agent.Agent{
 	Recognizes:  recognizes,
 	NewParser:   func(agent.Host, string) agent.Parser { return new(parser) },
 	Layout:      layout,
+	Switches:    switches,
 	PluginsIn:   pluginsIn,
 	Precedence:  "Project beats personal, and personal beats bundled; .qwen beats .agents; an extension's skill has a name of its own.",
 	OutputNotes: agent.Notes{Lines: []string{"(empty)"}, Prefixes: []string{"No matches found"}},
