@@ -7,7 +7,7 @@ groups:
     orgId: 1
     rules:
       - annotations:
-          description: Rename or remove {{ index $labels "winner" }} on those machines, or make it identical to {{ index $labels "loser" }}. If an installer or a dotfiles repository spreads it, change it there.
+          description: Turn off {{ index $labels "winner" }} with skilltail tidy on those machines, rename it, or make it identical to {{ index $labels "loser" }}. If an installer or a dotfiles repository spreads it, change it there.
           link: '{{ externalURL }}d/skilltail-silent-shadowing?var-skill=x{{ index $labels "skill" | printf "%X" }}'
           summary: 'Silent shadowing of {{ index $labels "skill" }} is spreading: {{ index $labels "winner" }} newly hides {{ index $labels "loser" }}. Machines in the last 24 hours: {{ $values.A.Value }}.'
         condition: B
@@ -133,7 +133,7 @@ groups:
         title: Pipeline stalled
         uid: skilltail-pipeline-stalled
       - annotations:
-          description: Remove {{ index $labels "rival" }} or narrow its description, or make the description of {{ index $labels "intended" }} say when to use it. Look for a recent change to either.
+          description: Turn off {{ index $labels "rival" }} with skilltail tidy on those machines, narrow its description, or make the description of {{ index $labels "intended" }} say when to use it. Look for a recent change to either.
           link: '{{ externalURL }}d/skilltail-substitution?var-skill=x{{ index $labels "skill" | printf "%X" }}'
           summary: '{{ index $labels "skill" }} is substituted far more often than usual: {{ index $labels "rival" }} ran instead of {{ index $labels "intended" }}. Machines in the last 24 hours: {{ $values.A.Value }}.'
         condition: B
@@ -196,7 +196,7 @@ groups:
         title: Substitution spike
         uid: skilltail-substitution-spike
       - annotations:
-          description: Rename or remove {{ index $labels "winner" }} on those machines, or make it identical to {{ index $labels "loser" }}. If an installer or a dotfiles repository spreads it, change it there.
+          description: Turn off {{ index $labels "winner" }} with skilltail tidy on those machines, rename it, or make it identical to {{ index $labels "loser" }}. If an installer or a dotfiles repository spreads it, change it there.
           link: '{{ externalURL }}d/skilltail-silent-shadowing?var-repo=x{{ index $labels "repo" | printf "%X" }}&var-skill=x{{ index $labels "skill" | printf "%X" }}'
           summary: '{{ index $labels "skill" }} is newly shadowed in {{ index $labels "repo" }}: {{ index $labels "winner" }} hides {{ index $labels "loser" }}. Machines in the last 24 hours: {{ $values.A.Value }}.'
         condition: B

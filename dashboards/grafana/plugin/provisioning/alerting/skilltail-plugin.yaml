@@ -7,7 +7,7 @@ groups:
     orgId: 1
     rules:
       - annotations:
-          description: Rename or remove {{ index $labels "winner" }} on those machines, or make it identical to {{ index $labels "loser" }}. If an installer or a dotfiles repository spreads it, change it there.
+          description: Turn off {{ index $labels "winner" }} with skilltail tidy on those machines, rename it, or make it identical to {{ index $labels "loser" }}. If an installer or a dotfiles repository spreads it, change it there.
           link: '{{ externalURL }}d/skilltail-plugin-silent-shadowing?var-skill={{ index $labels "skill" | urlquery }}'
           summary: 'Silent shadowing of {{ index $labels "skill" }} is spreading: {{ index $labels "winner" }} newly hides {{ index $labels "loser" }}. Machines in the last 24 hours: {{ $values.A.Value }}.'
         condition: B
@@ -95,7 +95,7 @@ groups:
         title: Pipeline stalled
         uid: st-plugin-pipeline-stalled
       - annotations:
-          description: Remove {{ index $labels "rival" }} or narrow its description, or make the description of {{ index $labels "intended" }} say when to use it. Look for a recent change to either.
+          description: Turn off {{ index $labels "rival" }} with skilltail tidy on those machines, narrow its description, or make the description of {{ index $labels "intended" }} say when to use it. Look for a recent change to either.
           link: '{{ externalURL }}d/skilltail-plugin-substitution?var-skill={{ index $labels "skill" | urlquery }}'
           summary: '{{ index $labels "skill" }} is substituted far more often than usual: {{ index $labels "rival" }} ran instead of {{ index $labels "intended" }}. Machines in the last 24 hours: {{ $values.A.Value }}.'
         condition: B
@@ -139,7 +139,7 @@ groups:
         title: Substitution spike
         uid: st-plugin-substitution-spike
       - annotations:
-          description: Rename or remove {{ index $labels "winner" }} on those machines, or make it identical to {{ index $labels "loser" }}. If an installer or a dotfiles repository spreads it, change it there.
+          description: Turn off {{ index $labels "winner" }} with skilltail tidy on those machines, rename it, or make it identical to {{ index $labels "loser" }}. If an installer or a dotfiles repository spreads it, change it there.
           link: '{{ externalURL }}d/skilltail-plugin-silent-shadowing?var-repo={{ index $labels "repo" | urlquery }}&var-skill={{ index $labels "skill" | urlquery }}'
           summary: '{{ index $labels "skill" }} is newly shadowed in {{ index $labels "repo" }}: {{ index $labels "winner" }} hides {{ index $labels "loser" }}. Machines in the last 24 hours: {{ $values.A.Value }}.'
         condition: B
