@@ -106,7 +106,6 @@ func (l *Library) reachOf(earlier installation) int {
 
 // keepHistory carries over what only the transcripts tell, so that they are read once.
 func (l *Library) keepHistory(earlier *Library) {
-	l.report.History = earlier.report.History
 	for _, old := range earlier.report.Skills {
 		if old.Project != "" {
 			l.report.Skills = append(l.report.Skills, old)

@@ -3,6 +3,7 @@ package tidy
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/skilltail/skilltail/cmd/internal/doctor"
@@ -39,7 +40,7 @@ func (l *Library) writeSummary(w io.Writer) {
 		counts[p.kind]++
 	}
 	unused := output.Plural(len(l.deadWeight()), "unused skill")
-	if l.report.History == nil || l.report.History.Sessions < minSessions {
+	if !slices.ContainsFunc(l.report.Skills, func(s doctor.Skill) bool { return s.Sessions >= minSessions && !isTeams(&s) }) {
 		unused = "too few sessions to tell dead weight"
 	}
 	say(w, "From %s: %s, %s of a shared name, %s of likely rivals, %s.", l.short(l.report.Dir),
