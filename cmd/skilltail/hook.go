@@ -18,8 +18,10 @@ func newHookCommand(flags *sharedFlags) *cobra.Command {
 		Use:   "hook",
 		Short: "Guard an agent against rivals and broken rules",
 		Long: `An agent runs this command with a JSON payload on standard input. At a session's
-start it warns of silent shadows. Before a call it warns of or denies a rival,
-as the contest's guard says, and denies what the policy's rules forbid.
+start it warns of silent shadows. Before a call it warns of, asks about or
+denies a rival, as the contest's guard says, and denies what the policy's rules
+or a running skill's constraints forbid. At a prompt it gives reminders.
+To allow a rival, type the prompt "allow NAME for this session" in the agent.
 
 On a fault of its own it lets the call through, says so, and exits 0.
 SKILLTAIL_GUARD=off in the agent's environment lifts the contests, not the rules.

@@ -31,11 +31,11 @@ func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
 }
 
 func (v *visit) stepIn(callID string, use *session.RivalUse) {
-	words := []string{rivalWords(use), howToAllowWords(use)}
+	action := v.actionFor(use.Guard)
+	words := []string{rivalWords(use), howToAllowWords(use, action)}
 	if use.OnlyReads {
 		words = append(words, unlockWords(use))
 	}
-	action := v.actionFor(use.Guard)
 	switch action {
 	case session.Deny:
 		v.denials = appendNew(v.denials, words...)

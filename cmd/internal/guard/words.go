@@ -107,8 +107,12 @@ func unlockWords(use *session.RivalUse) string {
 	return fmt.Sprintf("To work on the rival itself, the user can say: edit the %s skill.", quoteName(use.Rival.Name))
 }
 
-func howToAllowWords(use *session.RivalUse) string {
-	return fmt.Sprintf("Only the user can allow the rival, by typing the prompt: %s.", session.AllowancePhrase(&use.Rival))
+func howToAllowWords(use *session.RivalUse, action string) string {
+	lead := "Only the user can allow the rival, by typing"
+	if action == session.Ask {
+		lead = "The user can approve this one call, or stop the questions by typing"
+	}
+	return fmt.Sprintf("%s the prompt: %s.", lead, session.AllowancePhrase(&use.Rival))
 }
 
 func allowedWords(rival *skills.Copy) string {
