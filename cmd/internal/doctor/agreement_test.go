@@ -68,7 +68,7 @@ func examineWithHistory(t *testing.T, m *testhome.Machine) (*Report, []session.R
 func TestTheListingCostsWhatASessionCounts(t *testing.T) {
 	report, sessions := examineWithHistory(t, library(t))
 	const characters = len("moor" + "Ties up." + "On arriving." + "tide")
-	want := Listing{Agent: "claude-code", Skills: 2, Characters: characters, Budget: 8000}
+	want := Listing{Agent: "claude-code", Skills: 2, Characters: characters, Budget: 8000, BuiltIn: 6317}
 	if !slices.Contains(report.Listings, want) {
 		t.Errorf("doctor has %+v, want %+v", report.Listings, want)
 	}

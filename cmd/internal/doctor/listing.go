@@ -6,10 +6,9 @@ import (
 	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
-// checkListing measures the names and descriptions that an agent lists. Most
-// built-in skills' descriptions are unknown, so it errs low.
+// checkListing measures the names and descriptions that an agent lists.
 func (x *examination) checkListing(v view) {
-	listing := Listing{Agent: v.agent.Name, Budget: v.agent.ListingBudget}
+	listing := Listing{Agent: v.agent.Name, Budget: v.agent.ListingBudget, BuiltIn: v.BuiltInCharacters(v.agent)}
 	for _, listed := range v.Listing() {
 		listing.Skills++
 		listing.Characters += listed.Copy.ListingCharacters(listed.Standing, x.documentOf(listed.Copy))
@@ -18,11 +17,11 @@ func (x *examination) checkListing(v view) {
 		return
 	}
 	x.report.Listings = append(x.report.Listings, listing)
-	if listing.Budget > 0 && listing.Characters > listing.Budget {
+	if listing.Budget > 0 && listing.Characters+listing.BuiltIn > listing.Budget {
 		finding := ListingOverBudget.about(fmt.Sprintf(
-			"listing %d skills takes about %d characters; past %d, %s may offer some without their descriptions, "+
-				"depending on the model",
-			listing.Skills, listing.Characters, listing.Budget, v.agent.Title))
+			"listing %d skills takes about %d characters, and the built-in ones %d more; past %d, "+
+				"%s may offer some without their descriptions, depending on the model",
+			listing.Skills, listing.Characters, listing.BuiltIn, listing.Budget, v.agent.Title))
 		finding.Agents = []string{v.agent.Name}
 		x.add(finding)
 	}

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +16,20 @@ func TestListingIsCutAndLeavesOutDeferredSkills(t *testing.T) {
 		m.Write(testhome.Home+"/.claude/settings.json", settings)
 		if got := examine(t, m).Listings[0]; got.Agent != "claude-code" || got.Skills != 1 || got.Characters != len("long")+text {
 			t.Errorf("with %s, got %+v", settings, got)
+		}
+	}
+}
+
+func TestBuiltInSkillsTakeTheirShareOfTheBudget(t *testing.T) {
+	m := testhome.New(t)
+	for _, name := range []string{"moor", "sail"} {
+		m.Write(personal+name+"/SKILL.md", skillFile(name, strings.Repeat("x", 1000), ""))
+	}
+	for settings, want := range map[string]bool{`{}`: true, `{"disableBundledSkills": true}`: false} {
+		m.Write(testhome.Home+"/.claude/settings.json", settings)
+		isOver := slices.ContainsFunc(examine(t, m).Findings, func(f Finding) bool { return f.Rule == "listing-over-budget" })
+		if isOver != want {
+			t.Errorf("with %s, over the budget is %t", settings, isOver)
 		}
 	}
 }

@@ -148,4 +148,6 @@ type Listing struct {
 	Characters int    `json:"characters"`
 	// Budget is in characters, and 0 where none is known.
 	Budget int `json:"budget"`
+	// BuiltIn is how much of the budget the agent's own skills take, beside Characters.
+	BuiltIn int `json:"characters_built_in"`
 }

@@ -121,7 +121,7 @@ func (o *offers) isOverBudget() bool {
 	if o.agent.ListingBudget == 0 {
 		return false
 	}
-	characters := 0
+	characters := o.BuiltInCharacters(o.agent)
 	for _, listed := range o.Listing() {
 		doc, _ := o.finder.Document(listed.Copy)
 		characters += listed.Copy.ListingCharacters(listed.Standing, doc)

@@ -3,7 +3,6 @@ package try
 import (
 	"slices"
 
-	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -39,8 +38,8 @@ func (t *Trial) compareListings(v view, history []session.Report) Listing {
 		}
 	}
 	budget := v.agent.ListingBudget
-	before, bareBefore := v.before.fit(budget-v.before.builtIn(v.agent), uses)
-	builtIn := v.after.builtIn(v.agent)
+	before, bareBefore := v.before.fit(budget-v.before.BuiltInCharacters(v.agent), uses)
+	builtIn := v.after.BuiltInCharacters(v.agent)
 	after, bareAfter := v.after.fit(budget-builtIn, uses)
 	listing := Listing{Before: before, After: after}
 	if budget == 0 {
@@ -61,15 +60,6 @@ func (t *Trial) compareListings(v view, history []session.Report) Listing {
 		}
 	}
 	return listing
-}
-
-func (f findings) builtIn(a *agent.Agent) (characters int) {
-	for name, size := range a.BundledListing {
-		if c := f.Winner(name); c != nil && c.Scope == schema.ScopeBundled {
-			characters += size
-		}
-	}
-	return characters
 }
 
 // fit returns the whole listing's size, and the entries whose descriptions find

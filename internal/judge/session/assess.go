@@ -94,6 +94,17 @@ func (a Assessment) Listing() []Listed {
 	return entries
 }
 
+// BuiltInCharacters returns how much of an agent's listing budget its built-in
+// skills take. They have no text on the disk, so Listing can't measure them.
+func (a Assessment) BuiltInCharacters(of *agent.Agent) (characters int) {
+	for name, size := range of.BundledListing {
+		if c := a.Winner(name); c != nil && c.Scope == schema.ScopeBundled {
+			characters += size
+		}
+	}
+	return characters
+}
+
 // GoesBy reports whether name, in any letter case, is the copy's folder name,
 // the agent's name for it or its frontmatter's.
 func GoesBy(c *skills.Copy, name string) bool { return name != "" && goesBy(c, name) }
