@@ -48,7 +48,7 @@ func Draft(report *doctor.Report) Policy {
 	}
 	drafted := Policy{Text: opening}
 	seen := map[string]bool{}
-	declared := map[string]bool{}
+	var declared []*contest
 	for _, scope := range scopes {
 		for _, skill := range report.Skills {
 			name := strings.ToLower(skill.Name)
@@ -58,7 +58,9 @@ func Draft(report *doctor.Report) Policy {
 			seen[name] = true
 			drafted.Skills++
 			c := contestOf(report, &skill, declared)
-			declared[name] = len(c.notes) > 0 && drafted.add(c)
+			if len(c.notes) > 0 && drafted.add(c) {
+				declared = append(declared, c)
+			}
 		}
 	}
 	return drafted
@@ -89,8 +91,13 @@ type contest struct {
 	constraints   []constraint
 }
 
-// contestOf leaves out a pair whose other skill is already declared, as only one of two can be meant.
-func contestOf(report *doctor.Report, skill *doctor.Skill, declared map[string]bool) *contest {
+func (c *contest) holds(name string) bool {
+	isNamed := func(glob string) bool { return strings.EqualFold(glob, asGlob(name)) }
+	return strings.EqualFold(c.skill.Name, name) || slices.ContainsFunc(c.rivals, isNamed)
+}
+
+// contestOf leaves out a pair that a declared contest already holds, as only one skill can be meant for a job.
+func contestOf(report *doctor.Report, skill *doctor.Skill, declared []*contest) *contest {
 	c := &contest{skill: skill}
 	if slices.ContainsFunc(report.Skills, func(other doctor.Skill) bool { return isDifferingCopy(skill, &other) }) {
 		c.notes = append(c.notes, fmt.Sprintf("A differing copy of this name is a rival: see `skilltail explain %s`.", skill.Name))
@@ -102,11 +109,11 @@ func contestOf(report *doctor.Report, skill *doctor.Skill, declared map[string]b
 		} else if !strings.EqualFold(pair.AName, skill.Name) {
 			continue
 		}
-		glob := asGlob(other)
-		if strings.EqualFold(other, skill.Name) || declared[strings.ToLower(other)] || slices.Contains(c.rivals, glob) {
+		holdsBoth := func(earlier *contest) bool { return earlier.holds(skill.Name) && earlier.holds(other) }
+		if c.holds(other) || slices.ContainsFunc(declared, holdsBoth) {
 			continue
 		}
-		c.rivals = append(c.rivals, glob)
+		c.rivals = append(c.rivals, asGlob(other))
 		c.notes = append(c.notes, other+": "+pair.Reason)
 	}
 	if len(c.notes) > 0 {

@@ -31,7 +31,7 @@ func TestOnlySkillsWithARivalGetAContest(t *testing.T) {
 			skill("hidden", schema.ScopeProject, "1", "a"), skill("hidden", schema.ScopePersonal, "2", "a"),
 			skill("save", schema.ScopeProject, "1", "a"), skill("save-2", schema.ScopeProject, "1", "a"), skill("stash", schema.ScopePersonal, "1", "a"),
 		},
-		Rivals: []doctor.Rival{{AName: "save", BName: "stash"}, {AName: "save-2", BName: "save"}},
+		Rivals: []doctor.Rival{{AName: "save", BName: "stash"}, {AName: "save-2", BName: "save"}, {AName: "save-2", BName: "stash"}},
 	})
 	var got []string
 	for _, c := range parse(t, drafted.Text).Contests {
