@@ -56,8 +56,8 @@ type evidence [signs]float64
 // score is the log of the odds that the prompt asks for the skill.
 func (e *evidence) score(worth *evidence) float64 {
 	var sum float64
-	for i, strength := range e {
-		sum += strength * worth[i]
+	for i := range e {
+		sum += e[i] * worth[i]
 	}
 	return rounded(sum)
 }
@@ -148,8 +148,9 @@ func (l *Library) newQuery(own string) *query {
 	q.common[baseline] = 1
 	q.common[promptLength] = math.Log1p(q.weight)
 	q.common[everydayWords] = everyday / float64(max(len(q.terms), 1))
-	q.common[followUp] = oneIf(slices.Contains(followUps, firstWord(own)))
-	q.common[question] = oneIf(slices.Contains(questions, firstWord(own)))
+	first := firstWord(own)
+	q.common[followUp] = oneIf(slices.Contains(followUps, first))
+	q.common[question] = oneIf(slices.Contains(questions, first))
 	return q
 }
 

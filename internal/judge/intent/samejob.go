@@ -7,13 +7,17 @@ import (
 	"github.com/skilltail/skilltail/internal/judge/words"
 )
 
+// usualSameJob is room for the skills that share a job, even in a library of near copies.
+const usualSameJob = 32
+
 // SameJob returns the other skills that would do what the prompt asks of one.
 // They are alike in what they say of themselves, and the prompt doesn't set them apart.
-func (m *Match) SameJob(skill int) (others []int) {
+func (m *Match) SameJob(skill int) []int {
 	l := m.query.library
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	own := m.Of(skill)
+	others := make([]int, 0, usualSameJob)
 	for other, likeness := range l.likenessTo(skill) {
 		if other == skill || likeness < faintlyAlike {
 			continue
@@ -28,7 +32,7 @@ func (m *Match) SameJob(skill int) (others []int) {
 			others = append(others, other)
 		}
 	}
-	return others
+	return append([]int(nil), others...)
 }
 
 // haveOwnSubjects reports whether each name has a word that the other's summary

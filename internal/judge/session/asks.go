@@ -66,21 +66,33 @@ func standingOf(c *skills.Copy) int {
 // wants returns the skills that the prompt asks for, or may.
 func (r *Reading) wants() (wants []want) {
 	for _, fit := range r.Fits {
-		if len(wants) == maxWants || !r.menu.items[fit.Skill].isRequestable() || fit.Grade < intent.Plausible {
+		if len(wants) == maxWants || fit.Grade < intent.Plausible || !r.menu.items[fit.Skill].isRequestable() {
 			continue
 		}
 		if r.match.Named && fit.Grade < intent.Asked {
 			continue // the person has chosen
 		}
 		w := want{Skill: idOf(fit.Copy), Sure: fit.Grade == intent.Asked, copy: fit.Copy}
-		for _, other := range r.match.SameJob(fit.Skill) {
-			if c := r.menu.items[other].copy; c != nil && !r.match.Named {
-				w.SameJob = append(w.SameJob, idOf(c))
-			}
+		if !r.match.Named {
+			w.SameJob = r.menu.idsOf(r.match.SameJob(fit.Skill))
 		}
 		wants = append(wants, w)
 	}
 	return wants
+}
+
+// idsOf names the items that have a copy. It is nil for none, as a stored want's list is.
+func (m *Menu) idsOf(positions []int) []string {
+	ids := make([]string, 0, len(positions))
+	for _, i := range positions {
+		if c := m.items[i].copy; c != nil {
+			ids = append(ids, idOf(c))
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	return ids
 }
 
 // notePrompt reports whether the current record is the thread's first prompt.

@@ -42,8 +42,13 @@ func (r *Recorder) Injected(id, text string) {
 	}
 
 	// A skill that has since changed or gone is known only if the hook says which it is.
-	if !strings.Contains(text, "\nname: ") {
+	// The pattern is slow, and no match goes past the last line that declares a name.
+	last := strings.LastIndex(text, "\nname: ")
+	if last < 0 {
 		return
+	}
+	if end := strings.IndexByte(text[last+1:], '\n'); end >= 0 {
+		text = text[:last+1+end+1]
 	}
 	for _, match := range announcement().FindAllStringSubmatch(text, -1) {
 		called := match[1]

@@ -37,9 +37,8 @@ func (r *Recorder) Prompt(text string) {
 
 	// A name that has several copies is asked for by its words.
 	ownWords := sync.OnceValue(func() string { return strings.ToLower(reading.ownWords()) })
-	for i := range inv.Copies {
-		c := &inv.Copies[i]
-		if len(inv.WithKey(c.Key)) < 2 || declared[strings.ToLower(c.Name)] {
+	for _, c := range inv.Namesakes() {
+		if declared[strings.ToLower(c.Name)] {
 			continue
 		}
 		if holdsWords(ownWords(), strings.ToLower(c.Name)) || reading.callsFor(c) {
@@ -68,7 +67,10 @@ func (r *Recorder) Reply(text agent.Text) {
 	}
 	m.ReplyAt = r.thread.Now
 	m.Named = nil
-	r.reply = text.String()
+	r.reply = ""
+	if len(r.policy.Contests) > 0 || len(r.state.Inventory.Namesakes()) > 0 { // or else no copy may contend
+		r.reply = text.String()
+	}
 }
 
 // findNamed looks through the latest reply. Most are soon followed by another,

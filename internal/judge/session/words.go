@@ -1,7 +1,6 @@
 package session
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,9 +13,14 @@ func isNameRune(r rune) bool { return isWordRune(r) || r == '-' || r == '_' }
 
 // holdsWords reports whether every word of name stands in text as a whole word.
 func holdsWords(text, name string) bool {
-	words := strings.FieldsFunc(name, func(r rune) bool { return !isWordRune(r) })
-	isMissing := func(word string) bool { return !holdsWhole(text, word, isWordRune) }
-	return len(words) > 0 && !slices.ContainsFunc(words, isMissing)
+	hasWords := false
+	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !isWordRune(r) }) {
+		if !holdsWhole(text, word, isWordRune) {
+			return false
+		}
+		hasWords = true
+	}
+	return hasWords
 }
 
 // holdsWhole reports whether word stands in text with no rune on either side that continues it.

@@ -43,7 +43,7 @@ func (f *Finder) bodyOf(c *Copy) []bodyLine {
 		_, _, body, _ := splitFrontmatter(string(disk.PlainText(data)))
 		for line := range strings.Lines(body) {
 			line = strings.TrimSpace(line)
-			if placeholder().MatchString(line) {
+			if strings.Contains(line, "$") && placeholder().MatchString(line) {
 				lines = append(lines, bodyLine{})
 			} else if line != "" {
 				lines = append(lines, bodyLine{hash: hashLine(line), size: len(line)})

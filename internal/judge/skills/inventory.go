@@ -133,6 +133,7 @@ type Inventory struct {
 	indexOnce sync.Once
 	byPath    map[string]*Copy
 	byKey     map[string][]*Copy
+	namesakes []*Copy
 	// bySourceDir holds the copies that have a Source, by its folder.
 	bySourceDir map[string][]*Copy
 }
@@ -152,8 +153,12 @@ func (inv *Inventory) index() {
 			}
 		}
 		for i := range inv.Copies {
-			if c := &inv.Copies[i]; c.Real != "" && inv.byPath[c.Real] == nil {
+			c := &inv.Copies[i]
+			if c.Real != "" && inv.byPath[c.Real] == nil {
 				inv.byPath[c.Real] = c
+			}
+			if len(inv.byKey[c.Key]) > 1 {
+				inv.namesakes = append(inv.namesakes, c)
 			}
 		}
 	})
@@ -182,6 +187,12 @@ func (inv *Inventory) Comparable(c Copy) Copy {
 func (inv *Inventory) WithKey(key string) []*Copy {
 	inv.index()
 	return inv.byKey[key]
+}
+
+// Namesakes returns the copies that share their key with another, in order of precedence.
+func (inv *Inventory) Namesakes() []*Copy {
+	inv.index()
+	return inv.namesakes
 }
 
 // Holding returns the copy that path lies in, and path's place inside it.

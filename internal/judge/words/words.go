@@ -34,7 +34,7 @@ const maxWordBytes = 40
 // about a job, such as "the" and "please".
 func Split(text string) []Word {
 	text = strings.ToLower(norm.NFKC.String(text))
-	s := splitter{found: make([]Word, 0, len(text)/8)}
+	s := splitter{found: make([]Word, 0, len(text)/6+1)}
 	forms.Lock()
 	defer forms.Unlock()
 
