@@ -16,7 +16,7 @@ func TestScanSummary(t *testing.T) {
 	c.Prompt("Please deploy").Skill("deploy", ownDeploy).Save(m)
 	m.Append(c.Path(), "not json\n")
 	scan().want(t, 0, "1 skill use", "deploy ~/.claude/skills/deploy ~/work/shop/.claude/skills/deploy 1",
-		"Rename or remove ~/.claude/skills/deploy", "warning: "+c.Path()+":5: the text is not a JSON object")
+		"turn off ~/.claude/skills/deploy", "warning: "+c.Path()+":5: the text is not a JSON object")
 	scan("--since", "1d").want(t, 0, "No sessions")
 	scan("--since", "last week").want(t, 2, "such as 2026-12-01")
 	scan("--format", "xml").want(t, 2, "choose table, json or csv")

@@ -14,7 +14,9 @@ import (
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
+	"github.com/skilltail/skilltail/internal/judge/skills"
 )
 
 var _ = register(newInitCommand)
@@ -60,7 +62,9 @@ DIR lies inside the root (default: the working folder).`,
 				}
 				return saveEdit(cmd.OutOrStdout(), file)
 			}
-			drafted := draft.Draft(report)
+			drafted := draft.Draft(report, func(s *doctor.Skill) intent.Skill {
+				return machine.Skills.Job(&skills.Copy{Name: s.Name, Dir: s.Dir})
+			})
 			if drafted.LeftOut > 0 {
 				cmd.PrintErrf("warning: left out %s that a policy can't hold, for an odd name or its size\n", output.Plural(drafted.LeftOut, "contest"))
 			}

@@ -34,9 +34,9 @@ type ruleInfo struct {
 }
 
 var rules = []ruleInfo{
-	{SilentShadow, Error, "A differing copy hides the intended one", "Rename or remove the copy that wins."},
-	{Shadow, Warning, "One copy hides a differing one", "Rename or remove one of the copies."},
-	{SameName, Warning, "Differing copies share a name, and none is sure to win", "Rename or remove all copies but one."},
+	{SilentShadow, Error, "A differing copy hides the intended one", "Turn off the copy that wins with `skilltail tidy`, or rename it."},
+	{Shadow, Warning, "One copy hides a differing one", "Turn off one copy with `skilltail tidy`, or rename it."},
+	{SameName, Warning, "Differing copies share a name, and none is sure to win", "Turn off all copies but one with `skilltail tidy`, or rename them."},
 	{ResolvesApart, Warning, "A name means different skills in different agents", "Keep one copy, and make the others links to it."},
 	{Unreadable, Error, "A skill, folder or policy can't be read", "Mend the file, or its permissions."},
 	{NoVersion, Warning, "A skill's folder can't be digested", "Move large or unreadable files out of the folder."},

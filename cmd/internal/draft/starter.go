@@ -13,6 +13,7 @@ import (
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/safetext"
+	"github.com/skilltail/skilltail/internal/judge/intent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -25,6 +26,7 @@ const (
 )
 
 const opening = `# Which skill is meant for which job. Remove any rival that does another job.
+# To adopt a contest's examples, reword or translate them as people ask, and remove their "# ".
 # To have a contest's rivals refused, add "guard: deny" to it and run "skilltail hook install".
 contests:
 `
@@ -40,8 +42,8 @@ type Policy struct {
 }
 
 // Draft declares a contest for each of the team's skills that has a rival, or in
-// the home folder for each such personal one.
-func Draft(report *doctor.Report) Policy {
+// the home folder for each such personal one. JobOf gives what a skill says of its job.
+func Draft(report *doctor.Report, jobOf func(*doctor.Skill) intent.Skill) Policy {
 	scopes := []schema.Scope{schema.ScopeManaged, schema.ScopeProject, schema.ScopeNested}
 	if report.Repo == report.Home {
 		scopes = []schema.Scope{schema.ScopeManaged, schema.ScopePersonal}
@@ -58,7 +60,11 @@ func Draft(report *doctor.Report) Policy {
 			seen[name] = true
 			drafted.Skills++
 			c := contestOf(report, &skill, declared)
-			if len(c.notes) > 0 && drafted.add(c) {
+			if len(c.notes) == 0 {
+				continue
+			}
+			c.job = jobOf(&skill)
+			if drafted.add(c) {
 				declared = append(declared, c)
 			}
 		}
@@ -86,6 +92,7 @@ func (p *Policy) add(c *contest) bool {
 // contest is a skill, with what a draft says of it.
 type contest struct {
 	skill *doctor.Skill
+	job   intent.Skill
 	// notes say why each rival is one.
 	rivals, notes []string
 	constraints   []constraint
@@ -156,6 +163,7 @@ func (c *contest) text() string {
 	if len(c.rivals) > 0 {
 		b.WriteString(indent + "rivals: " + list(c.rivals) + "\n")
 	}
+	b.WriteString(draftExamples(indent, c.job))
 	if len(c.constraints) > 0 {
 		b.WriteString(indent + "constraints:\n")
 	}

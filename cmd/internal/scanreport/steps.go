@@ -63,7 +63,8 @@ func (s *summary) writeNextSteps(w io.Writer, missedJobs []*job, o *Options) {
 	switch missed := s.mostMissed(); {
 	case len(s.silent) > 0:
 		worst := s.silent.ranked()[0]
-		fmt.Fprintf(w, "  Rename or remove %s, so that the team's %s runs.\n", safetext.Line(worst[1]), safetext.Line(worst[0]))
+		why := fmt.Sprintf("in its project: turn off %s, so that the team's %s runs", safetext.Line(worst[1]), safetext.Line(worst[0]))
+		steps = append(steps, step{"tidy", why})
 		explain(worst[0], "in its project: how the copies differ, and why that one wins")
 	case missed != "":
 		explain(missed, "in its project: why it did not run, and what to do")
