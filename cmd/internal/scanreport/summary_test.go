@@ -28,7 +28,7 @@ func TestNextStepsFitTheFindings(t *testing.T) {
 		}
 	}
 	check(schema.Rows{}, "doctor, init, up")
-	check(schema.Rows{Shadows: []schema.Shadow{{Skill: "deploy", Silent: true}}}, "explain deploy, doctor, init, up")
+	check(schema.Rows{Shadows: []schema.Shadow{{Skill: "deploy", Silent: true}}}, "tidy, explain deploy, doctor, init, up")
 	check(schema.Rows{Shadows: []schema.Shadow{{Skill: "a;b"}}}, "explain 'a;b', doctor, init, up")
 	check(schema.Rows{Verdicts: []schema.Verdict{{Contest: "lint", Declared: true, Outcome: schema.OutcomeNeither}}}, "explain lint, doctor, up")
 	check(schema.Rows{Verdicts: []schema.Verdict{{Contest: "lint", Declared: true, Outcome: schema.OutcomeIntended}}}, "doctor, up")
