@@ -44,12 +44,19 @@ func settings() []setting {
 
 func (s setting) key() string { return strings.ReplaceAll(s.flag, "-", "_") }
 
+// isNamed takes keys in any letter case, and a list's in the plural.
+func (s setting) isNamed(key string) bool {
+	typed := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(key)))
+	return typed == s.key() || s.list && typed == s.key()+"s"
+}
+
 // File is a parsed config file.
 type File struct {
 	// Name is absolute. Found is false if the default file does not exist.
 	Name  string
 	Found bool
 
+	text   []byte
 	values map[string][]*yaml.Node
 }
 
@@ -77,7 +84,21 @@ func Load(name string) (*File, error) {
 		return nil, fault.Fault{File: name, Cause: "the config file can't be read: " + disk.Cause(err).Error()}
 	}
 	file.Found = true
-	return file, file.parse(disk.PlainText(data))
+	file.text = disk.PlainText(data)
+	return file, file.parse(file.text)
+}
+
+// LoadOrNew is Load for a command that writes the file, so that any may be missing.
+func LoadOrNew(name string) (*File, error) {
+	name = cmp.Or(name, Variable("config"))
+	if _, err := os.Stat(name); name != "" && errors.Is(err, fs.ErrNotExist) {
+		name, err = filepath.Abs(name)
+		return &File{Name: name}, err
+	}
+	if _, err := os.UserConfigDir(); name == "" && err != nil {
+		return nil, fmt.Errorf("no folder for the config file: %w; pass --config FILE", err)
+	}
+	return Load(name)
 }
 
 func (f *File) fail(node *yaml.Node, format string, args ...any) error {
@@ -115,11 +136,10 @@ func (f *File) parse(text []byte) error {
 	return firstFault
 }
 
-// add takes keys in any letter case, and a single value in place of a list.
+// add takes a single value in place of a list.
 func (f *File) add(key, value *yaml.Node) error {
-	typed := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(key.Value)))
 	all := settings()
-	i := slices.IndexFunc(all, func(s setting) bool { return typed == s.key() || s.list && typed == s.key()+"s" })
+	i := slices.IndexFunc(all, func(s setting) bool { return s.isNamed(key.Value) })
 	if i < 0 {
 		var keys []string
 		for _, s := range all {
@@ -211,9 +231,10 @@ func (f *File) resolve(path string) string {
 	return filepath.Join(filepath.Dir(f.Name), path)
 }
 
-// Arguments returns the flags that were typed, in a form that means the same
-// from any working folder.
-func Arguments(flags *pflag.FlagSet) (arguments []string) {
+// Typed returns the values of the flags that were typed, in a form that means the
+// same from any working folder.
+func Typed(flags *pflag.FlagSet) map[string][]string {
+	typed := map[string][]string{}
 	for _, s := range settings() {
 		flag := flags.Lookup(s.flag)
 		if flag == nil || !flag.Changed {
@@ -227,6 +248,17 @@ func Arguments(flags *pflag.FlagSet) (arguments []string) {
 			if abs, err := filepath.Abs(value); s.path && value != "" && err == nil {
 				value = abs
 			}
+			typed[s.flag] = append(typed[s.flag], value)
+		}
+	}
+	return typed
+}
+
+// Arguments returns Typed as a command line.
+func Arguments(flags *pflag.FlagSet) (arguments []string) {
+	typed := Typed(flags)
+	for _, s := range settings() {
+		for _, value := range typed[s.flag] {
 			arguments = append(arguments, "--"+s.flag+"="+value)
 		}
 	}

@@ -5,6 +5,7 @@ package service
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	system "github.com/kardianos/service"
 	"golang.org/x/text/encoding/unicode"
@@ -22,11 +24,35 @@ const (
 	description = "skilltail collector"
 )
 
+// Available says why this user can't have a service now, and changes nothing.
+func Available(ctx context.Context) error {
+	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
+		return nil
+	}
+	// That systemd runs is not enough: under sudo or cron, the user's own manager can't be reached.
+	var said bytes.Buffer
+	probe := exec.CommandContext(ctx, "systemctl", "--user", "show-environment")
+	probe.Stderr = &said
+	switch err := probe.Run(); {
+	case errors.Is(err, exec.ErrNotFound):
+		return errNoSystemd
+	case err != nil:
+		cause, _, _ := strings.Cut(strings.TrimSpace(said.String()), "\n")
+		return fmt.Errorf("no systemd runs for this user (systemctl --user: %s)", cmp.Or(cause, err.Error()))
+	}
+	return nil
+}
+
+var errNoSystemd = errors.New("this system does not run systemd")
+
 // Install installs the unit in place of any earlier one, and starts it.
 func Install(ctx context.Context, unit Unit) error {
 	text, err := unit.Text(runtime.GOOS)
 	if err != nil {
 		return err
+	}
+	if err := Available(ctx); err != nil {
+		return fmt.Errorf(`%w; run this in the user's own login, or have your own supervisor run "skilltail collect"`, err)
 	}
 	if runtime.GOOS == "windows" {
 		return installTask(ctx, text)
@@ -56,6 +82,9 @@ func Uninstall(ctx context.Context) error {
 		_ = schtasks(ctx, "/End") // it may not be running
 		return schtasks(ctx, "/Delete", "/F")
 	}
+	if err := Available(ctx); err != nil {
+		return fmt.Errorf("%w; run this in the user's own login", err)
+	}
 	manager, err := newManager("")
 	if err != nil {
 		return err
@@ -68,11 +97,13 @@ func Uninstall(ctx context.Context) error {
 }
 
 func newManager(text string) (system.Service, error) {
-	if runtime.GOOS != "darwin" && system.Platform() != "linux-systemd" {
-		return nil, errors.New(`this system does not run systemd; have your own supervisor run "skilltail collect"`)
-	}
 	options := system.KeyValue{"UserService": true, "SystemdScript": text, "LaunchdConfig": text}
-	return system.New(nil, &system.Config{Name: name, Option: options})
+	for _, manager := range system.AvailableSystems() {
+		if runtime.GOOS == "darwin" || manager.String() == "linux-systemd" {
+			return manager.New(nil, &system.Config{Name: name, Option: options})
+		}
+	}
+	return nil, errNoSystemd
 }
 
 func installTask(ctx context.Context, text string) error {
