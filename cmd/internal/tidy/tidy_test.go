@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -300,7 +301,7 @@ func TestUndoAfterAKillBetweenJournalAndWrite(t *testing.T) {
 	for applied := range 3 {
 		problems := w.library().problems()
 		j := w.journals().start(time.Now())
-		j.Edits = append(problems[0].remedies()[0].edits, problems[1].remedies()[4].edits...)
+		j.Edits = slices.Concat(problems[0].remedies()[0].edits, problems[1].remedies()[4].edits)
 		w.must(j.save())
 		for _, e := range j.Edits[:applied] {
 			w.must(e.apply())

@@ -142,8 +142,8 @@ func (c *Contest) keep(guarded *Contest) {
 	c.Remind = c.Remind || guarded.Remind
 	for _, kept := range guarded.Constraints {
 		if kept.DuringSkill && !kept.Never.IsZero() {
-			others := slices.DeleteFunc(slices.Clone(c.Constraints), func(own Constraint) bool { return own.Name == kept.Name })
-			c.Constraints = append(others, kept)
+			c.Constraints = slices.DeleteFunc(slices.Clone(c.Constraints), func(own Constraint) bool { return own.Name == kept.Name })
+			c.Constraints = append(c.Constraints, kept)
 		}
 	}
 }

@@ -83,7 +83,7 @@ func whenToUse(body string) string {
 
 // mention matches a name as skills call each other: /name, $name, plugin:name, `name` skill, or ../name/SKILL.md.
 var mention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^(?:(?:[/$]|[\\w-]+:)([\\w-]+)(?:$|[^\\w/-])|.*/([\\w-]+)/skill\\.md)")
+	return regexp.MustCompile(`^(?:(?:[/$]|[\w-]+:)([\w-]+)(?:$|[^\w/-])|.*/([\w-]+)/skill\.md)`)
 })
 
 // mentionsIn returns the names that text may call other skills by, in lower case.
