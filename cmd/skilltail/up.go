@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -27,20 +28,36 @@ func newUpCommand(flags *sharedFlags) *cobra.Command {
 
 It runs NATS and ClickHouse by itself, on loopback, unless --nats or --clickhouse
 names an outside server. The first run fetches the ClickHouse engine with npm.
+
+With --fleet it also takes other machines' events at HOST:PORT, over TLS, with
+keys and an authority that it keeps in the data folder. "skilltail invite" then
+lets machines join. ClickHouse and the page stay on loopback.
+
 Alerts are logged, and sent to --alertmanager and --webhook-file if given.
 /readyz answers 200 while events can flow.`,
+		Example: `  skilltail up
+  skilltail up --fleet centre.example.com:4222`,
 		Args: cobra.NoArgs,
 	}
 	serving := addServingFlags(cmd)
 	natsURL := cmd.Flags().String("nats", "", "`URL` of an outside JetStream server, nats://USER:PASSWORD@HOST:4222 (or set "+natsVariable+")")
 	dsn := addClickHouseFlag(cmd)
+	fleet := cmd.Flags().String("fleet", "", "serve a team at `HOST:PORT`, the name or address by which its machines reach this one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		return runUp(cmd, flags, serving, up.Config{
+		pipeline := up.Config{
 			NATS:       cmp.Or(*natsURL, config.Variable("nats")),
 			ClickHouse: cmp.Or(*dsn, config.Variable("clickhouse")),
 			Progress:   cmd.ErrOrStderr(),
 			Logger:     cli.NewLogger(cmd),
-		})
+		}
+		if cmd.Flags().Changed("fleet") {
+			address, err := up.ParseFleetAddress(*fleet)
+			if err != nil {
+				return err
+			}
+			pipeline.Fleet = &address
+		}
+		return runUp(cmd, flags, serving, pipeline)
 	}
 	return cmd
 }
@@ -86,6 +103,21 @@ Ctrl-C stops it. Meanwhile, in another terminal:
   skilltail sql%[2]s "SELECT skill, dir, count() FROM uses GROUP BY ALL"
 
 `, claim.URL(), flags.dataArgument())
+		if config.Fleet != nil {
+			printFleetAdvice(cmd.OutOrStdout(), *config.Fleet, flags.dataArgument())
+		}
 	}
 	return claim.Run(cmd.Context(), config)
+}
+
+func printFleetAdvice(out io.Writer, address up.FleetAddress, dataArgument string) {
+	who := "Other machines can join"
+	if address.IsLoopback() {
+		who = "Only this machine can join"
+	}
+	fmt.Fprintf(out, `%s at %s. Next, make a token to join with:
+
+  skilltail invite%s --uses 10
+
+`, who, address, dataArgument)
 }

@@ -1,5 +1,6 @@
-// Package embedded runs the real servers for one machine, on loopback and with
-// random credentials: NATS in this process, and ClickHouse as a child process.
+// Package embedded runs the real servers on one machine: NATS in this process,
+// and ClickHouse as a child process. Both listen on loopback, with random
+// credentials, unless NATS is opened to a fleet.
 package embedded
 
 import (

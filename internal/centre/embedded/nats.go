@@ -1,12 +1,14 @@
 package embedded
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -18,9 +20,14 @@ import (
 
 // NATS is a JetStream server inside this process. It outlasts a full disk.
 type NATS struct {
-	options *server.Options
-	logger  *slog.Logger
-	url     string
+	dir string
+	// admit sets where the server listens, and whom it lets in.
+	admit  func(*server.Options) error
+	logger *slog.Logger
+	url    string
+	// A later start keeps the first one's port, and its allowance, which NATS takes from the free space.
+	port      int
+	allowance int64
 	// server belongs to reopenAfterFailures while that runs.
 	server      *server.Server
 	writeFailed chan struct{}
@@ -31,31 +38,34 @@ type NATS struct {
 // StartNATS starts a server that stores in dir, and syncs each message to disk
 // before acknowledging it.
 func StartNATS(dir string, logger *slog.Logger) (*NATS, error) {
-	n := &NATS{logger: logger, writeFailed: make(chan struct{}, 1), options: &server.Options{
-		ServerName: "skilltail",
-		Host:       loopback,
-		Port:       server.RANDOM_PORT,
-		Username:   userName,
-		Password:   rand.Text(),
-		NoSigs:     true,
-		JetStream:  true,
-		StoreDir:   dir,
-		SyncAlways: true,
-		// Headers count towards the payload, and a dead letter has more of them.
-		MaxPayload: 2 * schema.MaxEnvelopeBytes,
-	}}
+	password := rand.Text()
+	n, err := startNATS(dir, server.DEFAULT_GLOBAL_ACCOUNT, logger, func(options *server.Options) error {
+		options.Host = loopback
+		options.Port = server.RANDOM_PORT
+		options.Username = userName
+		options.Password = password
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	address := url.URL{Scheme: "nats", User: url.UserPassword(userName, password), Host: net.JoinHostPort(loopback, strconv.Itoa(n.port))}
+	n.url = address.String()
+	return n, nil
+}
+
+func startNATS(dir, account string, logger *slog.Logger, admit func(*server.Options) error) (*NATS, error) {
+	if err := adoptStreams(dir, account, logger); err != nil {
+		return nil, fmt.Errorf("take over the queue in %s: %w", dir, err)
+	}
+	n := &NATS{dir: dir, admit: admit, logger: logger, writeFailed: make(chan struct{}, 1)}
 	if err := n.start(); err != nil {
 		return nil, err
 	}
-
-	// A later start keeps the address, and the allowance, which NATS takes from the free space.
-	listening := n.server.Addr().(*net.TCPAddr)
-	n.options.Port = listening.Port
+	n.port = n.server.Addr().(*net.TCPAddr).Port
 	if config := n.server.JetStreamConfig(); config != nil {
-		n.options.JetStreamMaxStore = config.MaxStore
+		n.allowance = config.MaxStore
 	}
-	address := url.URL{Scheme: "nats", User: url.UserPassword(userName, n.options.Password), Host: listening.String()}
-	n.url = address.String()
 
 	var ctx context.Context
 	ctx, n.cancel = context.WithCancel(context.Background())
@@ -63,8 +73,30 @@ func StartNATS(dir string, logger *slog.Logger) (*NATS, error) {
 	return n, nil
 }
 
+func (n *NATS) options() (*server.Options, error) {
+	options := &server.Options{
+		ServerName:        "skilltail",
+		NoSigs:            true,
+		JetStream:         true,
+		JetStreamMaxStore: n.allowance,
+		StoreDir:          n.dir,
+		SyncAlways:        true,
+		// Headers count towards the payload, and a dead letter has more of them.
+		MaxPayload: 2 * schema.MaxEnvelopeBytes,
+	}
+	if err := n.admit(options); err != nil {
+		return nil, err
+	}
+	options.Port = cmp.Or(n.port, options.Port)
+	return options, nil
+}
+
 func (n *NATS) start() error {
-	s, err := server.NewServer(n.options.Clone())
+	options, err := n.options()
+	if err != nil {
+		return fmt.Errorf("start NATS: %w", err)
+	}
+	s, err := server.NewServer(options)
 	if err != nil {
 		return fmt.Errorf("start NATS: %w", err)
 	}
@@ -75,12 +107,12 @@ func (n *NATS) start() error {
 	select {
 	case cause := <-log.fatal:
 		n.stop()
-		return fmt.Errorf("start NATS in %s: %s", n.options.StoreDir, cause)
+		return fmt.Errorf("start NATS in %s: %s", n.dir, cause)
 	default:
 	}
 	if !s.ReadyForConnections(startTimeout) {
 		n.stop()
-		return fmt.Errorf("start NATS in %s: not ready within %s", n.options.StoreDir, startTimeout)
+		return fmt.Errorf("start NATS in %s: not ready within %s", n.dir, startTimeout)
 	}
 	return nil
 }
@@ -90,7 +122,8 @@ func (n *NATS) stop() {
 	n.server.WaitForShutdown()
 }
 
-// URL returns the server's address with its credentials.
+// URL returns the address by which this machine reaches the server. That of
+// StartNATS includes its credentials.
 func (n *NATS) URL() string { return n.url }
 
 // Close stops the server and waits for it.

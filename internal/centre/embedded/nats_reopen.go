@@ -29,7 +29,7 @@ func (n *NATS) reopenAfterFailures(ctx context.Context) {
 				return
 			case <-time.After(roomInterval):
 			}
-			reopened = hasRoom(n.options.StoreDir) && n.reopen()
+			reopened = hasRoom(n.dir) && n.reopen()
 		}
 	}
 }

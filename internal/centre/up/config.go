@@ -5,6 +5,7 @@ package up
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -19,6 +20,8 @@ type Config struct {
 	// NATS and ClickHouse address outside servers. Each that is empty is started
 	// in the data folder.
 	NATS, ClickHouse string
+	// Fleet, if set, opens the NATS in the data folder to other machines.
+	Fleet *FleetAddress
 
 	// CollectorID names the subject that Collect's publisher writes to.
 	CollectorID string
@@ -44,6 +47,9 @@ type Config struct {
 // CheckServers reports a malformed address of an outside server, without
 // connecting.
 func (c Config) CheckServers() error {
+	if c.NATS != "" && c.Fleet != nil {
+		return errors.New(`--fleet runs a NATS of its own, so leave out --nats and SKILLTAIL_NATS; for an outside cluster, use "skilltail ingest"`)
+	}
 	if c.NATS != "" {
 		if err := bus.CheckURL(c.NATS); err != nil {
 			return err

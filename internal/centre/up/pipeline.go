@@ -26,22 +26,17 @@ func (c *Claim) Run(ctx context.Context, config Config) error {
 // before them.
 func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http.ServeMux)) error {
 	// Reach NATS, or start one.
-	if config.NATS == "" {
-		server, err := embedded.StartNATS(filepath.Join(c.dir, "nats"), config.Logger)
-		if err != nil {
-			return err
-		}
-		defer server.Close()
-		config.NATS = server.URL()
-	} else if config.ClickHouse == "" {
-		config.Logger.Warn("events that other collectors send to this NATS will be stored on this machine; pass --clickhouse too if it is shared")
+	broker, err := c.openBroker(config)
+	if err != nil {
+		return err
 	}
-	queue, err := bus.OpenQueue(ctx, config.NATS, config.Logger)
+	defer broker.close()
+	queue, err := bus.OpenQueue(ctx, broker.url, config.Logger, broker.options...)
 	if err != nil {
 		return err
 	}
 	defer queue.Close()
-	publisher, err := bus.NewPublisher(config.NATS, config.CollectorID, config.Logger)
+	publisher, err := bus.NewPublisher(broker.url, config.CollectorID, config.Logger, broker.options...)
 	if err != nil {
 		return err
 	}
@@ -77,7 +72,7 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	if err != nil {
 		return err
 	}
-	if err := c.announce(config.ClickHouse); err != nil {
+	if err := c.announce(config.ClickHouse, broker.fleet); err != nil {
 		return fmt.Errorf("write to the data folder: %w", err)
 	}
 	defer c.withdraw()

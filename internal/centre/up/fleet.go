@@ -1,0 +1,146 @@
+package up
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skilltail/skilltail/internal/base/atomicfile"
+	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/access"
+	"github.com/skilltail/skilltail/internal/centre/authority"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
+)
+
+const (
+	loopback = "127.0.0.1"
+
+	keysFolder = "keys"
+	natsFolder = "nats"
+	// addressesFile, in the keys folder, lists each HOST:PORT that machines may have been told.
+	addressesFile = "addresses"
+)
+
+// Fleet tells an administrator's commands how to reach a centre that serves other machines.
+type Fleet struct {
+	// Keys is the folder of the signing keys, and CA the authority's certificate.
+	Keys string `json:"keys"`
+	CA   string `json:"ca"`
+	// NATS is the server's URL for this machine, and Public that for the others.
+	NATS   string `json:"nats"`
+	Public string `json:"public"`
+}
+
+// openFleetBroker starts a server for other machines, with the keys and the
+// authority in the data folder. The first run creates them.
+func (c *Claim) openFleetBroker(address FleetAddress, logger *slog.Logger) (*broker, error) {
+	listen, err := address.listenOn()
+	if err != nil {
+		return nil, err
+	}
+	keys, err := filepath.Abs(filepath.Join(c.dir, keysFolder))
+	if err != nil {
+		return nil, err
+	}
+	account, err := c.prepareKeys(access.Keys(keys))
+	if err != nil {
+		return nil, err
+	}
+
+	// Answer to every host so far, since machines keep the one that they joined at.
+	signer, err := authority.Open(keys, time.Now())
+	if err != nil {
+		return nil, err
+	}
+	hosts, err := rememberAddress(filepath.Join(keys, addressesFile), address, logger)
+	if err != nil {
+		return nil, err
+	}
+	serverTLS, err := signer.ServerTLS(append(hosts, loopback), time.Now)
+	if err != nil {
+		return nil, err
+	}
+
+	server, err := embedded.StartFleetNATS(filepath.Join(c.dir, natsFolder), embedded.Fleet{
+		Listen: listen, TLS: serverTLS, AccountsFile: filepath.Join(keys, access.ServerConfig), Account: account,
+	}, logger)
+	if err != nil {
+		return nil, err
+	}
+	fleet := &Fleet{Keys: keys, CA: filepath.Join(keys, authority.CertificateFile), NATS: server.URL(), Public: "tls://" + address.String()}
+	options, err := bus.Security{CredsFile: filepath.Join(keys, access.IngestCreds), CAFile: fleet.CA}.Options()
+	if err != nil {
+		server.Close()
+		return nil, err
+	}
+	return &broker{url: fleet.NATS, options: options, fleet: fleet, close: server.Close}, nil
+}
+
+func (c *Claim) accountsFolder() string {
+	return filepath.Join(c.dir, natsFolder, embedded.AccountsFolder)
+}
+
+func (c *Claim) hasServedFleet() bool {
+	_, err := os.Stat(c.accountsFolder())
+	return err == nil
+}
+
+// prepareKeys creates the keys on the first run, and returns the public key of the centre's account.
+func (c *Claim) prepareKeys(keys access.Keys) (string, error) {
+	accounts := filepath.Join(string(keys), access.ServerConfig)
+	if _, err := os.Stat(accounts); errors.Is(err, fs.ErrNotExist) {
+		if c.hasServedFleet() {
+			return "", fmt.Errorf("%s is missing, and new keys would lock every machine out; restore %s from a backup, or to start a new fleet delete that folder and %s",
+				accounts, keys, c.accountsFolder())
+		}
+		if err := keys.Init(); err != nil {
+			return "", fmt.Errorf("create the fleet's keys: %w", err)
+		}
+	}
+	credential, err := bus.ReadCredential(filepath.Join(string(keys), access.IngestCreds))
+	if err != nil {
+		return "", err
+	}
+	return credential.Claims.Issuer, nil
+}
+
+// rememberAddress puts the address last in the file, and returns the hosts of all its lines.
+func rememberAddress(path string, address FleetAddress, logger *slog.Logger) ([]string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var known []FleetAddress
+	for i, line := range strings.Split(string(data), "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		earlier, err := ParseFleetAddress(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%d: not HOST:PORT; mend or delete the line", path, i+1)
+		}
+		known = append(known, earlier)
+	}
+	if len(known) > 0 && known[len(known)-1] != address {
+		logger.Warn("the fleet's address has changed; machines that joined at the earlier one keep their events until it leads here, or they are given the new one",
+			"earlier", known[len(known)-1].String(), "now", address.String())
+	}
+	known = append(slices.DeleteFunc(known, func(earlier FleetAddress) bool { return earlier == address }), address)
+
+	var hosts []string
+	var text strings.Builder
+	for _, each := range known {
+		hosts = append(hosts, each.host)
+		fmt.Fprintln(&text, each)
+	}
+	if text.String() == string(data) {
+		return hosts, nil
+	}
+	return hosts, atomicfile.Write(path, []byte(text.String()), 0o600)
+}
