@@ -10,7 +10,8 @@ import (
 const (
 	// Version is the envelope format that this release writes. It reads every
 	// version up to this one. It rises with any release that adds a kind or a
-	// field, which an older reader would drop unseen. Version 2 has requests.
+	// field, which an older reader would drop unseen. Version 2 has requests,
+	// and the guards and the policy in heartbeats.
 	Version = 2
 	// MaxEnvelopeBytes is the size of the largest encoded envelope.
 	MaxEnvelopeBytes = 1 << 20

@@ -57,6 +57,19 @@ type Heartbeat struct {
 	Paused bool `json:"paused"`
 	// Degraded means that file notifications failed, so the collector polls.
 	Degraded bool `json:"degraded"`
+
+	// Guards has the agents on the machine that the guard can serve. It is empty
+	// where that is unknown, as from an older collector.
+	Guards Guards `json:"guards"`
+	// Policy is the digest of the pushed policy in force, and PolicyOffered that
+	// of the one which the centre last offered. Each is empty if there is none.
+	Policy        string `json:"policy"`
+	PolicyOffered string `json:"policy_offered"`
+	// PolicyAnswered means that the centre answered when it was last asked for a
+	// policy. Without that, nobody knows whether PolicyOffered is the newest.
+	PolicyAnswered bool `json:"policy_answered"`
+	// PolicyUnreadable means that the offered policy can't be read or kept.
+	PolicyUnreadable bool `json:"policy_unreadable"`
 }
 
 func (u *MachineUpdate) validate() error {
@@ -84,4 +97,7 @@ func (h *Heartbeat) check(c *checker) {
 	c.text("version", h.Version)
 	c.text("os", h.OS)
 	c.time("oldest_queued_at", h.OldestQueuedAt)
+	h.Guards.check(c)
+	c.text("policy", h.Policy)
+	c.text("policy_offered", h.PolicyOffered)
 }
