@@ -58,6 +58,7 @@ linters:
           files: ["**/internal/bus/**", "!$test"]
           allow:
             - github.com/skilltail/skilltail/internal/base
+            - github.com/skilltail/skilltail/internal/bus
             - github.com/skilltail/skilltail/internal/instrument
             - github.com/skilltail/skilltail/schema
           deny:

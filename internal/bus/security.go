@@ -61,6 +61,22 @@ type Credential struct {
 	key    nkeys.KeyPair
 }
 
+// WiderJWTMark starts a line of a credentials file that holds a second JWT for
+// the same key, which is then used. The first release refuses a JWT with any
+// right but to send events, and does not see this line.
+const WiderJWTMark = "\n# With the right to ask for a policy: "
+
+// MayAskForPolicy is false for a credential from the first release's "enroll".
+func (c Credential) MayAskForPolicy() bool {
+	return c.Scoped() || c.Claims.Pub.Allow.Contains(PolicySubject(c.Claims.Name))
+}
+
+// Scoped reports whether the desk signed the credential, whose rights are then
+// those of a collector with its name.
+func (c Credential) Scoped() bool {
+	return c.Claims.IssuerAccount != "" && c.Claims.HasEmptyPermissions()
+}
+
 // ReadCredential reads a credentials file. Its errors never quote the content.
 func ReadCredential(name string) (Credential, error) {
 	if strings.Contains(name, "-----BEGIN") {
@@ -74,6 +90,9 @@ func ReadCredential(name string) (Credential, error) {
 	var c Credential
 	if c.token, err = jwt.ParseDecoratedJWT(data); err != nil {
 		return Credential{}, damaged
+	}
+	if _, wider, found := strings.Cut(string(data), WiderJWTMark); found {
+		c.token = strings.TrimSpace(wider)
 	}
 	if c.Claims, err = jwt.DecodeUserClaims(c.token); err != nil {
 		return Credential{}, damaged

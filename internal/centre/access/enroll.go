@@ -5,11 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nkeys"
 
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
@@ -33,18 +31,30 @@ func (k Keys) Enroll(id, out string) error {
 			return fmt.Errorf("%s exists, and is not a credential of %s; name another file", out, id)
 		}
 	}
-	public, creds, err := k.issue(collectors, id, jwt.Permissions{
-		Pub: jwt.Permission{Allow: []string{schema.Subject(id)}},
-		Sub: jwt.Permission{Allow: []string{bus.InboxPrefix(id) + ".>"}},
-	})
+	creds, err := k.Credential(id)
 	if err != nil {
 		return err
 	}
-	// The ledger comes first: a credential that it lacks could not be revoked.
-	if err := k.record(id, public); err != nil {
-		return err
-	}
 	return atomicfile.Write(out, creds, 0o600)
+}
+
+// Credential returns the content of a new credentials file for a valid id.
+func (k Keys) Credential(id string) ([]byte, error) {
+	eventsOnly := collectorRights(id)
+	eventsOnly.Pub.Allow = []string{schema.Subject(id)}
+	public, creds, err := k.issue(collectors, id, eventsOnly)
+	if err != nil {
+		return nil, err
+	}
+	wider, err := k.signUser(collectors, newUser(collectors, public, id, collectorRights(id)))
+	if err != nil {
+		return nil, err
+	}
+	// The ledger comes first: a credential that it lacks could not be revoked.
+	if err := k.Record(id, public); err != nil {
+		return nil, err
+	}
+	return append(creds, bus.WiderJWTMark+wider+"\n"...), nil
 }
 
 // CollectorID returns the id of the collector that a credentials file is for.
@@ -54,14 +64,14 @@ func CollectorID(credsFile string) (string, error) {
 		return "", err
 	}
 	claims := credential.Claims
-	if !slices.Equal(claims.Pub.Allow, []string{schema.Subject(claims.Name)}) {
+	if !credential.Scoped() && !claims.Pub.Allow.Contains(schema.Subject(claims.Name)) {
 		return "", fmt.Errorf(`%s is not a collector's credential; get one from "skilltail enroll ID"`, credsFile)
 	}
-	return schema.CollectorOf(claims.Pub.Allow[0])
+	return schema.CollectorOf(schema.Subject(claims.Name))
 }
 
-// record appends a line to the ledger: id, public key and time.
-func (k Keys) record(id, public string) error {
+// Record appends a line to the ledger, from which Revoke takes an id's keys.
+func (k Keys) Record(id, public string) error {
 	unlock, err := k.lock()
 	if err != nil {
 		return err
@@ -110,4 +120,22 @@ func (k Keys) issuedTo(id string) ([]string, error) {
 		return nil, fmt.Errorf("%q was never enrolled; %s lists the ids", id, k.path(ledgerFile))
 	}
 	return keys, nil
+}
+
+// Issued returns the public keys in the ledger, by id. An id whose line is
+// damaged is there too, since it may have a credential.
+func (k Keys) Issued() (map[string][]string, error) {
+	data, err := os.ReadFile(k.path(ledgerFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	issued := map[string][]string{}
+	for line := range strings.Lines(string(data)) {
+		id, rest, _ := strings.Cut(strings.Join(strings.Fields(line), " "), " ")
+		key, _, _ := strings.Cut(rest, " ")
+		if _, err := schema.CollectorOf(schema.Subject(id)); err == nil {
+			issued[id] = append(issued[id], key)
+		}
+	}
+	return issued, nil
 }

@@ -4,7 +4,11 @@
 // collectors' has no JetStream, and imports the event subjects as a service:
 // NATS does not check reply subjects, so in a shared account a collector could
 // have its acknowledgement delivered to any subject. The system account carries
-// revocations to the servers.
+// changes of the accounts to the servers.
+//
+// The desk, which admits machines that hold a token, signs with a scoped key of
+// the collectors' account: the servers give its users a collector's rights,
+// whatever their JWTs say.
 package access
 
 import (
@@ -20,7 +24,6 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
-	"github.com/skilltail/skilltail/schema"
 )
 
 // The files in a keys folder that are deployed elsewhere.
@@ -80,7 +83,11 @@ func (k Keys) Init() error {
 			return err
 		}
 	}
-	for name, claims := range initialClaims(public) {
+	desk, err := k.deskPublicKey()
+	if err != nil {
+		return err
+	}
+	for name, claims := range initialClaims(public, desk) {
 		claims.Claims().Name = "skilltail-" + string(name)
 		if _, err := k.sign(name, claims); err != nil {
 			return err
@@ -98,17 +105,18 @@ func (k Keys) Init() error {
 	return k.writeServerConfig()
 }
 
-func initialClaims(public map[entity]string) map[entity]jwt.Claims {
+func initialClaims(public map[entity]string, desk string) map[entity]jwt.Claims {
 	root := jwt.NewOperatorClaims(public[operator])
 	root.SystemAccount = public[system]
 
 	streams := jwt.NewAccountClaims(public[centre])
 	streams.Limits.JetStreamLimits = jwt.JetStreamLimits{DiskStorage: jwt.NoLimit, Streams: jwt.NoLimit, Consumer: jwt.NoLimit}
-	streams.Exports.Add(&jwt.Export{Name: "events", Subject: schema.AllSubjects, Type: jwt.Service})
+	exportServices(streams)
 
 	laptops := jwt.NewAccountClaims(public[collectors])
 	laptops.Limits.DisallowBearer = true
-	laptops.Imports.Add(&jwt.Import{Name: "events", Subject: schema.AllSubjects, Account: public[centre], Type: jwt.Service})
+	importServices(laptops, public[centre])
+	admitDesk(laptops, desk)
 
 	return map[entity]jwt.Claims{operator: root, system: jwt.NewAccountClaims(public[system]), centre: streams, collectors: laptops}
 }
@@ -180,26 +188,34 @@ func (k Keys) sign(name entity, claims jwt.Claims) (string, error) {
 
 // issue makes a user, and returns its public key and its credentials file.
 func (k Keys) issue(account entity, name string, permissions jwt.Permissions) (public string, creds []byte, err error) {
-	signer, err := k.key(account)
-	if err != nil {
-		return "", nil, err
-	}
 	public, seed, err := newKey(nkeys.PrefixByteUser)
 	if err != nil {
 		return "", nil, err
 	}
+	token, err := k.signUser(account, newUser(account, public, name, permissions))
+	if err != nil {
+		return "", nil, err
+	}
+	creds, err = jwt.FormatUserConfig(token, seed)
+	return public, creds, err
+}
+
+func newUser(account entity, public, name string, permissions jwt.Permissions) *jwt.UserClaims {
 	claims := jwt.NewUserClaims(public)
 	claims.Name, claims.Permissions = name, permissions
 	claims.AllowedConnectionTypes.Add(jwt.ConnectionTypeStandard)
 	if account == collectors {
 		claims.Subs = maxSubscriptions
 	}
-	token, err := claims.Encode(signer)
+	return claims
+}
+
+func (k Keys) signUser(account entity, claims *jwt.UserClaims) (string, error) {
+	signer, err := k.key(account)
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
-	creds, err = jwt.FormatUserConfig(token, seed)
-	return public, creds, err
+	return claims.Encode(signer)
 }
 
 // writeServerConfig preloads the accounts. A server keeps whichever is newer of
@@ -209,7 +225,7 @@ func (k Keys) writeServerConfig() error {
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("# Written by skilltail enroll and revoke. It holds no secret.\noperator: %q\nresolver_preload: {\n", root)
+	text := fmt.Sprintf("# Written by skilltail. It holds no secret.\noperator: %q\nresolver_preload: {\n", root)
 	for _, name := range []entity{system, centre, collectors} {
 		claims, token, err := k.account(name)
 		if err != nil {

@@ -1,0 +1,80 @@
+package desk
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// openBucket opens a key-value bucket, and creates it if it is missing. It makes
+// the stream itself, since the library's would let a follower answer a read with
+// an old value.
+func openBucket(ctx context.Context, js jetstream.JetStream, name string, replicas int) (jetstream.KeyValue, error) {
+	stream, err := js.Stream(ctx, "KV_"+name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		if replicas == 0 && js.Conn().ConnectedClusterName() != "" {
+			replicas = 3
+		}
+		_, err = js.CreateStream(ctx, jetstream.StreamConfig{
+			Name: "KV_" + name, Subjects: []string{"$KV." + name + ".>"}, Replicas: replicas,
+			MaxMsgsPerSubject: 1, Storage: jetstream.FileStorage, Discard: jetstream.DiscardNew, AllowRollup: true, DenyDelete: true,
+		})
+	} else if err == nil && replicas != 0 && replicas != stream.CachedInfo().Config.Replicas {
+		wanted := stream.CachedInfo().Config
+		wanted.Replicas = replicas
+		_, err = js.UpdateStream(ctx, wanted)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("set up the NATS bucket %s: %w", name, err)
+	}
+	return js.KeyValue(ctx, name)
+}
+
+// load reads a record. Its revision is zero if there is none.
+func load[T any](ctx context.Context, bucket jetstream.KeyValue, key string) (record T, revision uint64, err error) {
+	entry, err := bucket.Get(ctx, key)
+	if errors.Is(err, jetstream.ErrKeyNotFound) {
+		return record, 0, nil
+	} else if err == nil {
+		err = json.Unmarshal(entry.Value(), &record)
+	}
+	if err != nil {
+		return record, 0, fmt.Errorf("read %s in the NATS bucket %s: %w", key, bucket.Bucket(), err)
+	}
+	return record, entry.Revision(), nil
+}
+
+// swap writes a record, unless it has changed since load gave that revision.
+func swap(ctx context.Context, bucket jetstream.KeyValue, key string, record any, revision uint64) (written bool, err error) {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return false, err
+	}
+	_, err = bucket.Update(ctx, key, data, revision)
+	// A cluster has a second code, for a rival write that is still under way.
+	const wrongSequenceInFlight = 10164
+	var refusal *jetstream.APIError
+	if errors.As(err, &refusal) && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == wrongSequenceInFlight) {
+		return false, nil
+	} else if err != nil {
+		return false, fmt.Errorf("write %s in the NATS bucket %s: %w", key, bucket.Bucket(), err)
+	}
+	return true, nil
+}
+
+// change edits a record, again and again if others write it meanwhile, and
+// returns it as it stands. An edit that returns false writes nothing.
+func change[T any](ctx context.Context, bucket jetstream.KeyValue, key string, edit func(record *T, exists bool) bool) (T, error) {
+	for {
+		record, revision, err := load[T](ctx, bucket, key)
+		if err != nil || !edit(&record, revision != 0) {
+			return record, err
+		}
+		if written, err := swap(ctx, bucket, key, record, revision); written || err != nil {
+			return record, err
+		}
+	}
+}

@@ -1,0 +1,116 @@
+// Package desk answers laptops' requests at the centre, and keeps the tokens and
+// the machines that they admitted. Its state is in JetStream, so any number of
+// desks may run, and any may be killed at any time.
+package desk
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skilltail/skilltail/internal/bus"
+)
+
+const (
+	queueGroup = "desk"
+	// storeWait bounds the work on one request.
+	storeWait = 5 * time.Second
+	openPause = time.Second
+)
+
+// Config says where a desk works.
+type Config struct {
+	URLs string
+	// Options hold the ingesters' credential.
+	Options []nats.Option
+	// Replicas is how many nodes hold its state. Zero leaves that as it is, at
+	// first three on a cluster.
+	Replicas int
+	Logger   *slog.Logger
+	// Opened, if set, is called once the desk answers.
+	Opened func()
+}
+
+type desk struct {
+	*Registry
+	logger *slog.Logger
+}
+
+// A handler returns the answer to a request, or nil for none. The asker is the
+// subject's last part, which its credential pins.
+type handler func(ctx context.Context, asker string, request []byte) []byte
+
+func (d *desk) handlers() map[string]handler {
+	return map[string]handler{
+		bus.AllJoinSubjects: d.answerJoin,
+	}
+}
+
+// Run answers until ctx ends. It waits for NATS, and logs why.
+func Run(ctx context.Context, config Config) {
+	var reported string
+	for {
+		err := serve(ctx, config)
+		if ctx.Err() != nil {
+			return
+		}
+		if err.Error() != reported {
+			reported = err.Error()
+			config.Logger.Warn("the desk is closed, so no machine can join or get its policy; trying again", "error", err)
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(openPause):
+		}
+	}
+}
+
+// serve answers until ctx or the connection ends, and says which.
+func serve(ctx context.Context, config Config) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	options := append([]nats.Option{
+		nats.Name("skilltail desk"),
+		nats.ClosedHandler(func(*nats.Conn) { cancel(nats.ErrConnectionClosed) }),
+	}, config.Options...)
+	conn, err := bus.Dial(config.URLs, config.Logger, options...)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return err
+	}
+	registry, err := openRegistry(ctx, js, config.Replicas)
+	if err != nil {
+		return err
+	}
+	d := &desk{Registry: registry, logger: config.Logger}
+	for subject, handle := range d.handlers() {
+		if _, err := conn.QueueSubscribe(subject, queueGroup, func(m *nats.Msg) { d.answer(ctx, m, handle) }); err != nil {
+			return err
+		}
+	}
+	if err := conn.Flush(); err != nil {
+		return err
+	}
+	if config.Opened != nil {
+		config.Opened()
+	}
+	<-ctx.Done()
+	return context.Cause(ctx)
+}
+
+func (d *desk) answer(ctx context.Context, request *nats.Msg, handle handler) {
+	ctx, cancel := context.WithTimeout(ctx, storeWait)
+	defer cancel()
+	asker := request.Subject[strings.LastIndexByte(request.Subject, '.')+1:]
+	if answer := handle(ctx, asker, request.Data); answer != nil {
+		_ = request.Respond(answer) // whoever hears nothing asks again
+	}
+}
