@@ -65,7 +65,7 @@ func open(config Config, hookDataDir string) (*Collector, error) {
 	if err != nil {
 		return nil, err
 	}
-	machine.DataDir = hookDataDir
+	machine.DataDir, machine.Policies.DataDir = hookDataDir, hookDataDir
 	repos, err := privacy.NewRules(machine.Host, options.Include, options.Exclude)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 
@@ -72,7 +73,8 @@ func (f *sharedFlags) checkHistory(cmd *cobra.Command, files []string) (*check.R
 	var warnings fault.Log
 	var badPolicy atomic.Pointer[fault.Fault]
 	machine, err := f.machine(func(bad fault.Fault) {
-		if path.Base(bad.File) != policy.FileName || !badPolicy.CompareAndSwap(nil, &bad) {
+		isPolicy := path.Base(bad.File) == policy.FileName || filepath.Base(bad.File) == policy.HeldFileName
+		if !isPolicy || !badPolicy.CompareAndSwap(nil, &bad) {
 			warnings.Report(bad)
 		}
 	})

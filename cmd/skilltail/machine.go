@@ -29,9 +29,10 @@ func (f *sharedFlags) machine(report fault.Reporter) (*transcript.Machine, error
 		return nil, err
 	}
 	machine.HookLogs = f.HookLogPaths()
-	// Our own hook's log says nothing of another disk or home, unless --data names it.
+	// Our own hook's log and pushed policy say nothing of another disk or home, unless --data names them.
 	if f.Data != "" || f.Root == "" && f.Home == "" {
 		machine.DataDir, _ = f.DataDir() // with no data folder there is no log
+		machine.Policies.DataDir = config.PushedPolicyDir(f.Data)
 	}
 	return machine, nil
 }

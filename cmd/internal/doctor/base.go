@@ -44,6 +44,7 @@ func (r *Report) KeepNewSince(ctx context.Context, machine *transcript.Machine, 
 	if err != nil {
 		return err
 	}
+	earlier.Policies.DataDir = machine.Policies.DataDir
 	before := Examine(earlier, r.Dir)
 	before.AddFaults(faults.Kept())
 

@@ -34,6 +34,8 @@ type Guard struct {
 	PolicyFile, DataDir string
 	// FindPolicy, if set, is asked for the organisation's file when PolicyFile is empty.
 	FindPolicy func() (string, error)
+	// FindPushed, if set, is asked for the folder that holds the pushed policy.
+	FindPushed func() string
 	// Deadline is how long Answer may take. Half of it may go to waiting for the payload.
 	Deadline time.Duration
 	// FailClosed has the effect of the policy's fail_closed.

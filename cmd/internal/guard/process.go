@@ -52,6 +52,7 @@ func (f *Flags) Run(stdin io.Reader, stdout, stderr io.Writer) error {
 		AgentName:  f.Agent,
 		PolicyFile: f.Policy,
 		FindPolicy: func() (string, error) { return config.Policy("") },
+		FindPushed: func() string { return config.PushedPolicyDir(f.Data) },
 		Deadline:   deadline,
 		DataDir:    dataDir,
 		FailClosed: f.FailClosed,

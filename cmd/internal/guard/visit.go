@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -68,6 +69,9 @@ func (v *visit) loadPolicy() {
 		v.failClosed = v.failClosed || policy.AsksToFailClosed(data)
 		v.policies, _ = policy.NewLoader(v.Host, "", v.brokenPolicy) // only a file can make it fail
 	}
+	if v.FindPushed != nil {
+		v.policies.DataDir = v.FindPushed()
+	}
 
 	// Look for skills only when a call reaches one. A malformed skill is for doctor
 	// to report, and not for every tool call.
@@ -93,6 +97,10 @@ func (v *visit) policyIn(repoRoot string) *policy.Policy {
 func (v *visit) brokenPolicy(f fault.Fault) {
 	data, _ := v.Host.Disk.ReadFile(f.File, policy.MaxBytes)
 	v.failClosed = v.failClosed || policy.AsksToFailClosed(data)
+	if filepath.Base(f.File) == policy.HeldFileName {
+		held, _ := policy.ReadHeld(filepath.Dir(f.File))
+		v.failClosed = v.failClosed || held.AsksToFailClosed()
+	}
 	v.cannotCheck(f)
 }
 

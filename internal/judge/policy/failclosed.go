@@ -2,9 +2,16 @@ package policy
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/skilltail/skilltail/internal/base/disk"
+	"github.com/skilltail/skilltail/internal/base/pushed"
 )
+
+// AsksToFailClosed reports whether a text that is held has a line that sets fail_closed.
+func (h Held) AsksToFailClosed() bool {
+	return slices.ContainsFunc(h.InForce(), func(v pushed.Version) bool { return AsksToFailClosed([]byte(v.Text)) })
+}
 
 // AsksToFailClosed reports whether a file that doesn't parse as a whole has a
 // line that sets fail_closed. Otherwise a typo would switch off both the rules

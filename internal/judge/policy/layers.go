@@ -5,6 +5,9 @@ const (
 	UserLayer = iota
 	RepoLayer
 	OrgLayer
+	// A centre pushes these two.
+	EveryoneLayer
+	TeamLayer
 	layerCount
 )
 
@@ -16,7 +19,7 @@ type Versions [layerCount]string
 
 // Merge returns the policy that the layers make together.
 func (l Layers) Merge() *Policy {
-	merged := merge(l[UserLayer], l[RepoLayer], l[OrgLayer])
+	merged := merge(l[UserLayer], l[RepoLayer], l[OrgLayer:]...)
 	merged.Layers = l
 	return merged
 }

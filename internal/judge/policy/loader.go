@@ -3,6 +3,8 @@ package policy
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -23,6 +25,8 @@ type Loader struct {
 	host    agent.Host
 	orgFile string
 	report  fault.Reporter
+	// DataDir, if set before the first use, is the data folder whose pushed policy applies.
+	DataDir string
 
 	mu     sync.Mutex
 	files  map[string]*loadedFile
@@ -30,10 +34,11 @@ type Loader struct {
 }
 
 type loadedFile struct {
-	fresh  bool
-	data   []byte
-	fault  error
-	policy *Policy
+	fresh bool
+	data  []byte
+	fault error
+	// layers holds what the file last gave, and is nil if it was never good.
+	layers []*Policy
 }
 
 // NewLoader fails if orgFile, a path on this machine, is given and not valid.
@@ -71,41 +76,62 @@ func (l *Loader) For(root string) *Policy {
 	if policy := l.merged[root]; policy != nil {
 		return policy
 	}
-	var repo, org *Policy
-	user := l.load(paths.Join(l.host.Home, FileName), l.host.Disk.ReadFile)
+	layers := l.organisations()
+	layers[UserLayer] = l.loadFile(paths.Join(l.host.Home, FileName), l.host.Disk.ReadFile)
 	if root != "" && root != l.host.Home {
-		repo = l.load(paths.Join(root, FileName), l.host.Disk.ReadFile)
+		layers[RepoLayer] = l.loadFile(paths.Join(root, FileName), l.host.Disk.ReadFile)
 	}
-	if l.orgFile != "" {
-		org = l.load(l.orgFile, disk.ReadLocal)
-	}
-	l.merged[root] = Layers{user, repo, org}.Merge()
+	l.merged[root] = layers.Merge()
 	return l.merged[root]
 }
 
 // IsOrganisations reports whether the organisation's policy has a contest for a
 // skill, so that no other layer's counts.
 func (l *Loader) IsOrganisations(skill string) bool {
-	if l.orgFile == "" {
-		return false
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	org := l.load(l.orgFile, disk.ReadLocal)
-	return org != nil && org.ContestOf(skill) != nil
+	layers := l.organisations()
+	return slices.ContainsFunc(layers[:], func(p *Policy) bool { return p != nil && p.ContestOf(skill) != nil })
 }
 
-func (l *Loader) load(name string, read func(string, int64) ([]byte, error)) *Policy {
+// organisations returns the layers from OrgLayer up.
+func (l *Loader) organisations() (layers Layers) {
+	if l.orgFile != "" {
+		layers[OrgLayer] = l.loadFile(l.orgFile, disk.ReadLocal)
+	}
+	if l.DataDir != "" {
+		copy(layers[EveryoneLayer:], l.load(filepath.Join(l.DataDir, HeldFileName), maxHeldBytes, disk.ReadLocal, parseHeld))
+	}
+	return layers
+}
+
+type (
+	readFunc  func(name string, limit int64) ([]byte, error)
+	parseFunc func(name string, data []byte) ([]*Policy, error)
+)
+
+func (l *Loader) loadFile(name string, read readFunc) *Policy {
+	layers := l.load(name, MaxBytes, read, func(name string, data []byte) ([]*Policy, error) {
+		policy, err := Parse(name, data)
+		return []*Policy{policy}, err
+	})
+	if layers == nil {
+		return nil
+	}
+	return layers[0]
+}
+
+func (l *Loader) load(name string, limit int64, read readFunc, parse parseFunc) []*Policy {
 	file := l.files[name]
 	if file == nil {
 		file = new(loadedFile)
 		l.files[name] = file
 	}
 	if file.fresh {
-		return file.policy
+		return file.layers
 	}
 	file.fresh = true
-	data, err := read(name, MaxBytes)
+	data, err := read(name, limit)
 	switch {
 	case disk.IsMissing(err):
 		*file = loadedFile{fresh: true}
@@ -113,15 +139,15 @@ func (l *Loader) load(name string, read func(string, int64) ([]byte, error)) *Po
 	case err != nil:
 		err = fault.Fault{File: name, Cause: disk.Cause(err).Error()}
 	case file.data != nil && bytes.Equal(data, file.data):
-		return file.policy
+		return file.layers
 	default:
-		var policy *Policy
-		if policy, err = Parse(name, data); err == nil {
-			file.policy = policy
+		var layers []*Policy
+		if layers, err = parse(name, data); err == nil {
+			file.layers = layers
 		}
 	}
 	if bad, ok := err.(fault.Fault); ok && err != file.fault { //nolint:errorlint // both are plain values made above
-		if file.policy == nil {
+		if file.layers == nil {
 			bad.Cause += " (until it is mended, this policy is not applied)"
 		} else {
 			bad.Cause += " (until it is mended, its last good text stays in force)"
@@ -129,5 +155,5 @@ func (l *Loader) load(name string, read func(string, int64) ([]byte, error)) *Po
 		l.report(bad)
 	}
 	file.data, file.fault = data, err
-	return file.policy
+	return file.layers
 }

@@ -107,11 +107,11 @@ type Matcher struct {
 func (m *Matcher) IsZero() bool { return len(m.Shell)+len(m.Reply)+len(m.Write) == 0 }
 
 // merge lays the repository's policy over the user's, and the organisation's
-// over both. Any may be nil. A repository can't weaken a contest that the user
-// guards.
-func merge(user, repo, org *Policy) *Policy {
+// over both, in their order. Any may be nil. A repository can't weaken a contest
+// that the user guards.
+func merge(user, repo *Policy, org ...*Policy) *Policy {
 	merged := new(Policy)
-	for _, layer := range []*Policy{user, repo, org} {
+	for _, layer := range append([]*Policy{user, repo}, org...) {
 		if layer == nil {
 			continue
 		}

@@ -57,6 +57,7 @@ func Scanned(ctx context.Context, c Collected) ([]string, error) {
 		return nil, err
 	}
 	machine.HookLogs, machine.DataDir = c.HookLogs, c.DataDir
+	machine.Policies.DataDir = c.DataDir
 	result, err := scan.Run(ctx, machine, scan.Options{})
 	if err != nil {
 		return nil, err
