@@ -21,7 +21,7 @@ type alertFlags struct {
 
 func addAlertFlags(cmd *cobra.Command) *alertFlags {
 	f, set := &alertFlags{}, cmd.Flags()
-	set.StringVar(&f.alertmanager, "alertmanager", "", "send alerts to the Alertmanager at `URL` (or set "+alertmanagerVariable+")")
+	set.StringVar(&f.alertmanager, "alertmanager", "", "send alerts to the Alertmanager at `URL`; name every member of a cluster, with commas (or set "+alertmanagerVariable+")")
 	set.StringVar(&f.webhookFile, "webhook-file", "", "send alerts to the Slack-compatible webhook whose URL is in `FILE` (or set "+webhookVariable+" to the URL)")
 	set.StringVar(&f.publicURL, "public-url", "", "the page's `URL` for links in alerts (default: where it listens)")
 	return f

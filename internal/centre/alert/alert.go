@@ -31,7 +31,8 @@ type Config struct {
 	// StateFile records what is firing, and what each receiver has been told.
 	// Only one evaluator may use it at a time.
 	StateFile string
-	// AlertmanagerURL is the server's base address. It may hold a password.
+	// AlertmanagerURL is the server's base address, or those of a cluster's
+	// members with commas between. Each may hold a password.
 	AlertmanagerURL string
 	// WebhookURL is a secret.
 	WebhookURL string
@@ -46,7 +47,7 @@ type Config struct {
 // Check reports a malformed address, without connecting or quoting it.
 func (c Config) Check() error {
 	return errors.Join(
-		checkURL("Alertmanager's address", c.AlertmanagerURL, "http://localhost:9093"),
+		checkAlertmanagers(c.AlertmanagerURL),
 		checkURL("the webhook's address", c.WebhookURL, "https://chat.example.com/hooks/KEY"),
 		checkURL("the page's public address", c.PageURL, "https://skilltail.example.com"),
 	)
@@ -73,9 +74,7 @@ func New(config Config) (*Evaluator, error) {
 		return nil, err
 	}
 	e := &Evaluator{config: config, state: state, failing: map[string]bool{}}
-	if config.AlertmanagerURL != "" {
-		e.receivers = append(e.receivers, alertmanager(config.AlertmanagerURL, config.PageURL))
-	}
+	e.receivers = alertmanagers(config.AlertmanagerURL, config.PageURL)
 	if config.WebhookURL != "" {
 		e.receivers = append(e.receivers, webhook(config.WebhookURL, config.PageURL))
 	}

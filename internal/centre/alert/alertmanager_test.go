@@ -2,7 +2,6 @@ package alert
 
 import (
 	"encoding/json"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
@@ -11,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skilltail/skilltail/internal/centre/embedded"
 	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
@@ -54,13 +54,58 @@ func activeSpikes(address string) (alerts []postableAlert, err error) {
 	return alerts, err
 }
 
-func TestRealAlertmanager(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func freeAddress(t *testing.T) string {
+	address, err := embedded.FreeAddress()
 	if err != nil {
 		t.Fatal(err)
 	}
-	address := listener.Addr().String()
-	listener.Close()
+	return address
+}
+
+func TestEveryAlertmanagerIsToldWhileOneIsDown(t *testing.T) {
+	first, second := freeAddress(t), freeAddress(t)
+	startAlertmanager(t, second)
+	w, began := newWorld(t), time.Now().Add(-time.Minute)
+	w.rollout("deploy", 5, began)
+	config := w.config()
+	config.AlertmanagerURL = "http://" + first + ", http://" + second
+	e := start(t, config)
+	wantSpikes := func(want int, members ...string) {
+		t.Helper()
+		for range missesToResolve {
+			e.step(t.Context(), time.Now())
+		}
+		for _, member := range members {
+			if alerts, err := activeSpikes(member); err != nil || len(alerts) != want {
+				t.Fatalf("%s has %+v, %v; want %d", member, alerts, err, want)
+			}
+		}
+	}
+	wantSpikes(1, second)
+
+	startAlertmanager(t, first)
+	wantSpikes(1, first, second)
+
+	w.session(0, "deploy", began.Add(time.Second))
+	w.flush()
+	wantSpikes(0, first, second)
+}
+
+func TestAlertmanagersAddresses(t *testing.T) {
+	for list, want := range map[string]int{"": 0, "http://a": 1, "http://me:p,w@a:9093": 1, "http://me:p,w@a/,https://b/am, http://c": 3} {
+		if got, err := len(alertmanagers(list, "")), checkAlertmanagers(list); got != want || err != nil {
+			t.Errorf("%q names %d members, %v; want %d", list, got, err, want)
+		}
+	}
+	for _, list := range []string{"http://SECRET,b", "http://a/,SECRET:9093", "http://a,ftp://SECRET", "http://a,", ",http://a"} {
+		if err := checkAlertmanagers(list); err == nil || strings.Contains(err.Error(), "SECRET") {
+			t.Errorf("%q gives %v", list, err)
+		}
+	}
+}
+
+func TestRealAlertmanager(t *testing.T) {
+	address := freeAddress(t)
 	stop := startAlertmanager(t, address)
 
 	w, skill, began := newWorld(t), catalogtest.Hostile, time.Now().Add(-time.Minute)
