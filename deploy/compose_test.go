@@ -4,10 +4,13 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -29,6 +32,7 @@ type service struct {
 	Environment      map[string]string
 	Secrets, Configs []mount
 	Volumes          []mount
+	Healthcheck      struct{ Test []string }
 	Ports            []struct {
 		HostIP string `json:"host_ip"`
 	}
@@ -64,7 +68,7 @@ func must(t *testing.T, err error) {
 }
 
 // copyStack returns a copy of compose/ that has no secrets yet, with what it
-// refers to around it, and puts skilltail on PATH.
+// refers to around it, as a checkout with umask 077 has them. It puts skilltail on PATH.
 func copyStack(t *testing.T) string {
 	t.Helper()
 	need(t, "bash", "openssl")
@@ -73,6 +77,7 @@ func copyStack(t *testing.T) string {
 	for _, folder := range []string{"deploy/nats", "deploy/clickhouse", "dashboards/grafana"} {
 		must(t, os.CopyFS(filepath.Join(root, folder), os.DirFS("../"+folder)))
 	}
+	run(t, "chmod", "-R", "go=", root)
 	dir := filepath.Join(root, "deploy", "compose")
 	must(t, os.Mkdir(dir, 0o755))
 	for _, name := range []string{"compose.yaml", "setup"} {
@@ -81,22 +86,34 @@ func copyStack(t *testing.T) string {
 	return dir
 }
 
-func TestComposeStackHasWhatItsServicesNeed(t *testing.T) {
+// setUpStack runs setup in a copy, and returns its folder and what Compose makes of it.
+func setUpStack(t *testing.T) (dir string, s stack) {
+	t.Helper()
 	need(t, "docker-compose")
-	dir := copyStack(t)
+	dir = copyStack(t)
 	run(t, "bash", dir+"/setup")
-	var s stack
 	must(t, json.Unmarshal(run(t, "docker-compose", "-f", dir+"/compose.yaml", "config", "--format", "json"), &s))
+	return dir, s
+}
 
+// wantReadableByAll checks a mounted file, or a folder and all that is in it.
+func wantReadableByAll(t *testing.T, source string) {
+	t.Helper()
+	must(t, filepath.Walk(source, func(name string, info os.FileInfo, err error) error {
+		if err == nil && (info.Mode()&0o004 == 0 || info.IsDir() && info.Mode()&0o001 == 0) {
+			t.Errorf("a container's user can't read %s, at %s", name, info.Mode())
+		}
+		return err
+	}))
+}
+
+func TestComposeStackHasWhatItsServicesNeed(t *testing.T) {
+	_, s := setUpStack(t)
 	var commands, nodes []string
 	for name, svc := range s.Services {
 		files := s.files(svc)
 		for _, source := range files {
-			if info, err := os.Stat(source); err != nil {
-				t.Errorf("%s: %v", name, err)
-			} else if strings.Contains(source, "/secrets/") && info.Mode()&0o004 == 0 {
-				t.Errorf("%s can't read %s", name, source)
-			}
+			wantReadableByAll(t, source)
 		}
 		for _, port := range svc.Ports {
 			if port.HostIP != "127.0.0.1" {
@@ -130,6 +147,50 @@ func TestComposeStackHasWhatItsServicesNeed(t *testing.T) {
 	slices.Sort(nodes)
 	if got := strings.Join(append(commands, nodes...), " "); got != "ingest migrate serve nats-1 nats-2 nats-3" {
 		t.Errorf("the stack runs %s", got)
+	}
+}
+
+func TestHealthChecksPassBehindAProxy(t *testing.T) {
+	need(t, "busybox", "wget")
+	_, s := setUpStack(t)
+	healthy := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer healthy.Close()
+	proxy := httptest.NewServer(http.NotFoundHandler())
+	defer proxy.Close()
+	t.Setenv("http_proxy", proxy.URL)
+	t.Setenv("no_proxy", "")
+	for name, svc := range s.Services {
+		if name == "migrate" {
+			continue
+		}
+		check := svc.Healthcheck.Test
+		args := append(check[slices.Index(check, "wget"):len(check)-1], healthy.URL)
+		// Only ClickHouse's image has GNU's wget.
+		if name != "clickhouse" {
+			args = slices.Insert(args, 0, "busybox")
+		}
+		run(t, args[0], args[1:]...)
+	}
+}
+
+func TestComposeCapsTheStream(t *testing.T) {
+	for variable, want := range map[string]string{"": "--stream-bytes=2GB", "20GB": "--stream-bytes=20GB"} {
+		t.Setenv("STREAM_BYTES", variable)
+		_, s := setUpStack(t)
+		if command := s.Services["ingest"].Command; !slices.Contains(command, want) {
+			t.Errorf("no %s in %s", want, command)
+		}
+	}
+}
+
+// Whatever the signal, Docker takes a container that it killed for one stopped by
+// hand, and doesn't start it after a reboot.
+func TestNothingAdvisesDockerKill(t *testing.T) {
+	advice := regexp.MustCompile(`docker (compose )?kill -`)
+	for _, path := range []string{"compose/setup", "compose/smoke", "../docs/deploy.md"} {
+		if advice.MatchString(read(t, path)) {
+			t.Errorf("%s signals a container through Docker; use exec and kill", path)
+		}
 	}
 }
 

@@ -1,5 +1,6 @@
 # The centre of a fleet, on one host. Run ./setup first; see docs/deploy.md.
 # Each published port asks for a credential, and is on loopback by default.
+# Compose gives every container Docker's proxy settings, which the health checks turn off.
 name: skilltail
 
 x-common: &common
@@ -16,7 +17,7 @@ x-skilltail: &skilltail
   depends_on:
     migrate: {condition: service_completed_successfully}
   healthcheck:
-    test: [CMD, busybox, wget, -q, -O, /dev/null, "http://127.0.0.1:7480/readyz"]
+    test: [CMD, busybox, wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:7480/readyz"]
     interval: 10s
     start_period: 1m
 
@@ -35,7 +36,7 @@ x-nats: &nats
     - nats.key
     - ca.crt
   healthcheck:
-    test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]
+    test: [CMD, wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]
     interval: 10s
     start_period: 1m
 
@@ -69,7 +70,8 @@ services:
 
   clickhouse:
     <<: *common
-    image: clickhouse/clickhouse-server:26.7
+    # A release with long-term support.
+    image: clickhouse/clickhouse-server:26.8
     environment:
       # Naming a user removes "default", which has no password.
       CLICKHOUSE_USER: skilltail
@@ -84,7 +86,7 @@ services:
     stop_grace_period: 1m
     healthcheck:
       # Not loopback, where a temporary server answers during the first start.
-      test: [CMD, wget, -q, -O, /dev/null, "http://clickhouse:8123/ping"]
+      test: [CMD, wget, --no-proxy, -q, -O, /dev/null, "http://clickhouse:8123/ping"]
       interval: 5s
       start_period: 2m
 
@@ -113,6 +115,8 @@ services:
       - --creds=/run/secrets/ingest.creds
       - --nats-ca=/run/secrets/ca.crt
       - --replicas=3
+      # Three copies share one disk with ClickHouse, and must push back before it is full.
+      - --stream-bytes=${STREAM_BYTES:-2GB}
       - --clickhouse-file=/run/secrets/admin-dsn
       - --listen=:7480
       - --token-file=/run/secrets/token
@@ -159,7 +163,7 @@ services:
       - ../../dashboards/grafana/clickhouse/provisioning:/etc/grafana/provisioning:ro
       - ../../dashboards/grafana/clickhouse/dashboards:/var/lib/grafana/dashboards/skilltail:ro
     healthcheck:
-      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+      test: [CMD, wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
       interval: 10s
       start_period: 3m
     depends_on:

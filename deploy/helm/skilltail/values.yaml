@@ -67,7 +67,7 @@ serve:
   enabled: true
   # The page's address, for links in alerts.
   publicURL: ""
-  # More variables, such as SKILLTAIL_ALERTMANAGER or SKILLTAIL_WEBHOOK.
+  # More variables, such as SKILLTAIL_ALERTMANAGER (every member, with commas) or SKILLTAIL_WEBHOOK.
   env: []
   # Records which alerts were sent. Without it, a new pod sends those that are firing again.
   persistence:

@@ -57,14 +57,14 @@ spec:
             - {name: route, containerPort: 6222}
           # The monitor is on loopback, out of the kubelet's reach.
           startupProbe:
-            exec: {command: [wget, -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]}
+            exec: {command: [wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:8222/healthz"]}
             timeoutSeconds: 5
             failureThreshold: 180
           livenessProbe:
-            exec: {command: [wget, -q, -O, /dev/null, "http://127.0.0.1:8222/healthz?js-enabled-only=true"]}
+            exec: {command: [wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:8222/healthz?js-enabled-only=true"]}
             timeoutSeconds: 5
           readinessProbe:
-            exec: {command: [wget, -q, -O, /dev/null, "http://127.0.0.1:8222/healthz?js-server-only=true"]}
+            exec: {command: [wget, -Y, "off", -q, -O, /dev/null, "http://127.0.0.1:8222/healthz?js-server-only=true"]}
             timeoutSeconds: 5
           resources: {{ toJson $server.resources }}
           volumeMounts:
