@@ -82,7 +82,7 @@ plugin-frontend-test:
 # The long form of the fault test: about ten minutes.
 .PHONY: faults
 faults:
-	go test ./e2e/faults -v -timeout 40m -faults 240
+	go test ./e2e/faults -v -timeout 60m -faults 1000
 
 # The figures of docs/performance.md: about 40 minutes, and 20 GB of disk.
 .PHONY: bench

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 	"time"
 
@@ -15,9 +14,12 @@ import (
 )
 
 var (
-	faultCount = flag.Int("faults", 18, "how many faults to inject")
+	faultCount = flag.Int("faults", 20, "how many faults to inject")
 	seed       = flag.Uint64("seed", 1, "seed of the faults and the transcripts")
 )
+
+// patience is how long the fleet may take to recover.
+const patience = 4 * time.Minute
 
 const (
 	teamDeploy = testhome.Repo + "/.claude/skills/deploy"
@@ -63,46 +65,6 @@ func (l *laptop) work(r *rand.Rand) {
 	l.unwritten[c.Path()] = text[cut:]
 }
 
-// inject starts one fault, and returns what ends it.
-func (f *fleet) inject(r *rand.Rand, kind string) (mend func()) {
-	link := f.links[r.IntN(len(f.links))]
-	switch kind {
-	case "collector":
-		victim := f.laptops[r.IntN(len(f.laptops))]
-		victim.work(r)
-		time.Sleep(time.Duration(r.IntN(60)) * time.Millisecond) // somewhere between reading and the ack
-		victim.kill()
-		return victim.revive
-	case "ingester":
-		victim := f.ingesters[r.IntN(len(f.ingesters))]
-		victim.kill()
-		return victim.revive
-	case "nats":
-		node := r.IntN(3)
-		f.nats.Kill(node)
-		return func() { f.nats.Start(node) }
-	case "shard":
-		f.shards.Kill(r.IntN(2))
-		return func() {}
-	case "cut":
-		link.Stop()
-		return func() { must(f.t, link.Start()) }
-	default:
-		_, err := link.Toxics.AddToxicJson(strings.NewReader(`{"type": "latency", "attributes": {"latency": 400, "jitter": 300}}`))
-		must(f.t, err)
-		return func() { link.Toxics.ResetToxics(f.t.Context()) }
-	}
-}
-
-// live lets transcripts grow for a random while.
-func (f *fleet) live(r *rand.Rand, limit time.Duration) {
-	const tick = 50 * time.Millisecond
-	for range 1 + r.IntN(int(limit/tick)) {
-		f.laptops[r.IntN(len(f.laptops))].work(r)
-		time.Sleep(tick)
-	}
-}
-
 func TestViewsEqualScanAfterFaults(t *testing.T) {
 	r, f := rand.New(rand.NewPCG(*seed, 0)), newFleet(t, 20)
 	db, err := store.Open(t.Context(), f.shards.DSNs()[0])
@@ -113,19 +75,16 @@ func TestViewsEqualScanAfterFaults(t *testing.T) {
 	}
 	testenv.Eventually(t, "events to flow", func() bool { return testenv.Answer(t, db, "SELECT count() > 10 FROM sessions") == "[[1]]" })
 
-	kinds := []string{"collector", "ingester", "nats", "shard", "cut", "slow"}
+	weather, began := newStorm(f, r), time.Now()
 	for i := range *faultCount {
-		if i%len(kinds) == 0 {
-			r.Shuffle(len(kinds), func(a, b int) { kinds[a], kinds[b] = kinds[b], kinds[a] })
-		}
-		mend := f.inject(r, kinds[i%len(kinds)])
-		f.live(r, 1500*time.Millisecond)
-		mend()
-		f.live(r, 1500*time.Millisecond)
-		if i%50 == 49 {
-			t.Logf("after %d faults the views hold %s uses", i+1, testenv.Answer(t, db, "SELECT count() FROM uses"))
+		weather.strike()
+		// Faults that let nothing through would test only the last recovery.
+		if i%100 == 99 {
+			t.Logf("after %d faults and %s the views hold %d uses", i+1, time.Since(began).Round(time.Second), weather.awaitDelivery(db))
 		}
 	}
+	weather.clear()
+	t.Logf("the last fault ended after %s", time.Since(began).Round(time.Second))
 	for _, l := range f.laptops {
 		for path, rest := range l.unwritten {
 			l.Append(path, rest)
@@ -133,7 +92,7 @@ func TestViewsEqualScanAfterFaults(t *testing.T) {
 	}
 
 	// No process is restarted here: one that gave up during the faults fails the test.
-	rows, deadline := 0, time.Now().Add(4*time.Minute)
+	rows, deadline := 0, time.Now().Add(patience)
 	for i, l := range f.laptops {
 		collected := pipetest.Collected{Host: l.Host(), DataDir: l.data}
 		for difference := "?"; difference != ""; time.Sleep(100 * time.Millisecond) {
@@ -145,5 +104,6 @@ func TestViewsEqualScanAfterFaults(t *testing.T) {
 		must(t, err)
 		rows += len(scanned)
 	}
-	t.Logf("%d faults, seed %d: all %d rows equal scan's", *faultCount, *seed, rows)
+	t.Logf("%d faults %v, seed %d: all %d rows equal scan's after %s",
+		*faultCount, weather.struck, *seed, rows, time.Since(began).Round(time.Second))
 }

@@ -11,10 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	toxiproxy "github.com/Shopify/toxiproxy/v2"
-	"github.com/rs/zerolog"
-
-	"github.com/skilltail/skilltail/internal/centre/embedded"
 	"github.com/skilltail/skilltail/internal/testkit/fleettest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
@@ -36,6 +32,8 @@ type process struct {
 	home string
 	cmd  *exec.Cmd
 	done chan struct{}
+	// killed tells our doing from a process that gave up.
+	killed bool
 }
 
 func start(t *testing.T, args ...string) *process {
@@ -50,15 +48,7 @@ func start(t *testing.T, args ...string) *process {
 	return p
 }
 
-// revive starts the process unless it is running.
 func (p *process) revive() {
-	if p.done != nil {
-		select {
-		case <-p.done:
-		default:
-			return
-		}
-	}
 	log, err := os.OpenFile(filepath.Join(p.home, "log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	must(p.t, err)
 	defer log.Close()
@@ -69,10 +59,26 @@ func (p *process) revive() {
 		_ = cmd.Wait()
 		close(done)
 	}()
-	p.cmd, p.done = cmd, done
+	p.cmd, p.done, p.killed = cmd, done, false
+}
+
+// crash kills the process, and returns what starts it again, or nil if it is
+// waiting for that already.
+func (p *process) crash() (mend func()) {
+	if p.killed {
+		return nil
+	}
+	select {
+	case <-p.done:
+		p.t.Fatalf("%s ended by itself: %s", p.args, p.cmd.ProcessState)
+	default:
+	}
+	p.kill()
+	return p.revive
 }
 
 func (p *process) kill() {
+	p.killed = true
 	_ = p.cmd.Process.Kill()
 	<-p.done
 }
@@ -90,30 +96,27 @@ type fleet struct {
 	t         *testing.T
 	nats      *fleettest.Cluster
 	shards    *fleettest.Shards
-	links     []*toxiproxy.Proxy
+	links     []*fleettest.Link
 	ingesters []*process
 	laptops   []*laptop
+	nodeDown  [3]bool
 }
 
 // through returns addresses that lead to the same servers by links of their own.
 func (f *fleet) through(addresses []string) (proxied []string) {
-	server := toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop())
 	for _, address := range addresses {
 		parsed, err := url.Parse(address)
 		must(f.t, err)
-		listen, err := embedded.FreeAddress()
-		must(f.t, err)
-		link := toxiproxy.NewProxy(server, fmt.Sprint("link", len(f.links)), listen, parsed.Host)
-		must(f.t, link.Start())
-		f.t.Cleanup(link.Stop)
-		f.links, parsed.Host = append(f.links, link), link.Listen
+		link := fleettest.NewLink(f.t, parsed.Host)
+		f.links = append(f.links, link)
+		parsed.Host = link.Address()
 		proxied = append(proxied, parsed.String())
 	}
 	return proxied
 }
 
 func newFleet(t *testing.T, collectors int) *fleet {
-	f := &fleet{t: t, nats: fleettest.NewCluster(t, 3), shards: fleettest.NewShards(t, 2)}
+	f := &fleet{t: t, nats: fleettest.Setup{Nodes: 3, Cuttable: true}.Start(t), shards: fleettest.NewShards(t, 2)}
 	centre, edge := strings.Join(f.through(f.nats.URLs()), ","), strings.Join(f.through(f.nats.URLs()), ",")
 	for _, dsn := range f.through(f.shards.DSNs()) {
 		f.ingesters = append(f.ingesters, start(t, "ingest", "--nats", centre, "--creds", f.nats.IngestCreds, "--nats-ca", f.nats.CAFile, "--replicas", "3", "--clickhouse", dsn))

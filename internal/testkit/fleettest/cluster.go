@@ -5,7 +5,6 @@ package fleettest
 import (
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -35,6 +34,8 @@ type Cluster struct {
 	t     testing.TB
 	dir   string
 	nodes []*natsNode
+	// routes is nil where the nodes reach each other directly.
+	routes *routes
 }
 
 type natsNode struct {
@@ -49,22 +50,43 @@ type natsNode struct {
 // knows them all. They end with the test.
 func NewCluster(t testing.TB, nodes int) *Cluster {
 	t.Helper()
+	return Setup{Nodes: nodes}.Start(t)
+}
+
+// Setup describes a cluster that NewCluster's defaults don't fit.
+type Setup struct {
+	Nodes int
+	// Cuttable leads the routes between nodes through proxies, for Cut.
+	Cuttable bool
+	// InitKeys writes the keys folder. By default this version's code does.
+	InitKeys func(dir string) error
+}
+
+// Start is NewCluster with this setup.
+func (s Setup) Start(t testing.TB) *Cluster {
+	t.Helper()
+	if s.InitKeys == nil {
+		s.InitKeys = func(dir string) error { return access.Keys(dir).Init() }
+	}
 	c := &Cluster{t: t, dir: t.TempDir()}
 	c.KeysDir = filepath.Join(c.dir, "keys")
 	c.IngestCreds = filepath.Join(c.KeysDir, access.IngestCreds)
 	c.CAFile = filepath.Join(c.dir, "ca.pem")
-	c.must(access.Keys(c.KeysDir).Init())
+	c.must(s.InitKeys(c.KeysDir))
 	c.must(writeNodeCertificates(c.dir))
 	for _, file := range []string{c.shippedConfig(), filepath.Join(c.KeysDir, access.ServerConfig)} {
 		data, err := os.ReadFile(file)
 		c.must(err)
 		c.must(os.WriteFile(filepath.Join(c.dir, filepath.Base(file)), data, 0o600))
 	}
-	addresses := c.freeAddresses(3 * nodes)
-	for i := range nodes {
+	addresses := freeAddresses(t, 3*s.Nodes)
+	for i := range s.Nodes {
 		node := &natsNode{dir: filepath.Join(c.dir, fmt.Sprint("nats-", i)), client: addresses[3*i], route: addresses[3*i+1], monitor: addresses[3*i+2]}
 		c.must(os.Mkdir(node.dir, 0o700))
 		c.nodes = append(c.nodes, node)
+	}
+	if s.Cuttable {
+		c.routes = c.proxyRoutes()
 	}
 	t.Cleanup(func() {
 		for i := range c.nodes {
@@ -192,9 +214,12 @@ func (n *natsNode) get(route string, into any) bool {
 func (c *Cluster) variables(node *natsNode) []string {
 	var routes []string
 	for _, other := range c.nodes {
-		routes = append(routes, `"tls://`+other.route+`"`)
+		routes = append(routes, `"tls://`+c.routeAddress(node, other)+`"`)
 	}
 	variables := []string{natsConfigVariable + "=" + filepath.Join(c.dir, "nats.conf"), "NATS_ROUTES=[" + strings.Join(routes, ",") + "]"}
+	if c.routes != nil {
+		variables = append(variables, natsAdvertiseVariable+"="+c.routes.deadEnd)
+	}
 	for name, value := range map[string]string{
 		"NAME": filepath.Base(node.dir), "LISTEN": node.client, "ROUTE_LISTEN": node.route, "MONITOR": node.monitor,
 		"STORE_DIR": node.dir, "RESOLVER_DIR": filepath.Join(node.dir, "accounts"),
@@ -203,25 +228,6 @@ func (c *Cluster) variables(node *natsNode) []string {
 		variables = append(variables, "NATS_"+name+"='"+value+"'")
 	}
 	return variables
-}
-
-// freeAddresses picks ports below the ephemeral range, so that no outgoing
-// connection takes a killed node's.
-func (c *Cluster) freeAddresses(n int) []string {
-	var addresses []string
-	var held []net.Listener
-	for tries := 0; len(addresses) < n && tries < 1000; tries++ {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 20000+rand.IntN(12000))); err == nil {
-			held, addresses = append(held, listener), append(addresses, listener.Addr().String())
-		}
-	}
-	for _, listener := range held {
-		c.must(listener.Close())
-	}
-	if len(addresses) < n {
-		c.t.Fatal("no free ports on loopback")
-	}
-	return addresses
 }
 
 func (c *Cluster) shippedConfig() string {

@@ -21,6 +21,9 @@ import (
 // natsConfigVariable makes a test binary run as nats-server on the file it names.
 const natsConfigVariable = "FLEETTEST_NATS_CONFIG"
 
+// natsAdvertiseVariable holds the address that a node tells others to find it at.
+const natsAdvertiseVariable = "FLEETTEST_NATS_ADVERTISE"
+
 // natsSearchStart is the working folder before any test can change it.
 var natsSearchStart, _ = os.Getwd()
 
@@ -42,6 +45,7 @@ func runNATSNode(config string) error {
 	if err != nil {
 		return err
 	}
+	options.Cluster.Advertise = os.Getenv(natsAdvertiseVariable)
 	if len(options.Routes) == 1 {
 		// Clustered JetStream elects no leader without a second node.
 		options.Cluster, options.Routes = server.ClusterOpts{}, nil

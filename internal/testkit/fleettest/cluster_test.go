@@ -1,11 +1,13 @@
 package fleettest_test
 
 import (
+	"fmt"
 	"log/slog"
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/testkit/fleettest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 func TestClusterStoresACollectorsBatch(t *testing.T) {
@@ -29,4 +31,26 @@ func TestClusterStoresACollectorsBatch(t *testing.T) {
 			t.Fatalf("%d nodes hold %d messages, %v", nodes, n, err)
 		}
 	}
+}
+
+func TestNodesFindNoWayRoundACut(t *testing.T) {
+	testenv.Slow(t, "waits for nodes to reconnect")
+	cluster := fleettest.Setup{Nodes: 3, Cuttable: true}.Start(t)
+	wantPeers := func(want [3]int) {
+		t.Helper()
+		testenv.Eventually(t, fmt.Sprint("the nodes to have peers: ", want), func() bool {
+			return [3]int{cluster.Peers(0), cluster.Peers(1), cluster.Peers(2)} == want
+		})
+	}
+	mend := cluster.Cut(fleettest.Refuse, 0, 1)
+	wantPeers([3]int{1, 1, 2})
+
+	// As it comes back, the third node tells the others of each other.
+	cluster.Kill(2)
+	wantPeers([3]int{0, 0, 0})
+	cluster.Start(2)
+	wantPeers([3]int{1, 1, 2})
+
+	mend()
+	wantPeers([3]int{2, 2, 2})
 }

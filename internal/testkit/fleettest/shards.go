@@ -33,12 +33,7 @@ type Shards struct {
 func NewShards(t testing.TB, n int) *Shards {
 	t.Helper()
 	s := &Shards{t: t, readerPassword: rand.Text()}
-	addresses := make([]string, n)
-	for i := range addresses {
-		var err error
-		addresses[i], err = embedded.FreeAddress()
-		s.must(err)
-	}
+	addresses := freeAddresses(t, n)
 	cluster := s.clusterXML(addresses)
 	for _, address := range addresses {
 		dir := t.TempDir()
