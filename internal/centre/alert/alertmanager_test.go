@@ -123,7 +123,7 @@ func TestRealAlertmanager(t *testing.T) {
 		got := alerts[0]
 		if got.Labels["skill"] != skill || got.Labels["severity"] != "critical" ||
 			!strings.Contains(got.Annotations["summary"], "~/"+skill+" newly hides p/"+skill) ||
-			!strings.Contains(got.Annotations["description"], "Rename") || !strings.HasPrefix(got.GeneratorURL, config.PageURL) {
+			!strings.Contains(got.Annotations["description"], "rename it") || !strings.HasPrefix(got.GeneratorURL, config.PageURL) {
 			t.Errorf("alert: %+v", got)
 		}
 	}
