@@ -1,31 +1,16 @@
 package fleettest
 
-import "net"
-
 // routes holds the links between a cluster's nodes.
 type routes struct {
 	// links is keyed by the node that dials, and the one that it reaches.
 	links map[[2]*natsNode]*Link
-	// deadEnd hangs up on every caller. Nodes pass each other's addresses on, and
+	// Nothing listens at deadEnd. Nodes pass each other's addresses on, and
 	// would use them to get round a cut, so each gives this one as its own.
 	deadEnd string
 }
 
 func (c *Cluster) proxyRoutes() *routes {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	c.must(err)
-	c.t.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			_ = conn.Close()
-		}
-	}()
-
-	r := &routes{links: map[[2]*natsNode]*Link{}, deadEnd: listener.Addr().String()}
+	r := &routes{links: map[[2]*natsNode]*Link{}, deadEnd: freeAddresses(c.t, 1)[0]}
 	for _, from := range c.nodes {
 		for _, to := range c.nodes {
 			if from != to {

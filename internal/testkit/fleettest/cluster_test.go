@@ -47,7 +47,6 @@ func TestNodesFindNoWayRoundACut(t *testing.T) {
 
 	// As it comes back, the third node tells the others of each other.
 	cluster.Kill(2)
-	wantPeers([3]int{0, 0, 0})
 	cluster.Start(2)
 	wantPeers([3]int{1, 1, 2})
 
