@@ -203,7 +203,9 @@ func (b *batch) save() (outbox.Events, error) {
 		}
 		events.Updates = append(events.Updates, updates...)
 	}
-	events.Machines = revise.MachineUpdates(b.reader.reducer, revision, schema.MachineRows{Readings: b.readings})
+	if !b.reader.isEphemeral() {
+		events.Machines = revise.MachineUpdates(b.reader.reducer, revision, schema.MachineRows{Readings: b.readings})
+	}
 	return events, b.sessions.err
 }
 
@@ -239,10 +241,12 @@ func (b *batch) judge(key string, revision uint64) ([]schema.Update, error) {
 		Agent: record.State.Agent, Session: privacy.Text(record.State.ID),
 		StartedAt: record.Sent.StartedAt, Evidence: schema.EvidenceInferred,
 	}}
-	if judged {
+	if judged && !r.isEphemeral() {
 		if err := r.libraries.Note(b.tx, record, &report); err != nil {
 			return nil, err
 		}
+	}
+	if judged {
 		current = r.reducer.Reduce(report)
 	}
 	return record.Sent.Revise(current, revision), state.Held.Delete(b.tx, key)

@@ -123,6 +123,13 @@ func newMachine(config Config, report fault.Reporter) (*transcript.Machine, erro
 // with the same DataDir and Destination.
 func (c *Collector) ID() string { return c.store.Identity.ID }
 
+// ReadID returns the id that a data folder's collector has for a destination, and
+// creates nothing. It is "" for Fleet until the first run, and the error is
+// fs.ErrNotExist if no collector has ever run.
+func ReadID(dataDir string, destination Destination) (string, error) {
+	return destination.folder(dataDir).ID()
+}
+
 // Close releases the state. Run must have returned.
 func (c *Collector) Close() error {
 	c.reader.watcher.Close()

@@ -34,7 +34,12 @@ type Options struct {
 	Destination Destination
 	// ID is the name that the collector's credential was enrolled under. It needs
 	// the Fleet destination, where the first run fixes it.
+	// One that is ephemeral (see schema.IsEphemeral) sends sessions and nothing else.
 	ID string
+	// Key replaces the data folder's own key for hashes and the pseudonym. Give
+	// collectors that share an ID the same one, so that a session that several of
+	// them read counts once.
+	Key []byte
 	// Machine replaces the machine's pseudonym. Team labels its events.
 	Machine, Team string
 	// Version is the release that heartbeats name.

@@ -48,6 +48,9 @@ func (c *Collector) beat(ctx context.Context, publisher Publisher) {
 }
 
 func (c *Collector) sendHeartbeat(ctx context.Context, publisher Publisher) error {
+	if c.reader.isEphemeral() {
+		return nil
+	}
 	status, now := c.Status(), revise.Storable(c.reader.machine.World.Now())
 	rows := schema.MachineRows{Heartbeats: []schema.Heartbeat{{
 		Row: schema.Row{ID: "heartbeat"}, At: now, Version: privacy.Text(status.Version), OS: runtime.GOOS,

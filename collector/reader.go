@@ -19,6 +19,7 @@ import (
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/schema"
 )
 
 // A transaction ends after this many bytes or files. Fewer would spend a
@@ -63,6 +64,9 @@ func newReader(
 		return nil, err
 	}
 	reducer := &privacy.Reducer{Key: store.Identity.Key, Team: options.Team}
+	if len(options.Key) > 0 {
+		reducer.Key = options.Key
+	}
 	reducer.Machine = cmp.Or(options.Machine, "m-"+reducer.Hash("machine " + store.Identity.ID)[:10])
 	transcripts := machine.NewReader(nil)
 	transcripts.Anchor = store.Anchors.Anchor
@@ -78,6 +82,10 @@ func newReader(
 		}),
 	}, nil
 }
+
+// isEphemeral reports whether many machines share the collector's id. Rows of no
+// session would overwrite one another's, so it sends none.
+func (r *reader) isEphemeral() bool { return schema.IsEphemeral(r.store.Identity.ID) }
 
 // sweep looks at every transcript, and tries the unreadable ones again.
 func (r *reader) sweep(now time.Time) {

@@ -33,23 +33,12 @@ func newHookInstallCommands(flags *sharedFlags) []*cobra.Command {
 	uninstall := &cobra.Command{Use: "uninstall [AGENT...]", Short: "Take the guard out of agents' settings"}
 	failClosed := install.Flags().Bool("fail-closed", false, "have the guard deny a call that the rules can't be checked on")
 	install.RunE = func(cmd *cobra.Command, names []string) error {
-		program, err := flags.hookProgram()
+		program, err := flags.guardProgram(cmd)
 		if err != nil {
 			return err
 		}
 		if *failClosed {
-			program.Flags = append(program.Flags, "--fail-closed")
-		}
-		// Once the program is gone nothing can read the policy, so the entry must know already.
-		var warnings fault.Log
-		machine, err := flags.machine(warnings.Report)
-		if err != nil {
-			return err
-		}
-		program.FailClosed = *failClosed || machine.Policies.For("").FailClosed
-		warnings.Print(cmd.ErrOrStderr())
-		if strings.Contains(filepath.ToSlash(program.File()), "/go-build") {
-			cmd.PrintErrln(`warning: this binary is a temporary one from "go run"; build skilltail, and install the hook again`)
+			program.Flags, program.FailClosed = append(program.Flags, "--fail-closed"), true
 		}
 		return hookEdit{hookinstall.Install, "installed in", "already installed in"}.run(cmd, flags, names, program)
 	}
@@ -144,6 +133,26 @@ func (f *sharedFlags) hookTarget(cmd *cobra.Command, host agent.Host) (agent.Hoo
 		target.Scope = agent.ManagedHooks
 	}
 	return target, nil
+}
+
+// guardProgram is hookProgram for installing: it follows the policy, and prints warnings.
+func (f *sharedFlags) guardProgram(cmd *cobra.Command) (hookinstall.Program, error) {
+	program, err := f.hookProgram()
+	if err != nil {
+		return program, err
+	}
+	// Once the program is gone nothing can read the policy, so the entry must know already.
+	var warnings fault.Log
+	machine, err := f.machine(warnings.Report)
+	if err != nil {
+		return program, err
+	}
+	program.FailClosed = machine.Policies.For("").FailClosed
+	warnings.Print(cmd.ErrOrStderr())
+	if strings.Contains(filepath.ToSlash(program.File()), "/go-build") {
+		cmd.PrintErrln(`warning: this binary is a temporary one from "go run"; build skilltail, and install the hook again`)
+	}
+	return program, nil
 }
 
 // hookProgram returns the guard's program, with the shared flags that it must keep.

@@ -19,6 +19,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/centre/access"
 	"github.com/skilltail/skilltail/internal/health"
+	"github.com/skilltail/skilltail/schema"
 )
 
 // ProgramName is the program that holds this command alone.
@@ -136,6 +137,9 @@ func (f *Settings) resolve(cmd *cobra.Command) (c collector.Config, err error) {
 	options.Include, options.Exclude = f.repos.Include, f.repos.Exclude
 	if f.nats.Creds != "" {
 		options.ID, err = access.CollectorID(f.nats.Creds)
+	}
+	if schema.IsEphemeral(options.ID) {
+		options.Key, err = sharedKey(f.nats.Creds)
 	}
 	return c, err
 }

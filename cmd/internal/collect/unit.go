@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/programs"
 	"github.com/skilltail/skilltail/cmd/internal/service"
@@ -17,12 +18,41 @@ import (
 	"github.com/skilltail/skilltail/parser/agents"
 )
 
+// CheckVariables refuses settings in variables, which a service would not have.
+func CheckVariables() error {
+	if names := config.Variables(); len(names) > 0 {
+		return fmt.Errorf("the service would not see %s; unset the variables, and use the config file or flags",
+			strings.Join(names, ", "))
+	}
+	return nil
+}
+
+// CheckConfig reports a value in the file that the collector would refuse.
+func CheckConfig(file *config.File) error {
+	cmd, _ := untyped()
+	return file.Apply(cmd.Flags())
+}
+
+// UnitFor returns the service that collects as a config file says.
+func UnitFor(configFile string) (service.Unit, error) {
+	cmd, settings := untyped()
+	*settings.configFile = configFile
+	return settings.Unit(cmd)
+}
+
+// untyped returns the settings of a command line that has no flags.
+func untyped() (*cobra.Command, *Settings) {
+	cmd, shared := new(cobra.Command), new(cli.Flags)
+	shared.AddTo(cmd)
+	cmd.Flags().AddFlagSet(cmd.PersistentFlags())
+	return cmd, AddSettings(cmd, shared)
+}
+
 // Unit returns the service that collects with these settings.
 func (f *Settings) Unit(cmd *cobra.Command) (unit service.Unit, err error) {
 	// Check the settings now, since nobody watches a service start.
-	if names := config.Variables(); len(names) > 0 {
-		return unit, fmt.Errorf("the service would not see %s; unset the variables, and use the config file or flags",
-			strings.Join(names, ", "))
+	if err := CheckVariables(); err != nil {
+		return unit, err
 	}
 	if cmd.Flags().Changed("nats") && strings.Contains(f.nats.URL, "@") {
 		return unit, errors.New("others could read the password in --nats from the service's command line; " +

@@ -131,6 +131,11 @@ func isLink(d disk.FS, file string) bool {
 // Needed reports whether applying would change anything.
 func (c *Change) Needed() bool { return c.before != c.after }
 
+// Drops reports whether applying would take the last mention of text out of the file.
+func (c *Change) Drops(text string) bool {
+	return strings.Contains(c.before, text) && !strings.Contains(c.after, text)
+}
+
 // Diff returns a unified diff that is safe for a terminal. It has no lines of
 // context, as settings may hold keys.
 func (c *Change) Diff() (string, error) {

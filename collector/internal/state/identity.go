@@ -51,7 +51,10 @@ func (f Folder) establishIdentity(credentialID string) (Identity, error) {
 	identity, err := readIdentity(name)
 	changed := errors.Is(err, fs.ErrNotExist)
 	if changed {
-		id := cmp.Or(credentialID, strings.ToLower(rand.Text()[:16]))
+		id := credentialID
+		if id == "" || schema.IsEphemeral(id) { // this machine's own pipeline shares its id with nobody
+			id = strings.ToLower(rand.Text()[:16])
+		}
 		identity = Identity{Version: identityVersion, ID: id, Key: make([]byte, 32)}
 		rand.Read(identity.Key)
 	} else if err != nil {

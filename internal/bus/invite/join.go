@@ -35,6 +35,9 @@ type Machine struct {
 	// Patience is how long to keep trying while the centre is unreachable or has
 	// no desk. Zero tries once.
 	Patience time.Duration
+	// BeforeAsking, if set, is called once the centre is reached and before each
+	// request goes out. It is the last moment to save Seed. Its error ends Join.
+	BeforeAsking func() error
 }
 
 // Enrolment is what a machine gets by joining.
@@ -72,7 +75,7 @@ func (t Token) Join(ctx context.Context, m Machine) (_ Enrolment, err error) {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.MaxInterval = 3 * time.Second
 	answer, err := backoff.Retry(ctx, func() (Answer, error) {
-		answer, err := t.ask(ctx, m.ID, key)
+		answer, err := t.ask(ctx, m, key)
 		if err != nil && !errors.Is(err, ErrUnreachable) && !errors.Is(err, ErrNoDesk) {
 			err = backoff.Permanent(err)
 		}
@@ -100,8 +103,8 @@ func enrolmentOf(answer Answer, seed []byte) (Enrolment, error) {
 }
 
 // ask makes one attempt, on a connection of its own.
-func (t Token) ask(ctx context.Context, id string, key nkeys.KeyPair) (Answer, error) {
-	request, opener, err := newRequest(t.ID, id, key)
+func (t Token) ask(ctx context.Context, m Machine, key nkeys.KeyPair) (Answer, error) {
+	request, opener, err := newRequest(t.ID, m.ID, key)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -110,6 +113,11 @@ func (t Token) ask(ctx context.Context, id string, key nkeys.KeyPair) (Answer, e
 		return Answer{}, err
 	}
 	defer conn.Close()
+	if m.BeforeAsking != nil {
+		if err := m.BeforeAsking(); err != nil {
+			return Answer{}, err
+		}
+	}
 	ctx, cancel := context.WithTimeout(ctx, answerWait)
 	defer cancel()
 	inbox, err := conn.SubscribeSync(conn.NewInbox())
