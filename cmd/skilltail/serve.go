@@ -27,8 +27,9 @@ func newServeCommand(flags *sharedFlags) *cobra.Command {
 		Long: `Serve the charts and evaluate the alerts on an outside ClickHouse, until Ctrl-C.
 
 It reads no transcripts, and a read-only user will do. The data folder records
-which alerts were sent, so keep it across restarts.
-/readyz answers 200 while ClickHouse answers and has its tables.`,
+which alerts were sent, so keep it across restarts. It starts while ClickHouse
+is down, but not if ClickHouse refuses the user. /healthz answers 200 while it
+runs, and /readyz while ClickHouse answers and has its tables.`,
 		Args: cobra.NoArgs,
 	}
 	serving, centre := addServingFlags(cmd), addCentreFlags(cmd)

@@ -26,13 +26,9 @@ func (s *Store) Query(ctx context.Context, sql string, params map[string]any) (*
 	if err != nil {
 		return nil, err
 	}
-	settings := clickhouse.Settings{}
-	if !s.userIsReadOnly {
-		settings["readonly"] = 1
-	}
 	queryCtx, cancel := withoutDeadline(ctx)
 	defer cancel()
-	grid, err := s.query(clickhouse.Context(queryCtx, clickhouse.WithSettings(settings), clickhouse.WithParameters(bound)), sql)
+	grid, err := s.query(queryCtx, sql, bound)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -42,8 +38,16 @@ func (s *Store) Query(ctx context.Context, sql string, params map[string]any) (*
 	return grid, s.fail("query", err)
 }
 
-func (s *Store) query(ctx context.Context, sql string) (*output.Grid, error) {
-	rows, err := s.conn.Query(ctx, sql)
+func (s *Store) query(ctx context.Context, sql string, bound clickhouse.Parameters) (*output.Grid, error) {
+	confined, err := s.userIsReadOnly(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settings := clickhouse.Settings{}
+	if !confined {
+		settings["readonly"] = 1
+	}
+	rows, err := s.conn.Query(clickhouse.Context(ctx, clickhouse.WithSettings(settings), clickhouse.WithParameters(bound)), sql)
 	if err == io.EOF { //nolint:errorlint // the driver wraps the EOF of a lost connection
 		return nil, errors.New("the statement gives no result; write a SELECT")
 	} else if err != nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
@@ -31,9 +32,8 @@ const (
 type Store struct {
 	options clickhouse.Options
 	conn    driver.Conn
-	// userIsReadOnly is set where the server already confines this user, who
-	// then may not change the readonly setting.
-	userIsReadOnly bool
+	// readOnly is nil until userIsReadOnly has its answer.
+	readOnly atomic.Pointer[bool]
 }
 
 // Open logs in to the server at dsn, such as
@@ -44,17 +44,45 @@ func Open(ctx context.Context, dsn string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := withoutDeadline(ctx)
-	defer cancel()
-	err = s.conn.QueryRow(ctx, "SELECT toBool(getSetting('readonly') != 0)").Scan(&s.userIsReadOnly)
-	if err != nil && !hasCode(err, codeUnknownDatabase) {
+	if err := s.LogIn(ctx); err != nil {
 		_ = s.Close() // the first error says more
-		return nil, s.fail("connect to ClickHouse at "+s.Address(), err)
+		return nil, err
 	}
 	return s, nil
 }
 
-// New is Open for a writer that must start while the server is down: it logs
+// LogIn does for a store from New what Open does at once.
+func (s *Store) LogIn(ctx context.Context) error {
+	ctx, cancel := withoutDeadline(ctx)
+	defer cancel()
+	if _, err := s.userIsReadOnly(ctx); !hasCode(err, codeUnknownDatabase) {
+		return s.fail("connect to ClickHouse at "+s.Address(), err)
+	}
+	return nil
+}
+
+// IsRefusal reports whether an error is the server's own answer, such as to a
+// wrong password, rather than a failure to reach it.
+func IsRefusal(err error) bool {
+	_, answered := errors.AsType[*clickhouse.Exception](err)
+	return answered
+}
+
+// userIsReadOnly reports whether the server already confines this user, who
+// then may not change the readonly setting.
+func (s *Store) userIsReadOnly(ctx context.Context) (bool, error) {
+	if known := s.readOnly.Load(); known != nil {
+		return *known, nil
+	}
+	var confined bool
+	if err := s.conn.QueryRow(ctx, "SELECT toBool(getSetting('readonly') != 0)").Scan(&confined); err != nil {
+		return false, err
+	}
+	s.readOnly.Store(&confined)
+	return confined, nil
+}
+
+// New is Open for a program that must start while the server is down: it logs
 // in only when first used.
 func New(dsn string) (*Store, error) {
 	options, err := parseDSN(dsn)

@@ -4,28 +4,38 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"path/filepath"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/centre/alert"
 	"github.com/skilltail/skilltail/internal/centre/store"
 	"github.com/skilltail/skilltail/internal/health"
 )
 
-const alertsFile = "alerts.json"
+const (
+	alertsFile = "alerts.json"
+	// loginWait is short, since /healthz does not answer 200 meanwhile.
+	loginWait = 3 * time.Second
+)
 
 // Serve runs only the page and the alerts, on config.ClickHouse, until ctx
-// ends. It changes nothing there, so a read-only user will do.
+// ends. It changes nothing there, so a read-only user will do. It outlasts an
+// outage of ClickHouse, even one at its start.
 func (c *Claim) Serve(ctx context.Context, config Config) error {
 	return c.serveDuring(ctx, config, c.runReaders)
 }
 
 func (c *Claim) runReaders(ctx context.Context, config Config, serve func(*http.ServeMux)) error {
-	db, err := store.Open(ctx, config.ClickHouse)
+	db, err := store.New(config.ClickHouse)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
+	if err := checkLogin(ctx, db, config.Logger); err != nil {
+		return err
+	}
 	page, err := config.Page(db)
 	if err != nil {
 		return err
@@ -42,6 +52,18 @@ func (c *Claim) runReaders(ctx context.Context, config Config, serve func(*http.
 	config.Ready()
 	alerts.Run(ctx)
 	return ctx.Err()
+}
+
+// checkLogin fails only if ClickHouse refuses, which waiting would not mend.
+func checkLogin(ctx context.Context, db *store.Store, logger *slog.Logger) error {
+	ctx, cancel := context.WithTimeout(ctx, loginWait)
+	defer cancel()
+	err := db.LogIn(ctx)
+	if err == nil || store.IsRefusal(err) {
+		return err
+	}
+	logger.Warn("ClickHouse does not answer; the page and the alerts will work once it does", "error", err)
+	return nil
 }
 
 func (c *Claim) newEvaluator(config Config, db *store.Store) (*alert.Evaluator, error) {

@@ -1,0 +1,84 @@
+package up_test
+
+import (
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+)
+
+func TestServeStartsWhileClickHouseIsDown(t *testing.T) {
+	dsn, err := url.Parse(testenv.ClickHouseDSN(t))
+	must(t, err)
+	server := dsn.Host
+	dsn.Host = freeAddress(t)
+	config := sending(t, "unused")
+	config.ClickHouse = dsn.String()
+	config.Page = func(db *store.Store) (http.Handler, error) {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if _, err := db.Query(r.Context(), "SELECT count() FROM uses", nil); err != nil {
+				w.WriteHeader(http.StatusBadGateway)
+			}
+		}), nil
+	}
+	c := claim(t, t.TempDir())
+	done := make(chan error)
+	go func() { done <- c.Serve(t.Context(), config) }()
+	t.Cleanup(func() { must(t, <-done) })
+
+	testenv.Eventually(t, "liveness", func() bool { return status(c.URL()+"healthz") == http.StatusOK })
+	if got := status(c.URL() + "readyz"); got != http.StatusServiceUnavailable {
+		t.Errorf("/readyz answered %d without ClickHouse", got)
+	}
+	forward(t, dsn.Host, server)
+	testenv.Eventually(t, "readiness", func() bool { return status(c.URL()+"readyz") == http.StatusOK })
+	if got := status(c.URL()); got != http.StatusOK {
+		t.Errorf("the page answered %d", got)
+	}
+}
+
+func TestServeStopsAtAWrongPassword(t *testing.T) {
+	dsn, err := url.Parse(testenv.ClickHouseDSN(t))
+	must(t, err)
+	dsn.User = url.UserPassword(dsn.User.Username(), "mistyped")
+	config := sending(t, "unused")
+	config.ClickHouse = dsn.String()
+	if err := claim(t, t.TempDir()).Serve(t.Context(), config); err == nil || !strings.Contains(err.Error(), "Authentication failed") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// forward makes a server answer at another address too, until the test ends.
+func forward(t *testing.T, from, to string) {
+	t.Helper()
+	listener, err := net.Listen("tcp", from)
+	must(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go relay(client, to)
+		}
+	}()
+}
+
+func relay(client net.Conn, to string) {
+	defer client.Close()
+	server, err := net.Dial("tcp", to)
+	if err != nil {
+		return
+	}
+	go func() {
+		defer server.Close()
+		_, _ = io.Copy(server, client)
+	}()
+	_, _ = io.Copy(client, server)
+}
