@@ -12,9 +12,7 @@ import (
 type broker struct {
 	url     string
 	options []nats.Option
-	// fleet is nil unless other machines are served.
-	fleet *Fleet
-	close func()
+	close   func()
 }
 
 // openBroker starts a server in the data folder, unless config names an outside one.

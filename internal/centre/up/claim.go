@@ -32,8 +32,6 @@ type Running struct {
 	PID        int    `json:"pid"`
 	URL        string `json:"url"`
 	ClickHouse string `json:"clickhouse"`
-	// Fleet is nil unless the pipeline serves other machines.
-	Fleet *Fleet `json:"fleet,omitempty"`
 }
 
 // Claim is the sole right to a data folder and to an address. The system takes
@@ -114,8 +112,8 @@ func (c *Claim) Release() {
 	_ = c.lock.Close()     // closing the file unlocks it in any case
 }
 
-func (c *Claim) announce(dsn string, fleet *Fleet) error {
-	data, err := json.Marshal(Running{PID: os.Getpid(), URL: c.URL(), ClickHouse: dsn, Fleet: fleet})
+func (c *Claim) announce(dsn string) error {
+	data, err := json.Marshal(Running{PID: os.Getpid(), URL: c.URL(), ClickHouse: dsn})
 	if err != nil {
 		return err
 	}

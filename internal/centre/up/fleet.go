@@ -1,6 +1,7 @@
 package up
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,12 +10,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/access"
 	"github.com/skilltail/skilltail/internal/centre/authority"
+	"github.com/skilltail/skilltail/internal/centre/desk"
 	"github.com/skilltail/skilltail/internal/centre/embedded"
 )
 
@@ -26,16 +29,6 @@ const (
 	// addressesFile, in the keys folder, lists each HOST:PORT that machines may have been told.
 	addressesFile = "addresses"
 )
-
-// Fleet tells an administrator's commands how to reach a centre that serves other machines.
-type Fleet struct {
-	// Keys is the folder of the signing keys, and CA the authority's certificate.
-	Keys string `json:"keys"`
-	CA   string `json:"ca"`
-	// NATS is the server's URL for this machine, and Public that for the others.
-	NATS   string `json:"nats"`
-	Public string `json:"public"`
-}
 
 // openFleetBroker starts a server for other machines, with the keys and the
 // authority in the data folder. The first run creates them.
@@ -73,13 +66,39 @@ func (c *Claim) openFleetBroker(address FleetAddress, logger *slog.Logger) (*bro
 	if err != nil {
 		return nil, err
 	}
-	fleet := &Fleet{Keys: keys, CA: filepath.Join(keys, authority.CertificateFile), NATS: server.URL(), Public: "tls://" + address.String()}
-	options, err := bus.Security{CredsFile: filepath.Join(keys, access.IngestCreds), CAFile: fleet.CA}.Options()
+
+	// Tell the administrator's commands where it is.
+	centre := access.Centre{
+		Keys: access.Keys(keys), CAFile: filepath.Join(keys, authority.CertificateFile),
+		URLs: server.URL(), PublicURLs: "tls://" + address.String(),
+	}
+	options, err := bus.Security{CredsFile: filepath.Join(keys, access.IngestCreds), CAFile: centre.CAFile}.Options()
+	if err == nil {
+		err = centre.Remember()
+	}
 	if err != nil {
 		server.Close()
 		return nil, err
 	}
-	return &broker{url: fleet.NATS, options: options, fleet: fleet, close: server.Close}, nil
+	b := &broker{url: centre.URLs, options: options}
+	closeDesk := b.openDesk(logger)
+	b.close = func() {
+		closeDesk()
+		server.Close()
+	}
+	return b, nil
+}
+
+// openDesk answers joins and policy requests until stop is called. It needs no
+// ClickHouse, so machines can join while that is fetched or down.
+func (b *broker) openDesk(logger *slog.Logger) (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { desk.Run(ctx, desk.Config{URLs: b.url, Options: b.options, Logger: logger}) })
+	return func() {
+		cancel()
+		running.Wait()
+	}
 }
 
 func (c *Claim) accountsFolder() string {

@@ -73,11 +73,18 @@ func send(t *testing.T, url string, security bus.Security, session string) {
 	testenv.Eventually(t, "the centre to take "+session, func() bool { return publisher.Publish(t.Context(), session, data) == nil })
 }
 
-func enrol(t *testing.T, fleet *up.Fleet) bus.Security {
+func centreIn(t *testing.T, dir string) access.Centre {
+	t.Helper()
+	centre, err := access.Keys(filepath.Join(dir, "keys")).Centre()
+	must(t, err)
+	return centre
+}
+
+func enrol(t *testing.T, centre access.Centre) bus.Security {
 	t.Helper()
 	creds := filepath.Join(t.TempDir(), "remote.creds")
-	must(t, access.Keys(fleet.Keys).Enroll("remote", creds))
-	return bus.Security{CredsFile: creds, CAFile: fleet.CA}
+	must(t, centre.Keys.Enroll("remote", creds))
+	return bus.Security{CredsFile: creds, CAFile: centre.CAFile}
 }
 
 func awaitSessions(t *testing.T, dsn, want string) {
@@ -141,19 +148,20 @@ func TestFleetKeepsItsMachinesAcrossAChangeOfHost(t *testing.T) {
 	config.ClickHouse = testenv.EmptyClickHouseDSN(t)
 	address := freeAddress(t)
 	config.Fleet = fleetAt(t, strings.Replace(address, "127.0.0.1", "localhost", 1))
-	first, stop := start(t, dir, config)
-	laptop := enrol(t, first.Fleet)
-	send(t, first.Fleet.Public, laptop, "a")
+	_, stop := start(t, dir, config)
+	first := centreIn(t, dir)
+	laptop := enrol(t, first)
+	send(t, first.PublicURLs, laptop, "a")
 	stop()
 
 	config.Fleet = fleetAt(t, address)
-	second, stop := start(t, dir, config)
-	send(t, first.Fleet.Public, laptop, "b")
-	send(t, second.Fleet.Public, laptop, "c")
+	_, stop = start(t, dir, config)
+	send(t, first.PublicURLs, laptop, "b")
+	send(t, centreIn(t, dir).PublicURLs, laptop, "c")
 	awaitSessions(t, config.ClickHouse, "[[a] [b] [c] [own]]")
 	stop()
 
-	must(t, os.RemoveAll(first.Fleet.Keys))
+	must(t, os.RemoveAll(string(first.Keys)))
 	if err := claim(t, dir).Run(t.Context(), config); err == nil || !strings.Contains(err.Error(), "lock every machine out") {
 		t.Errorf("without its keys: got %v", err)
 	}
