@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/desk"
 	"github.com/skilltail/skilltail/internal/centre/ingest"
 	"github.com/skilltail/skilltail/internal/centre/store"
 	"github.com/skilltail/skilltail/internal/health"
@@ -22,7 +24,8 @@ func newIngestCommand(*sharedFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ingest",
 		Short: "Move a fleet's events from NATS into ClickHouse",
-		Long: `Move events from NATS into ClickHouse, until Ctrl-C.
+		Long: `Move events from NATS into ClickHouse, until Ctrl-C. It also answers the
+machines that ask to join, or for their policy.
 
 It keeps no state: run as many as you like, and stop any at any time. It creates
 the streams, and waits for either server and for "skilltail migrate".
@@ -78,7 +81,14 @@ the streams, and waits for either server and for "skilltail migrate".
 			return err
 		}
 		defer stop()
-		return service.Run(cmd.Context())
+		ctx, closeDesk := context.WithCancel(cmd.Context())
+		var desks sync.WaitGroup
+		defer desks.Wait()
+		defer closeDesk()
+		desks.Go(func() {
+			desk.Run(ctx, desk.Config{URLs: server.URL, Options: options, Replicas: limits.Replicas, Logger: logger})
+		})
+		return service.Run(ctx)
 	}
 	return cmd
 }

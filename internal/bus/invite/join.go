@@ -134,7 +134,7 @@ func (t Token) ask(ctx context.Context, m Machine, key nkeys.KeyPair) (Answer, e
 		}
 	}
 	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, context.DeadlineExceeded) {
-		return Answer{}, fmt.Errorf(`%w; ask your administrator to check that "skilltail ingest" runs, and is of this release`, ErrNoDesk)
+		return Answer{}, fmt.Errorf(`%w; ask your administrator to check that the centre's "skilltail ingest" or "up --fleet" runs, and is of this release`, ErrNoDesk)
 	}
 	return Answer{}, fmt.Errorf("%w: %w; try again", ErrUnreachable, err)
 }
@@ -189,7 +189,7 @@ func (t Token) explain(url string, err error) error {
 	case errors.Is(err, bus.ErrRefused) && time.Now().After(t.Expires):
 		return Expired.err()
 	case errors.Is(err, bus.ErrRefused):
-		return Unknown.err()
+		return fmt.Errorf("%w, or the centre has had new keys since; %s", ErrRevoked, askForAnother)
 	}
 	return fmt.Errorf("%w at %s: %w; check the network or VPN, and that the centre runs", ErrUnreachable, t.URLs, cmp.Or(errors.Unwrap(err), err))
 }

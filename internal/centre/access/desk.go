@@ -18,6 +18,9 @@ const (
 	deskKey entity = "desk"
 	// maxJoinBytes bounds what a token's holder can send at once.
 	maxJoinBytes = 4096
+	// expiryGrace lets the desk say that a token has expired. NATS only says no,
+	// which a laptop with a slow clock would take for a revocation.
+	expiryGrace = time.Hour
 )
 
 // Signer is the desk's key. It is a secret, and can sign only collectors.
@@ -66,14 +69,31 @@ func (k Keys) deskPublicKey() (string, error) {
 	return key.PublicKey()
 }
 
-// TokenUser makes the NATS user of a token, which can only ask to join.
-func (k Keys) TokenUser(invite string, expires time.Time) (token, seed string, err error) {
-	public, secret, err := newKey(nkeys.PrefixByteUser)
+// User is a NATS user with its keys.
+type User struct{ Public, Seed, JWT string }
+
+// TokenUser makes the user of a token, which can only ask to join.
+func (k Keys) TokenUser(invite string, expires time.Time) (User, error) {
+	public, seed, err := newKey(nkeys.PrefixByteUser)
 	if err != nil {
-		return "", "", err
+		return User{}, err
 	}
 	claims := newUser(collectors, public, invite, tokenRights(invite))
-	claims.Expires, claims.Subs, claims.Limits.Payload = expires.Unix(), 1, maxJoinBytes
-	token, err = k.signUser(collectors, claims)
-	return token, string(secret), err
+	claims.Expires = expires.Add(expiryGrace).Unix()
+	claims.Subs, claims.Limits.Payload = 1, maxJoinBytes
+	token, err := k.signUser(collectors, claims)
+	return User{Public: public, Seed: string(seed), JWT: token}, err
+}
+
+// SharedUser makes the collector that an ephemeral token's holders all are.
+func (k Keys) SharedUser(id string) (User, error) {
+	public, seed, err := newKey(nkeys.PrefixByteUser)
+	if err != nil {
+		return User{}, err
+	}
+	token, err := k.signUser(collectors, newUser(collectors, public, id, collectorRights(id)))
+	if err != nil {
+		return User{}, err
+	}
+	return User{Public: public, Seed: string(seed), JWT: token}, k.Record(id, public)
 }

@@ -31,15 +31,15 @@ func (k Keys) Enroll(id, out string) error {
 			return fmt.Errorf("%s exists, and is not a credential of %s; name another file", out, id)
 		}
 	}
-	creds, err := k.Credential(id)
+	creds, err := k.credential(id)
 	if err != nil {
 		return err
 	}
 	return atomicfile.Write(out, creds, 0o600)
 }
 
-// Credential returns the content of a new credentials file for a valid id.
-func (k Keys) Credential(id string) ([]byte, error) {
+// credential returns the content of a new credentials file for a valid id.
+func (k Keys) credential(id string) ([]byte, error) {
 	eventsOnly := collectorRights(id)
 	eventsOnly.Pub.Allow = []string{schema.Subject(id)}
 	public, creds, err := k.issue(collectors, id, eventsOnly)
@@ -117,7 +117,7 @@ func (k Keys) issuedTo(id string) ([]string, error) {
 		keys = append(keys, fields[1])
 	}
 	if len(keys) == 0 {
-		return nil, fmt.Errorf("%q was never enrolled; %s lists the ids", id, k.path(ledgerFile))
+		return nil, fmt.Errorf(`%q was never enrolled; %s and "skilltail invite machines" list the ids`, id, k.path(ledgerFile))
 	}
 	return keys, nil
 }

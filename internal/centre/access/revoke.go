@@ -32,7 +32,12 @@ func (k Keys) Revoke(ctx context.Context, id, urls, caFile string) (Revocation, 
 	if err != nil {
 		return Revocation{}, err
 	}
-	servers, err := k.reach(ctx, urls, caFile)
+	return Centre{Keys: k, URLs: urls, CAFile: caFile}.RevokeKeys(ctx, keys...)
+}
+
+// RevokeKeys shuts out the users of the collectors' account with these public keys.
+func (c Centre) RevokeKeys(ctx context.Context, keys ...string) (Revocation, error) {
+	servers, err := c.Keys.reach(ctx, c.URLs, c.CAFile)
 	if err != nil {
 		return Revocation{}, fmt.Errorf("nothing was revoked: %w", err)
 	}
@@ -41,7 +46,7 @@ func (k Keys) Revoke(ctx context.Context, id, urls, caFile string) (Revocation, 
 	if err != nil {
 		return Revocation{}, fmt.Errorf("nothing was revoked: %w", err)
 	}
-	token, err := k.amend(collectors, copies, func(claims *jwt.AccountClaims) {
+	token, err := c.Keys.amend(collectors, copies, func(claims *jwt.AccountClaims) {
 		for _, key := range keys {
 			claims.RevokeAt(key, time.Unix(forever, 0))
 		}
@@ -54,4 +59,17 @@ func (k Keys) Revoke(ctx context.Context, id, urls, caFile string) (Revocation, 
 		return Revocation{}, fmt.Errorf("the revocation may not be in force, so run this again: %w", err)
 	}
 	return Revocation{Credentials: len(keys), Confirmed: confirmed, Nodes: max(servers.nodes, len(confirmed))}, nil
+}
+
+// Revoked returns the public keys that were revoked from this folder.
+func (k Keys) Revoked() (map[string]bool, error) {
+	account, _, err := k.account(collectors)
+	if err != nil {
+		return nil, err
+	}
+	revoked := map[string]bool{}
+	for key := range account.Revocations {
+		revoked[key] = true
+	}
+	return revoked, nil
 }

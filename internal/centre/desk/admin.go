@@ -23,20 +23,36 @@ func Connect(ctx context.Context, centre access.Centre) (*Admin, error) {
 	if err != nil {
 		return nil, err
 	}
+	js, err := dial(centre)
+	if err != nil {
+		return nil, err
+	}
+	registry, err := openRegistry(ctx, js, 0)
+	if err != nil {
+		js.Conn().Close()
+		return nil, err
+	}
+	return &Admin{Registry: registry, centre: centre, Upgraded: upgraded}, nil
+}
+
+func dial(centre access.Centre) (jetstream.JetStream, error) {
 	conn, err := centre.Dial()
 	if err != nil {
 		return nil, err
 	}
-	a := &Admin{centre: centre, Upgraded: upgraded}
 	js, err := jetstream.New(conn)
-	if err == nil {
-		a.Registry, err = openRegistry(ctx, js, 0)
-	}
 	if err != nil {
 		conn.Close()
-		return nil, err
 	}
-	return a, nil
+	return js, err
+}
+
+// DeskAnswers reports whether a desk is running.
+func (a *Admin) DeskAnswers(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, storeWait)
+	defer cancel()
+	_, err := a.js.Conn().RequestWithContext(ctx, pingSubject, nil)
+	return err == nil
 }
 
 // Close closes the connection.

@@ -1,13 +1,20 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
+
+const listWait = 30 * time.Second
 
 // openBucket opens a key-value bucket, and creates it if it is missing. It makes
 // the stream itself, since the library's would let a follower answer a read with
@@ -45,6 +52,30 @@ func load[T any](ctx context.Context, bucket jetstream.KeyValue, key string) (re
 		return record, 0, fmt.Errorf("read %s in the NATS bucket %s: %w", key, bucket.Bucket(), err)
 	}
 	return record, entry.Revision(), nil
+}
+
+// loadAll reads the records whose keys have a prefix, which ends with a dot.
+func loadAll[T any](ctx context.Context, bucket jetstream.KeyValue, prefix string) ([]T, error) {
+	ctx, cancel := context.WithTimeout(ctx, listWait)
+	defer cancel()
+	watcher, err := bucket.Watch(ctx, prefix+">", jetstream.IgnoreDeletes())
+	if err != nil {
+		return nil, fmt.Errorf("read the NATS bucket %s: %w", bucket.Bucket(), err)
+	}
+	defer func() { _ = watcher.Stop() }() // the server forgets it by itself
+	// A record that changes meanwhile comes twice.
+	records := map[string]T{}
+	for entry := range watcher.Updates() {
+		if entry == nil {
+			return slices.Collect(maps.Values(records)), nil
+		}
+		var record T
+		if err := json.Unmarshal(entry.Value(), &record); err != nil {
+			return nil, fmt.Errorf("read %s in the NATS bucket %s: %w", entry.Key(), bucket.Bucket(), err)
+		}
+		records[entry.Key()] = record
+	}
+	return nil, fmt.Errorf("read the NATS bucket %s: %w", bucket.Bucket(), cmp.Or(ctx.Err(), io.ErrUnexpectedEOF))
 }
 
 // swap writes a record, unless it has changed since load gave that revision.

@@ -17,6 +17,8 @@ import (
 
 const (
 	queueGroup = "desk"
+	// pingSubject is not exported to the collectors' account.
+	pingSubject = "skilltail.v1.desk.ping"
 	// storeWait bounds the work on one request.
 	storeWait = 5 * time.Second
 	openPause = time.Second
@@ -47,6 +49,7 @@ type handler func(ctx context.Context, asker string, request []byte) []byte
 func (d *desk) handlers() map[string]handler {
 	return map[string]handler{
 		bus.AllJoinSubjects: d.answerJoin,
+		pingSubject:         func(context.Context, string, []byte) []byte { return []byte("open") },
 	}
 }
 

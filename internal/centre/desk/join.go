@@ -21,6 +21,8 @@ import (
 // the use. No use is lost or doubled.
 type inviteRecord struct {
 	Invite
+	// User is the public key with which its holders connect.
+	User  string     `json:"user"`
 	Claim *Enrolment `json:"claim,omitempty"`
 	// Shared is the credential that an ephemeral token hands to all its holders.
 	Shared *invite.Answer `json:"shared,omitempty"`
@@ -101,22 +103,33 @@ func isMachineID(id string) bool {
 	return err == nil && !schema.IsEphemeral(id)
 }
 
-// loadInvite returns a token with its claim finished and counted.
+// loadInvite returns a settled token. Its revision is zero if there is none.
 func (r *Registry) loadInvite(ctx context.Context, id string) (inviteRecord, uint64, error) {
 	record, revision, err := load[inviteRecord](ctx, r.records, invitePrefix+id)
-	if err != nil || record.Claim == nil {
-		return record, revision, err
+	if err == nil {
+		record, err = r.settle(ctx, record)
 	}
-	claim := *record.Claim
+	return record, revision, err
+}
+
+// settle finishes a token's claim, and returns the token with that counted.
+func (r *Registry) settle(ctx context.Context, record inviteRecord) (inviteRecord, error) {
+	claim := record.Claim
+	if claim == nil {
+		return record, nil
+	}
 	owner, known, err := r.Enrolment(ctx, claim.ID)
 	if err == nil && !known {
-		owner, err = r.take(ctx, claim)
+		owner, err = r.take(ctx, *claim)
+	}
+	if err != nil {
+		return record, err
 	}
 	if owner.Invite == claim.Invite && owner.Use == claim.Use {
 		record.Used = claim.Use
 	}
 	record.Claim = nil
-	return record, revision, err
+	return record, nil
 }
 
 // credential signs for a key, if it is the owner's.

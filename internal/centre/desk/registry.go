@@ -1,7 +1,9 @@
 package desk
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -51,6 +53,14 @@ func openRegistry(ctx context.Context, js jetstream.JetStream, replicas int) (*R
 func (r *Registry) Enrolment(ctx context.Context, id string) (_ Enrolment, known bool, err error) {
 	enrolment, revision, err := load[Enrolment](ctx, r.records, machinePrefix+id)
 	return enrolment, revision != 0, err
+}
+
+// Enrolments returns every id that has an owner, the oldest first. One from
+// "enroll" is there once that command or "invite" has reached the centre.
+func (r *Registry) Enrolments(ctx context.Context) ([]Enrolment, error) {
+	all, err := loadAll[Enrolment](ctx, r.records, machinePrefix)
+	slices.SortFunc(all, func(a, b Enrolment) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+	return all, err
 }
 
 // take gives an id to its first claimant, and returns the owner.
