@@ -8,13 +8,14 @@ import (
 // What each piece of evidence adds to the log-odds that two skills do one job.
 // docs/doctor.md says how they were chosen.
 const (
-	baseOdds       = -5.6
-	textWorth      = 5.0
-	namesWorth     = 1.3
-	summariesWorth = 2.2
-	crowdWorth     = -2.7
+	baseOdds       = -5.0
+	textWorth      = 4.7
+	summariesWorth = 2.3
+	crowdWorth     = -3.4
+	sameJobWorth   = 3.0
+	otherJobsWorth = -1.6
 	strangersWorth = 0.5
-	siblingsWorth  = -1.5
+	siblingsWorth  = -1.3
 	bodiesWorth    = 14.0
 	requestsWorth  = 0.7
 
@@ -27,11 +28,11 @@ const (
 type evidence struct {
 	// text is the cosine of the widened texts, and bodies that of the bodies.
 	text, bodies float64
-	// names is the lesser share of a name that the other skill claims. It is low
-	// for one template filled in twice, as for Word and for Excel.
-	names float64
 	// summaries is the mean share of a name in the other's name and first sentence.
+	// It is low for one template filled in twice, as for Word and for Excel.
 	summaries float64
+	// sameJob is how surely both name one common job, for one subject, and otherJobs how surely different ones.
+	sameJob, otherJobs float64
 	// crowd is how close other skills are to these two. Among many look-alikes, likeness says less.
 	crowd    float64
 	requests int
@@ -52,12 +53,14 @@ const (
 	twins
 )
 
-func compare(a, b *profile) evidence {
+func compare(a, b *profile, jobs *jobList) evidence {
+	inCommon := a.jobs.cosine(b.jobs)
 	return evidence{
 		text:      a.widened.cosine(b.widened),
 		bodies:    a.body.cosine(b.body),
-		names:     min(a.subjectIn(b.text), b.subjectIn(a.text)),
 		summaries: (a.subjectIn(b.summary) + b.subjectIn(a.summary)) / 2,
+		sameJob:   inCommon * min(jobs.covered(a, b), jobs.covered(b, a)),
+		otherJobs: a.jobs.length()*b.jobs.length() - inCommon,
 		crowd:     (a.crowd + b.crowd) / 2,
 		requests:  countCommon(a.requests, b.requests),
 		relation:  relationOf(a, b),
@@ -98,7 +101,8 @@ func (p *profile) hasSubjectOf(other *profile) bool {
 }
 
 func (e evidence) score() float64 {
-	odds := baseOdds + textWorth*e.text + namesWorth*e.names + summariesWorth*e.summaries + crowdWorth*e.crowd
+	odds := baseOdds + textWorth*e.text + summariesWorth*e.summaries + crowdWorth*e.crowd
+	odds += sameJobWorth*e.sameJob + otherJobsWorth*e.otherJobs
 	odds += requestsWorth * math.Log1p(float64(e.requests))
 	bodies := bodiesWorth * max(0, min(e.bodies, fullLikeness)-chanceLikeness)
 	switch e.relation {

@@ -28,6 +28,8 @@ type profile struct {
 	name, summary, text, body vector
 	// gloss is the first sentence, where the name is a label that the description never uses.
 	gloss vector
+	// jobs holds positions in the jobList in place of terms, and is shorter than one.
+	jobs vector
 	// widened is text with a part of its neighbours'.
 	widened vector
 	// crowd is the mean similarity of its neighbours.
@@ -46,7 +48,7 @@ type profile struct {
 // wording is the terms of each part of a skill.
 type wording struct{ name, summary, claims, body []int }
 
-func profilesOf(library []Skill, vocab *vocabulary) []*profile {
+func profilesOf(library []Skill, vocab *vocabulary, jobs *jobList) []*profile {
 	profiles := make([]*profile, len(library))
 	wordings := make([]wording, len(library))
 	inTexts, inBodies := newCensus(vocab), newCensus(vocab)
@@ -70,6 +72,7 @@ func profilesOf(library []Skill, vocab *vocabulary) []*profile {
 	roles := vocab.terms(words.Split(roleWords), map[int]string{})
 	for i, w := range wordings {
 		p := profiles[i]
+		p.jobs = jobs.weigh(w)
 		p.name = w.subject(roles, inTexts)
 		if !slices.ContainsFunc(w.name, func(term int) bool { return slices.Contains(w.claims, term) }) {
 			p.gloss = inTexts.weigh(w.summary)
@@ -107,11 +110,10 @@ func poolOrigins(profiles []*profile) {
 func wordingOf(skill Skill, ownBody string, vocab *vocabulary, spellings map[int]string) wording {
 	isAboutSkills := wordSkill().MatchString(skill.Name)
 	terms := func(text string) []int {
-		found := words.Split(text)
-		if isAboutSkills && wordSkill().MatchString(text) {
-			found = append(found, words.Word{Term: skillsTerm, Text: "skills"})
+		if isAboutSkills {
+			return vocab.terms(splitAboutSkills(text), spellings)
 		}
-		return vocab.terms(found, spellings)
+		return vocab.terms(words.Split(text), spellings)
 	}
 	description := withoutDisclaimers(skill.Description)
 	summary, _, _ := strings.Cut(description, ". ")
@@ -121,6 +123,17 @@ func wordingOf(skill Skill, ownBody string, vocab *vocabulary, spellings map[int
 		claims:  terms(description + "\n" + withoutDisclaimers(whenToUse(skill.Body))),
 		body:    vocab.terms(words.Split(proseOf(ownBody)), spellings),
 	}
+}
+
+// splitAboutSkills is words.Split for a text in which "skill" is no filler.
+func splitAboutSkills(text string) (found []words.Word) {
+	for i, piece := range wordSkill().Split(text, -1) {
+		if i > 0 {
+			found = append(found, words.Word{Term: skillsTerm, Text: "skills"})
+		}
+		found = append(found, words.Split(piece)...)
+	}
+	return found
 }
 
 var wordSkill = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bskills?\b`) })

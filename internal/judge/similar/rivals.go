@@ -4,7 +4,9 @@ package similar
 
 import (
 	"cmp"
+	"maps"
 	"slices"
+	"strings"
 )
 
 const (
@@ -12,6 +14,9 @@ const (
 	minScore = 0.4
 	// perSkill bounds the suggestions: at most this many times the skills.
 	perSkill = 2
+	// counterpartOdds multiplies the odds of two counterparts, whose jobs must be leastCommonJob alike.
+	counterpartOdds = 3
+	leastCommonJob  = 0.35
 	// wordsShown is how many shared words explain a suggestion.
 	wordsShown = 5
 )
@@ -44,36 +49,67 @@ type Pair struct {
 // returns true are passed over.
 func Suggest(library []Skill, skip func(a, b int) bool) []Pair {
 	vocab := newVocabulary()
-	profiles := profilesOf(library, vocab)
+	jobs := newJobList(vocab)
+	profiles := profilesOf(library, vocab, jobs)
 
 	// Only neighbours are scored, since a library may hold thousands of skills.
 	byText := nearestOf(profiles, func(p *profile) vector { return p.text }, vocab, skip)
 	byBody := nearestOf(profiles, func(p *profile) vector { return p.body }, vocab, skip)
+	byJob := nearestOf(profiles, func(p *profile) vector { return p.jobs }, vocab, skip)
 	widen(profiles, byText, vocab)
 
 	var pairs []Pair
 	seen := map[[2]int]bool{}
 	for own := range profiles {
-		for _, n := range slices.Concat(byText[own], byBody[own]) {
+		for _, n := range slices.Concat(byText[own], byBody[own], byJob[own]) {
 			a, b := min(own, n.skill), max(own, n.skill)
 			if seen[[2]int{a, b}] {
 				continue
 			}
 			seen[[2]int{a, b}] = true
-			found := compare(profiles[a], profiles[b])
-			if score := found.score(); score >= minScore {
-				pairs = append(pairs, Pair{A: a, B: b, Score: score, Requests: found.requests})
-			}
+			found := compare(profiles[a], profiles[b], jobs)
+			pairs = append(pairs, Pair{A: a, B: b, Score: found.score(), Requests: found.requests})
 		}
 	}
 
-	slices.SortFunc(pairs, func(x, y Pair) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.A-y.A, x.B-y.B) })
+	raiseCounterparts(pairs, profiles)
+	pairs = slices.DeleteFunc(pairs, func(p Pair) bool { return p.Score < minScore })
+	slices.SortFunc(pairs, likeliestFirst)
 	pairs = withoutBystanders(pairs, profiles)
 	pairs = pairs[:min(len(pairs), perSkill*len(library))]
 	for i, p := range pairs {
-		pairs[i].Words = sharedWords(profiles[p.A], profiles[p.B])
+		pairs[i].Words = sharedWords(profiles[p.A], profiles[p.B], jobs)
 	}
 	return pairs
+}
+
+func likeliestFirst(x, y Pair) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.A-y.A, x.B-y.B) }
+
+// raiseCounterparts raises two skills with a common job if each is the other's
+// best match in its collection. Collections tend to have one skill for each job.
+func raiseCounterparts(pairs []Pair, profiles []*profile) {
+	type match struct {
+		skill      int
+		collection string
+	}
+	collections := make([]string, len(profiles))
+	for i, p := range profiles {
+		collections[i] = strings.Join(slices.Sorted(maps.Keys(p.origins)), "\n")
+	}
+
+	slices.SortFunc(pairs, likeliestFirst)
+	matched := map[match]bool{}
+	for i, p := range pairs {
+		a, b := profiles[p.A], profiles[p.B]
+		if relationOf(a, b) != strangers {
+			continue
+		}
+		ofA, ofB := match{p.A, collections[p.B]}, match{p.B, collections[p.A]}
+		if !matched[ofA] && !matched[ofB] && a.jobs.cosine(b.jobs) >= leastCommonJob {
+			pairs[i].Score = counterpartOdds * p.Score / (counterpartOdds*p.Score + 1 - p.Score)
+		}
+		matched[ofA], matched[ofB] = true, true
+	}
 }
 
 // withoutBystanders drops the pairs that are alike only by way of a third skill.
@@ -102,8 +138,13 @@ func withoutBystanders(pairs []Pair, profiles []*profile) []Pair {
 }
 
 // sharedWords returns the words that make two skills most alike, as a spells them.
-func sharedWords(a, b *profile) (found []string) {
-	for _, term := range slices.Concat(a.text.sharedWith(b.text), a.body.sharedWith(b.body)) {
+// Where their texts share none, the name of their common job comes first.
+func sharedWords(a, b *profile, jobs *jobList) (found []string) {
+	inTexts, common := a.text.sharedWith(b.text), a.jobs.sharedWith(b.jobs)
+	if len(inTexts) == 0 && len(common) > 0 {
+		found = append(found, jobs.names[common[0]])
+	}
+	for _, term := range slices.Concat(inTexts, a.body.sharedWith(b.body)) {
 		word := a.spellings[term]
 		if len(found) < wordsShown && !slices.Contains(found, word) {
 			found = append(found, word)

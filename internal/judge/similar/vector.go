@@ -12,11 +12,13 @@ type weight struct {
 	value float64
 }
 
-// vector is of length one, or empty, and is sorted by term.
+// vector is sorted by term. That of a text is of length one, or empty.
 type vector []weight
 
+func (vec vector) length() float64 { return math.Sqrt(vec.cosine(vec)) }
+
 func (vec vector) normalise() {
-	length := math.Sqrt(vec.cosine(vec))
+	length := vec.length()
 	for i := range vec {
 		vec[i].value /= length
 	}
