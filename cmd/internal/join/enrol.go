@@ -7,10 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"slices"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nkeys"
 
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
@@ -35,8 +37,8 @@ func (p *Plan) Apply(ctx context.Context, patience time.Duration) (Member, error
 	wasKeyless := isMissing(p.folder.key())
 	enrolment, asked, err := p.ask(ctx, &hold, patience)
 
-	// An id from "enroll" can't be given out again, but its credential serves.
-	if errors.Is(err, invite.ErrIDTaken) && p.holdsCredentialOf(p.id) {
+	// The desk doesn't give out an id that "enroll" has, but that credential serves.
+	if (errors.Is(err, invite.ErrIDTaken) || errors.Is(err, invite.ErrMachineRevoked)) && p.holdsWorkingCredential() {
 		enrolment = invite.Enrolment{ID: p.id}
 		enrolment.Creds, err = os.ReadFile(p.Creds)
 	}
@@ -47,7 +49,7 @@ func (p *Plan) Apply(ctx context.Context, patience time.Duration) (Member, error
 			err, p.folder.key())
 	case p.isMember:
 		hold.undo()
-		return Member{}, fmt.Errorf("%w\nNothing was changed, and this machine keeps its credential", err)
+		return Member{}, fmt.Errorf("%w\nNothing was changed: this machine has joined before", err)
 	default:
 		hold.undo()
 		return Member{}, fmt.Errorf("%w\nNothing was changed", err)
@@ -137,9 +139,19 @@ func (p *Plan) saveKey(ctx context.Context, hold *claim, seed []byte) error {
 	return err
 }
 
-func (p *Plan) holdsCredentialOf(id string) bool {
-	owner, err := access.CollectorID(p.Creds)
-	return p.isMember && err == nil && owner == id
+// holdsWorkingCredential reports whether the centre takes Creds, for the machine's id.
+func (p *Plan) holdsWorkingCredential() bool {
+	owner, idErr := access.CollectorID(p.Creds)
+	options, err := bus.Security{CredsFile: p.Creds}.Options()
+	if !p.isMember || idErr != nil || err != nil || owner != p.id {
+		return false
+	}
+	conn, err := bus.Dial(p.Token.URLs, slog.New(slog.DiscardHandler), append(options, nats.Secure(p.Token.Trust()))...)
+	if err != nil {
+		return false
+	}
+	conn.Close()
+	return true
 }
 
 // isRefusal reports whether the centre has said no.

@@ -150,14 +150,20 @@ func (r Refusal) err() error {
 	return fmt.Errorf("%w; %s", known.err, known.remedy)
 }
 
-// connect tries the addresses one by one, since the client would report only
-// the last one's failure, and a node that is down says the least.
-func (t Token) connect() (*nats.Conn, error) {
+// Trust returns the TLS settings that accept only the token's authority.
+func (t Token) Trust() *tls.Config {
 	trust := &tls.Config{MinVersion: tls.VersionTLS12}
 	if len(t.Authority) > 0 {
 		trust.RootCAs = x509.NewCertPool()
 		trust.RootCAs.AppendCertsFromPEM(t.AuthorityPEM())
 	}
+	return trust
+}
+
+// connect tries the addresses one by one, since the client would report only
+// the last one's failure, and a node that is down says the least.
+func (t Token) connect() (*nats.Conn, error) {
+	trust := t.Trust()
 	urls := strings.Split(t.URLs, ",")
 	var telling, unreachable error
 	for _, i := range rand.Perm(len(urls)) {
