@@ -29,7 +29,16 @@ func (s *Store) Insert(ctx context.Context, batches []Batch) error {
 	if err := s.CheckSchema(ctx); err != nil {
 		return err
 	}
-	ctx = clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
+	ctx = forInserts(ctx)
+	var group errgroup.Group
+	for _, table := range tables() {
+		group.Go(func() error { return s.fail("insert into "+table.name, s.insert(ctx, table, batches)) })
+	}
+	return group.Wait()
+}
+
+func forInserts(ctx context.Context) context.Context {
+	return clickhouse.Context(ctx, clickhouse.WithSettings(clickhouse.Settings{
 		// Either of these would otherwise acknowledge rows that are only queued.
 		"async_insert":                  0,
 		"distributed_foreground_insert": 1,
@@ -38,11 +47,6 @@ func (s *Store) Insert(ctx context.Context, batches []Batch) error {
 		// The server builds dictionaries several times faster than the driver.
 		"low_cardinality_allow_in_native_format": 0,
 	}))
-	var group errgroup.Group
-	for _, table := range tables() {
-		group.Go(func() error { return s.fail("insert into "+table.name, s.insert(ctx, table, batches)) })
-	}
-	return group.Wait()
 }
 
 // blockRows is few enough for the driver to reuse its buffers, and for the rows

@@ -18,6 +18,10 @@ import (
 )
 
 const (
+	keysFolder       = "keys"
+	natsFolder       = "nats"
+	clickHouseFolder = "clickhouse"
+
 	lockFile    = "up.lock"
 	runningFile = "up.json"
 	lockPoll    = 25 * time.Millisecond

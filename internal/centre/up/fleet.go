@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/access"
@@ -24,8 +26,6 @@ import (
 const (
 	loopback = "127.0.0.1"
 
-	keysFolder = "keys"
-	natsFolder = "nats"
 	// addressesFile, in the keys folder, lists each HOST:PORT that machines may have been told.
 	addressesFile = "addresses"
 )
@@ -72,7 +72,7 @@ func (c *Claim) openFleetBroker(address FleetAddress, logger *slog.Logger) (*bro
 		Keys: access.Keys(keys), CAFile: filepath.Join(keys, authority.CertificateFile),
 		URLs: server.URL(), PublicURLs: "tls://" + address.String(),
 	}
-	options, err := bus.Security{CredsFile: filepath.Join(keys, access.IngestCreds), CAFile: centre.CAFile}.Options()
+	options, err := ingestOptions(centre)
 	if err == nil {
 		err = centre.Remember()
 	}
@@ -87,6 +87,10 @@ func (c *Claim) openFleetBroker(address FleetAddress, logger *slog.Logger) (*bro
 		server.Close()
 	}
 	return b, nil
+}
+
+func ingestOptions(centre access.Centre) ([]nats.Option, error) {
+	return bus.Security{CredsFile: filepath.Join(string(centre.Keys), access.IngestCreds), CAFile: centre.CAFile}.Options()
 }
 
 // openDesk answers joins and policy requests until stop is called. It needs no

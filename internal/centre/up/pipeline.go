@@ -125,6 +125,6 @@ func (c *Claim) startEngine(ctx context.Context, config Config) (*embedded.Engin
 	if err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(c.dir, "clickhouse")
+	dir := filepath.Join(c.dir, clickHouseFolder)
 	return embedded.StartEngine(ctx, embedded.EngineConfig{Dir: dir, Library: library, Logger: config.Logger})
 }
