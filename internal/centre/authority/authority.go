@@ -33,16 +33,10 @@ const (
 // Authority signs servers' certificates.
 type Authority struct{ pair tls.Certificate }
 
-// Open loads the authority in dir, and creates one if there is none. It never
-// replaces one, since every laptop would then refuse the centre.
+// Open loads the authority in dir.
 func Open(dir string, now time.Time) (*Authority, error) {
 	certificate := filepath.Join(dir, CertificateFile)
 	key := filepath.Join(dir, keyFile)
-	if _, err := os.Stat(certificate); errors.Is(err, fs.ErrNotExist) {
-		if err := create(certificate, key, now); err != nil {
-			return nil, fmt.Errorf("create the fleet's authority: %w", err)
-		}
-	}
 	pair, err := tls.LoadX509KeyPair(certificate, key)
 	if err != nil {
 		return nil, fmt.Errorf("read the fleet's authority: %w; restore %s and %s from a backup", err, certificate, key)
@@ -53,8 +47,13 @@ func Open(dir string, now time.Time) (*Authority, error) {
 	return &Authority{pair: pair}, nil
 }
 
-// create writes the certificate last, so that its presence marks a whole authority.
-func create(certificatePath, keyPath string, now time.Time) error {
+// Create makes an authority in dir, unless its certificate is there. That is
+// written last, so an interrupted call can be repeated.
+func Create(dir string, now time.Time) error {
+	certificatePath := filepath.Join(dir, CertificateFile)
+	if _, err := os.Stat(certificatePath); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return err
@@ -76,7 +75,7 @@ func create(certificatePath, keyPath string, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	if err := atomicfile.Write(keyPath, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600); err != nil {
+	if err := atomicfile.Write(filepath.Join(dir, keyFile), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}), 0o600); err != nil {
 		return err
 	}
 	return atomicfile.Write(certificatePath, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), 0o644)

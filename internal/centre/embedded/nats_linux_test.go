@@ -1,29 +1,67 @@
 package embedded_test
 
 import (
+	"errors"
 	"fmt"
+	"net/netip"
+	"path/filepath"
 	"testing"
+	"time"
 
+	"github.com/nats-io/nats.go"
 	"golang.org/x/sys/unix"
 
 	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/access"
+	"github.com/skilltail/skilltail/internal/centre/authority"
+	"github.com/skilltail/skilltail/internal/centre/embedded"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
-// A limit on the size of this process's files stands for the full disk.
 func TestNATSResumesWithAllItsMessagesOnceTheDiskHasRoom(t *testing.T) {
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+	fillAndFreeTheDisk(t, testenv.NATS(t), nil, nil)
+}
+
+func TestFleetsNATSResumesWithItsAccountsOnceTheDiskHasRoom(t *testing.T) {
+	testenv.Slow(t, "waits for a write to fail")
+	dir := t.TempDir()
+	keys := access.Keys(dir)
+	laptop := bus.Security{CredsFile: filepath.Join(dir, "laptop.creds"), CAFile: filepath.Join(dir, authority.CertificateFile)}
+	ingester := bus.Security{CredsFile: filepath.Join(dir, access.IngestCreds), CAFile: laptop.CAFile}
+	check(t, errors.Join(keys.Init(), keys.Enroll("laptop", laptop.CredsFile), authority.Create(dir, time.Now())))
+	signer, err := authority.Open(dir, time.Now())
+	check(t, err)
+	serverTLS, err := signer.ServerTLS([]string{"127.0.0.1"}, time.Now)
+	check(t, err)
+	credential, err := bus.ReadCredential(ingester.CredsFile)
+	check(t, err)
+	server, err := embedded.StartFleetNATS(t.TempDir(), embedded.Fleet{
+		Listen: netip.MustParseAddrPort("127.0.0.1:0"), TLS: serverTLS,
+		AccountsFile: filepath.Join(dir, access.ServerConfig), Account: credential.Claims.Issuer,
+	}, testenv.Logger(t))
+	check(t, err)
+	defer server.Close()
+	asIngester, err := ingester.Options()
+	check(t, err)
+	asLaptop, err := laptop.Options()
+	check(t, err)
+	fillAndFreeTheDisk(t, server.URL(), asIngester, asLaptop)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
-	url := testenv.NATS(t)
-	queue, err := bus.OpenQueue(t.Context(), url, testenv.Logger(t))
-	must(err)
+}
+
+// A limit on the size of this process's files stands for the full disk.
+func fillAndFreeTheDisk(t *testing.T, url string, asIngester, asLaptop []nats.Option) {
+	queue, err := bus.OpenQueue(t.Context(), url, testenv.Logger(t), asIngester...)
+	check(t, err)
 	defer queue.Close()
-	publisher, err := bus.NewPublisher(url, "laptop", testenv.Logger(t))
-	must(err)
+	publisher, err := bus.NewPublisher(url, "laptop", testenv.Logger(t), asLaptop...)
+	check(t, err)
 	defer publisher.Close()
 	var stored uint64
 	publish := func() bool {
@@ -35,12 +73,12 @@ func TestNATSResumesWithAllItsMessagesOnceTheDiskHasRoom(t *testing.T) {
 	}
 
 	var limit unix.Rlimit
-	must(unix.Getrlimit(unix.RLIMIT_FSIZE, &limit))
-	must(unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1 << 20, Max: limit.Max}))
+	check(t, unix.Getrlimit(unix.RLIMIT_FSIZE, &limit))
+	check(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1 << 20, Max: limit.Max}))
 	for stored < 10 && publish() {
 		continue
 	}
-	must(unix.Setrlimit(unix.RLIMIT_FSIZE, &limit))
+	check(t, unix.Setrlimit(unix.RLIMIT_FSIZE, &limit))
 	if stored != 3 {
 		t.Fatalf("%d messages were stored, and three fit", stored)
 	}

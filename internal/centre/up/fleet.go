@@ -114,16 +114,24 @@ func (c *Claim) hasServedFleet() bool {
 	return err == nil
 }
 
-// prepareKeys creates the keys on the first run, and returns the public key of the centre's account.
+// prepareKeys returns the public key of the centre's account. It creates what is
+// missing only until a fleet has been served: new keys would lock that out.
 func (c *Claim) prepareKeys(keys access.Keys) (string, error) {
 	accounts := filepath.Join(string(keys), access.ServerConfig)
-	if _, err := os.Stat(accounts); errors.Is(err, fs.ErrNotExist) {
-		if c.hasServedFleet() {
-			return "", fmt.Errorf("%s is missing, and new keys would lock every machine out; restore %s from a backup, or to start a new fleet delete that folder and %s",
-				accounts, keys, c.accountsFolder())
-		}
+	_, err := os.Stat(accounts)
+	isMissing := errors.Is(err, fs.ErrNotExist)
+	if isMissing && c.hasServedFleet() {
+		return "", fmt.Errorf("%s is missing, and new keys would lock every machine out; restore %s from a backup, or to start a new fleet delete that folder and %s",
+			accounts, keys, c.accountsFolder())
+	}
+	if isMissing {
 		if err := keys.Init(); err != nil {
 			return "", fmt.Errorf("create the fleet's keys: %w", err)
+		}
+	}
+	if !c.hasServedFleet() {
+		if err := authority.Create(string(keys), time.Now()); err != nil {
+			return "", fmt.Errorf("create the fleet's authority: %w", err)
 		}
 	}
 	credential, err := bus.ReadCredential(filepath.Join(string(keys), access.IngestCreds))

@@ -166,3 +166,46 @@ func TestFleetKeepsItsMachinesAcrossAChangeOfHost(t *testing.T) {
 		t.Errorf("without its keys: got %v", err)
 	}
 }
+
+func TestQueuedEventsFollowTheFolderIntoAFleetAndBack(t *testing.T) {
+	dir, config := t.TempDir(), sending(t, "own")
+	config.ClickHouse = testenv.EmptyClickHouseDSN(t)
+
+	// Leave an event in the queue of a plain run.
+	plain, err := embedded.StartNATS(filepath.Join(dir, "nats"), testenv.Logger(t))
+	must(t, err)
+	queue, err := bus.OpenQueue(t.Context(), plain.URL(), testenv.Logger(t))
+	must(t, err)
+	send(t, plain.URL(), bus.Security{}, "plain")
+	queue.Close()
+	plain.Close()
+
+	// A fleet's run stores it.
+	fleet := config
+	fleet.Fleet = fleetAt(t, freeAddress(t))
+	_, stop := start(t, dir, fleet)
+	awaitSessions(t, config.ClickHouse, "[[own] [plain]]")
+	stop()
+
+	// Another takes an event, and ends before its ingester begins.
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ready, sent := make(chan struct{}), make(chan error)
+	fleet.Ready = func() {
+		close(ready)
+		<-ctx.Done()
+	}
+	c := claim(t, dir)
+	go func() { sent <- c.Run(ctx, fleet) }()
+	<-ready
+	centre := centreIn(t, dir)
+	send(t, centre.PublicURLs, enrol(t, centre), "fleet")
+	cancel()
+	must(t, <-sent)
+	c.Release()
+	awaitSessions(t, config.ClickHouse, "[[own] [plain]]")
+
+	// A plain run stores that.
+	start(t, dir, config)
+	awaitSessions(t, config.ClickHouse, "[[fleet] [own] [plain]]")
+}
