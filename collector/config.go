@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/collector/internal/state"
+	"github.com/skilltail/skilltail/schema"
 )
 
 // DefaultOutboxBytes holds about a million events.
@@ -44,6 +45,8 @@ type Options struct {
 	Machine, Team string
 	// Version is the release that heartbeats name.
 	Version string
+	// Guards is asked for each heartbeat. With nil, the guard's state is unknown.
+	Guards func() schema.Guards
 
 	// Include and Exclude choose repositories by patterns, as the flags of
 	// "skilltail collect" do. While there is one, or Allows, a session whose

@@ -59,6 +59,9 @@ func (c *Collector) sendHeartbeat(ctx context.Context, publisher Publisher) erro
 		OldestQueuedAt: revise.Storable(cmp.Or(status.OldestQueuedAt, now)),
 		Faults:         uint64(status.Faults), Paused: status.Paused != "", Degraded: status.Degraded != "",
 	}}}
+	if c.options.Guards != nil {
+		rows.Heartbeats[0].Guards = c.options.Guards()
+	}
 	heartbeat := schema.Envelope{
 		Version: schema.Version, QueuedAt: now,
 		Machines: revise.MachineUpdates(c.reader.reducer, uint64(now.UnixMicro())+1, rows),

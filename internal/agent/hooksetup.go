@@ -67,6 +67,7 @@ type HookSetup struct {
 // HookEntry is one item of an event's list. Value is encoded as JSON.
 type HookEntry struct {
 	Event string
+	Stage Stage
 	Value any
 }
 
@@ -115,7 +116,7 @@ func CommonEntries(events *StageEvents, tools string, handler func(Stage) HookHa
 		if Stage(stage) == StageBeforeTool {
 			value.Matcher = tools
 		}
-		entries = append(entries, HookEntry{Event: event, Value: value})
+		entries = append(entries, HookEntry{Event: event, Stage: Stage(stage), Value: value})
 	}
 	return entries
 }

@@ -4,22 +4,34 @@ import (
 	"log/slog"
 	"path/filepath"
 
+	"github.com/skilltail/skilltail/cmd/internal/hookinstall"
+	"github.com/skilltail/skilltail/cmd/internal/programs"
 	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/parser/agents"
+	"github.com/skilltail/skilltail/schema"
 )
 
 // CollectorConfig returns what the shared flags say about a collector.
 func (f *Flags) CollectorConfig(logger *slog.Logger) (collector.Config, error) {
 	// A wrong --root or --home is refused before anything is started.
-	if _, err := agent.NewHost(f.Root, f.Home); err != nil {
+	host, err := agent.NewHost(f.Root, f.Home)
+	if err != nil {
 		return collector.Config{}, err
 	}
+	guards := func() schema.Guards { return hookinstall.Summarize(SurveyGuards(host)) }
 	dir, err := f.DataDir()
 	return collector.Config{
 		Root: f.Root, Home: f.Home, DataDir: dir, PolicyFile: f.Policy, Since: f.Since.Time, Logger: logger,
-		Options: &collector.Options{Version: Version(), HookLogs: f.HookLogPaths()},
+		Options: &collector.Options{Version: Version(), HookLogs: f.HookLogPaths(), Guards: guards},
 	}, err
+}
+
+// SurveyGuards says how the guard stands in each agent on the host.
+func SurveyGuards(host agent.Host) []hookinstall.Guard {
+	self, _ := programs.Self() // without it, only a renamed binary goes unrecognised
+	return hookinstall.Survey(host, agents.All(), hookinstall.Program{Binary: self})
 }
 
 // HostPath returns what a typed path means inside the root.

@@ -52,15 +52,24 @@ func (p Program) setup(host agent.Host, a *agent.Agent, target agent.HookTarget)
 // owns reports whether a command starts the guard in any form that a release
 // has written, from these programs or from ones that lay elsewhere.
 func (p Program) owns(command string) bool {
-	start, _, found := strings.Cut(strings.TrimPrefix(withoutTest(command), "& "), " --agent ")
-	if !found {
+	binary, isSubcommand := programOf(command)
+	if binary == "" {
 		return false
 	}
-	binary, isSubcommand := strings.CutSuffix(start, " hook")
 	name := path.Base(strings.ReplaceAll(strings.Trim(binary, `'"`), `\`, "/"))
 	if !isSubcommand {
 		return name == HookName || strings.EqualFold(name, HookName+".exe")
 	}
 	return strings.HasPrefix(name, "skilltail") ||
 		binary == p.Binary || binary == quotePOSIX(p.Binary) || binary == quotePowerShell(p.Binary)
+}
+
+// programOf returns the program, still quoted, that a command hands --agent. It
+// is empty if there is none.
+func programOf(command string) (quoted string, isSubcommand bool) {
+	start, _, found := strings.Cut(strings.TrimPrefix(withoutTest(command), "& "), " --agent ")
+	if !found {
+		return "", false
+	}
+	return strings.CutSuffix(start, " hook")
 }

@@ -70,14 +70,7 @@ func (d *document) stale(wanted []agent.HookEntry, isOurs func(string) bool) []*
 		return nil
 	}
 	runsOurs := func(handler *jsonedit.Node) bool {
-		fields := jsonl.Parse(d.Raw(handler))
-		words := []string{fields.Get("command").Str()}
-		for arg := range fields.Get("args").Items() {
-			words = append(words, arg.Str())
-		}
-		return isOurs(strings.Join(words, " ")) ||
-			isOurs(fields.Get("bash").Str()) ||
-			isOurs(fields.Get("powershell").Str())
+		return slices.ContainsFunc(commandsOf(jsonl.Parse(d.Raw(handler))), isOurs)
 	}
 	for _, list := range hooks.Children {
 		kept := false
@@ -104,6 +97,15 @@ func (d *document) stale(wanted []agent.HookEntry, isOurs func(string) bool) []*
 		}
 	}
 	return nil
+}
+
+// commandsOf returns what a handler runs, under each key that an agent reads.
+func commandsOf(handler jsonl.Value) []string {
+	words := []string{handler.Get("command").Str()}
+	for arg := range handler.Get("args").Items() {
+		words = append(words, arg.Str())
+	}
+	return []string{strings.Join(words, " "), handler.Get("bash").Str(), handler.Get("powershell").Str()}
 }
 
 // holdsOnly reports whether parent has no other child, and no comment.

@@ -90,3 +90,15 @@ func quotePowerShell(word string) string {
 	}
 	return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’").Replace(word) + "'"
 }
+
+// unquote undoes the shell's quoting of one word.
+func unquote(word string, shell agent.HookShell) string {
+	if len(word) < 2 || word[0] != word[len(word)-1] || word[0] != '\'' && word[0] != '"' {
+		return word
+	}
+	inner := word[1 : len(word)-1]
+	if shell == agent.PowerShellHook {
+		return strings.NewReplacer("''", "'", "‘‘", "‘", "’’", "’").Replace(inner)
+	}
+	return strings.ReplaceAll(inner, `'\''`, "'")
+}

@@ -81,3 +81,22 @@ func TestSubstitutionSpike(t *testing.T) {
 	w.want("substitution-spike", now, "[[spike ~/other p/spike 20]]")
 	w.want("substitution-spike", now.Add(day), "[]")
 }
+
+func TestEphemeralCollectorsFireNoAlertHoweverMany(t *testing.T) {
+	for prefix, want := range map[string]int{"": 1, schema.EphemeralPrefix: 0} {
+		w, now := newWorld(t), catalogtest.Day(20)
+		w.prefix = prefix
+		w.rollout("deploy", 40, now)
+		for machine := range 40 {
+			verdict := schema.Verdict{Row: schema.Row{ID: "ship"}, Contest: "ship", Asked: true, Outcome: schema.OutcomeIntended}
+			w.session(machine, "shop", now.Add(-2*day)).Verdicts = []schema.Verdict{verdict}
+			verdict.Outcome, verdict.Rival = schema.OutcomeSubstituted, "other"
+			w.session(machine, "shop", now).Verdicts = []schema.Verdict{verdict}
+		}
+		for _, name := range []string{"shadowing-spike", "new-silent-shadow", "substitution-spike"} {
+			if rows := w.rows(name, now); len(rows) != want {
+				t.Errorf("with the prefix %q, %s gives %v", prefix, name, rows)
+			}
+		}
+	}
+}

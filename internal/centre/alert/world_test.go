@@ -21,6 +21,8 @@ type world struct {
 	db       *store.Store
 	pending  []store.Batch
 	sessions int
+	// prefix starts every collector's id.
+	prefix string
 }
 
 func newWorld(t *testing.T) *world { return &world{t: t, db: testenv.ClickHouse(t)} }
@@ -44,7 +46,7 @@ func (w *world) session(machine int, repo string, at time.Time, shadowed ...stri
 		})
 	}
 	envelope := testenv.Envelope(update)
-	w.pending = append(w.pending, store.Batch{Collector: fmt.Sprint("c", machine), Envelope: envelope})
+	w.pending = append(w.pending, store.Batch{Collector: fmt.Sprint(w.prefix, "c", machine), Envelope: envelope})
 	return &envelope.Updates[0]
 }
 

@@ -59,8 +59,9 @@ func observedWithin(days int) string {
 	return "evidence = 'observed' AND " + startedWithin(days)
 }
 
+// startedWithin leaves ephemeral collectors out, since alerts count machines.
 func startedWithin(days int) string {
-	return fmt.Sprintf("started_at > $now - INTERVAL %d HOUR AND started_at <= $now", 24*days)
+	return fmt.Sprintf("NOT ephemeral AND started_at > $now - INTERVAL %d HOUR AND started_at <= $now", 24*days)
 }
 
 func lookback(days int) time.Duration { return time.Duration(days) * 24 * time.Hour }

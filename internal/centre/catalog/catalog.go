@@ -28,6 +28,7 @@ func Dashboards() []Dashboard {
 		upkeep(),
 		skillDetail(),
 		sessionDetail(),
+		fleetCoverage(),
 		pipelineHealth(),
 	}
 }

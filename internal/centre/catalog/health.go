@@ -3,7 +3,9 @@ package catalog
 const (
 	// heardLately allows for several missed heartbeats.
 	heardLately  = "received_at > now() - INTERVAL 10 MINUTE"
-	noHeartbeats = "No collector was last heard in this range."
+	noHeartbeats = "No collector has been heard."
+	// heardMachines ignores the range, or a short one would hide those that have fallen silent.
+	heardMachines = "machines WHERE heard AND $filters(machines)"
 )
 
 func pipelineHealth() Dashboard {
@@ -47,7 +49,7 @@ func collectorTotals() *Query {
 	return &Query{
 		Name: "collector-totals", Title: "Collectors",
 		SQL: `SELECT count() AS collectors, countIf(` + heardLately + `) AS online, countIf(paused) AS stopped, countIf(` + isBehind + `) AS behind
-FROM heartbeats WHERE $time(received_at) AND $filters(heartbeats)`,
+FROM ` + heardMachines,
 		Columns: []Column{
 			count("collectors", "Collectors"), count("online", "Online"), count("stopped", "Paused").in(Red), count("behind", "Behind").in(Orange),
 		},
@@ -63,7 +65,7 @@ func collectorStates() *Query {
     at > received_at + INTERVAL 5 MINUTE, 'clock ahead', at < received_at - INTERVAL 5 MINUTE, 'late or clock behind',
     NOT (` + heardLately + `), 'offline', degraded, 'polling', 'ok') AS state,
   version, pending_files, outbox_batches, outbox_bytes, faults, received_at AS last_heard
-FROM heartbeats WHERE $time(received_at) AND $filters(heartbeats)
+FROM ` + heardMachines + `
 ORDER BY state IN ('ok', 'offline', 'polling'), paused DESC, outbox_bytes DESC, faults DESC, collector`,
 		Columns: []Column{
 			text("collector", "Collector"), text("machine", "Machine").under("collector"), text("team", "Team"), text("state", "State").as(Tag),
@@ -76,7 +78,7 @@ ORDER BY state IN ('ok', 'offline', 'polling'), paused DESC, outbox_bytes DESC, 
 func understanding() *Query {
 	return &Query{
 		Name: "understanding", Title: "Agents' versions", Limit: 12,
-		SQL: `SELECT agent, agent_version, uniqExact(collector) AS machines, count() AS files,
+		SQL: `SELECT agent, agent_version, uniqExactIf(collector, NOT ephemeral) AS machines, count() AS files,
   countIf(unreadable > 0) AS unreadable_files, countIf(unattributed > 0) AS unattributed_files, max(at) AS last_seen
 FROM readings WHERE $time(at) AND $filters(readings)
 GROUP BY agent, agent_version ORDER BY unreadable_files + unattributed_files DESC, last_seen DESC, agent, agent_version`,
@@ -90,7 +92,7 @@ GROUP BY agent, agent_version ORDER BY unreadable_files + unattributed_files DES
 func collectorReleases() *Query {
 	return &Query{
 		Name: "collector-releases", Title: "Collectors' releases", Limit: 12,
-		SQL: `SELECT version, os, count() AS collectors FROM heartbeats WHERE $time(received_at) AND $filters(heartbeats)
+		SQL: `SELECT version, os, count() AS collectors FROM ` + heardMachines + `
 GROUP BY version, os ORDER BY collectors DESC, version, os`,
 		Columns: []Column{text("version", "Release"), text("os", "System").as(Tag), count("collectors", "Collectors")},
 	}
@@ -104,7 +106,7 @@ func reporting() *Query {
 		SQL: `SELECT uniqExact(collector) AS collectors, uniqExactIf(collector, heard >= now() - INTERVAL 1 DAY) AS active
 FROM (
   SELECT collector, received_at AS heard FROM heartbeats WHERE $time(received_at) AND $filters(heartbeats)
-  UNION ALL SELECT collector, max(ended_at) FROM sessions WHERE $time(started_at) AND $filters(heartbeats) GROUP BY collector
+  UNION ALL SELECT collector, max(ended_at) FROM sessions WHERE $time(started_at) AND $filters(heartbeats) AND NOT ephemeral GROUP BY collector
 )`,
 		Columns: []Column{count("collectors", "Collectors"), count("active", "Heard in the last 24 hours")},
 	}

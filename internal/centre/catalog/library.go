@@ -169,7 +169,7 @@ func versionsRun() *Query {
 	const keys = "skill, scope, version, repo"
 	return &Query{
 		Name: "versions-run", Title: "Versions that ran", Limit: 20,
-		SQL: "SELECT " + keysOf(keys) + `, uniqExact(cityHash64(collector)) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
+		SQL: "SELECT " + keysOf(keys) + `, uniqExactIf(cityHash64(collector), NOT ephemeral) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
 ` + groupedBy(keys, selected("uses")+" AND "+putToWork) + " ORDER BY last_used DESC, " + keys,
 		Columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("version", "Version").as(Digest), text("repo", "Repository"),

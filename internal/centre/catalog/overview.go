@@ -89,7 +89,7 @@ ORDER BY eligible_substituted + eligible_neither DESC, eligible_substituted DESC
 func hiddenSkills() *Query {
 	return &Query{
 		Name: "hidden-skills", Title: "Hidden skills", Limit: 4,
-		SQL: `SELECT skill, repo, winner, winner_scope, uniqExact(machine) AS machines, max(started_at) AS last_seen
+		SQL: `SELECT skill, repo, winner, winner_scope, ` + machineCount + ` AS machines, max(started_at) AS last_seen
 FROM shadows WHERE silent AND $time(started_at) AND $filters(shadows)
 GROUP BY skill, repo, winner, winner_scope ORDER BY machines DESC, last_seen DESC, skill, repo, winner, winner_scope`,
 		Columns: []Column{

@@ -105,7 +105,7 @@ func shadowingTotals() *Query {
 		SQL: `SELECT uniqExactIf(` + sessionHash + `, shadows.silent) AS sessions,
   uniqExact(` + sessionHash + `) AS shadowed_sessions,
   uniqExactIf(cityHash64(skill), shadows.silent) AS skills,
-  uniqExactIf(cityHash64(machine), shadows.silent) AS machines,
+  uniqExactIf(cityHash64(machine), shadows.silent AND NOT ephemeral) AS machines,
   countIf(shadows.silent) AS silent,
   countIf(shadows.silent AND evidence = 'observed') AS observed
 FROM shadows WHERE $time(started_at) AND $filters(shadows)`,
@@ -149,7 +149,7 @@ func shadowingPairs() *Query {
 		Name: "shadowing-pairs", Title: "Winners and hidden copies", Limit: 100,
 		SQL: `SELECT skill, if(silent, 'silent', 'other') AS kind,
   winner, winner_scope, winner_version, loser, loser_scope, loser_version,
-  uniqExact(machine) AS machines, count() AS sessions,
+  ` + machineCount + ` AS machines, count() AS sessions,
   countIf(evidence = 'observed') AS observed, sessions - observed AS inferred, countIf(loser_read) AS read_anyway,
   min(started_at) AS first_seen, max(started_at) AS last_seen
 FROM shadows WHERE NOT identical AND $time(started_at) AND $filters(shadows)
@@ -189,7 +189,7 @@ ORDER BY last_seen DESC, ` + keys,
 func identicalCopies() *Query {
 	return &Query{
 		Name: "identical-copies", Title: "Identical copies", Limit: 25,
-		SQL: `SELECT skill, winner, winner_scope, loser, loser_scope, uniqExact(machine) AS machines, count() AS sessions, max(started_at) AS last_seen
+		SQL: `SELECT skill, winner, winner_scope, loser, loser_scope, ` + machineCount + ` AS machines, count() AS sessions, max(started_at) AS last_seen
 FROM shadows WHERE identical AND $time(started_at) AND $filters(shadows)
 GROUP BY skill, winner, winner_scope, loser, loser_scope ORDER BY sessions DESC, skill, winner, loser, winner_scope, loser_scope`,
 		Columns: []Column{

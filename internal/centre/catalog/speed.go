@@ -64,6 +64,7 @@ func selected(view string) string {
 const (
 	// sessionHash is sessionKey as one number.
 	sessionHash = "cityHash64(cityHash64(collector), cityHash64(agent), session)"
-	// machineCount is how many machines a group of rows came from.
-	machineCount = "uniqExact(cityHash64(machine))"
+	// machineCount is how many machines a group of rows came from. An ephemeral
+	// collector's rows come from none.
+	machineCount = "uniqExactIf(cityHash64(machine), NOT ephemeral)"
 )

@@ -36,7 +36,13 @@ func Variables() []Variable {
 		},
 		sessionVariable("agent", "Agent"),
 		sessionVariable("model", "Model"),
-		sessionVariable("team", "Team"),
+		{
+			Name: "team", Title: "Team", Multi: true,
+			Options: options("team", `SELECT DISTINCT value FROM (
+  SELECT team AS value FROM sessions WHERE $time(started_at) GROUP BY team
+  UNION ALL SELECT DISTINCT team FROM machines
+) ORDER BY value`),
+		},
 		{Name: "session", Title: "Session"},
 	}
 }
@@ -69,7 +75,7 @@ func options(variable, sql string) *Query {
 
 func (v Variable) column(view string) string {
 	// These rows describe a machine, and belong to no session.
-	if (view == "heartbeats" || view == "readings") && v.Name != "team" {
+	if (view == "heartbeats" || view == "machines" || view == "readings") && v.Name != "team" {
 		return ""
 	}
 	if (view == "installs" || view == "scripts") && (v.Name == "model" || v.Name == "session") || view == "scripts" && v.Name == "agent" {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -104,7 +105,7 @@ func Erase(ctx context.Context, nodes []*Store, collector string) error {
 		if err != nil {
 			return err
 		}
-		for _, t := range tables() {
+		for _, t := range append(slices.Clone(tables()), table{name: enrolmentsTable}) {
 			// DELETE FROM would only hide the rows.
 			if err := node.execute(ctx, "ALTER TABLE "+layout.local(t.name)+" DELETE WHERE collector = "+quoteText(collector)); err != nil {
 				return node.fail("erase from "+t.name+" at "+node.Address(), err)

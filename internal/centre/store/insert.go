@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -127,6 +128,7 @@ var tables = sync.OnceValue(func() (all []table) {
 			column{"collector", func(rows []row, room *cells) any {
 				return gather(&room.texts, rows, func(r *row) string { return r.collector })
 			}})
+		shared[slices.IndexFunc(shared, func(c column) bool { return c.name == "machine" })].values = machineNames
 		for kind := range rows.Type.Fields() {
 			t := table{name: "raw_" + jsonName(kind), updates: updates.Index[0], rows: rows.Index[0], kind: kind.Index[0]}
 			t.columns = append(columnsOf(kind.Type.Elem(), func(r *row) reflect.Value { return r.event }), shared...)
@@ -140,6 +142,20 @@ var tables = sync.OnceValue(func() (all []table) {
 	}
 	return all
 })
+
+// machineNames gives all who share an ephemeral credential its id for a name,
+// so that no list of machines grows with their number.
+func machineNames(rows []row, room *cells) any {
+	return gather(&room.texts, rows, func(r *row) string {
+		if schema.IsEphemeral(r.collector) {
+			return r.collector
+		}
+		if update, ok := r.update.Addr().Interface().(*schema.Update); ok {
+			return update.Machine
+		}
+		return r.update.Addr().Interface().(*schema.MachineUpdate).Machine
+	})
+}
 
 // rowsField returns the field in which a type of update holds its events. The
 // types are compiled in, so an update without one is a bug.

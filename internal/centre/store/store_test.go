@@ -92,6 +92,7 @@ func TestViewsShowEveryFieldOfEveryKind(t *testing.T) {
 	kinds := recode[map[string][]map[string]any](t, update.Rows)
 	for view, want := range kinds {
 		want[0]["collector"] = "laptop"
+		want[0]["ephemeral"] = false
 		for name, value := range recode[map[string]any](t, update.Context) {
 			want[0][name] = value
 		}

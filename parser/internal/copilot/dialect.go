@@ -76,7 +76,7 @@ func hookSetup(host agent.Host, request agent.HookRequest) agent.HookSetup {
 		if event == "" {
 			continue
 		}
-		setup.Entries = append(setup.Entries, agent.HookEntry{Event: event, Value: map[string]any{
+		setup.Entries = append(setup.Entries, agent.HookEntry{Event: event, Stage: agent.Stage(stage), Value: map[string]any{
 			"type":       "command",
 			shellKey:     request.Script(host.NativeShell(), agent.Stage(stage), "additionalContext"),
 			"timeoutSec": agent.HookTimeout.Seconds(),
