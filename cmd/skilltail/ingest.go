@@ -85,9 +85,9 @@ the streams, and waits for either server and for "skilltail migrate".
 		var desks sync.WaitGroup
 		defer desks.Wait()
 		defer closeDesk()
-		desks.Go(func() {
-			desk.Run(ctx, desk.Config{URLs: server.URL, Options: options, Replicas: limits.Replicas, Logger: logger})
-		})
+		deskConfig := desk.Config{URLs: server.URL, Options: options, Replicas: limits.Replicas, Logger: logger}
+		desks.Go(func() { desk.Run(ctx, deskConfig) })
+		desks.Go(func() { ingest.CopyEnrolments(ctx, deskConfig, db) })
 		return service.Run(ctx)
 	}
 	return cmd

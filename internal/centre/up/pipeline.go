@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/centre/desk"
 	"github.com/skilltail/skilltail/internal/centre/embedded"
 	"github.com/skilltail/skilltail/internal/centre/ingest"
 	"github.com/skilltail/skilltail/internal/centre/store"
@@ -100,6 +101,12 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 		ingester.Run(ctx)
 		return nil
 	})
+	if config.Fleet != nil {
+		group.Go(func() error {
+			ingest.CopyEnrolments(ctx, desk.Config{URLs: broker.url, Options: broker.options, Logger: config.Logger}, db)
+			return nil
+		})
+	}
 	group.Go(func() error {
 		if err := config.Collect(ctx, publisher); err != nil {
 			return err

@@ -33,13 +33,13 @@ groups:
                   FROM (
                     SELECT collector, agent, repo, minIf(started_at, evidence = 'observed') AS first_watched,
                       maxIf(started_at, evidence = 'observed') AS last_watched, min(min(started_at)) OVER (PARTITION BY repo) AS repo_known
-                    FROM sessions WHERE started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
+                    FROM sessions WHERE NOT ephemeral AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
                     GROUP BY collector, agent, repo
                   ) AS watched INNER JOIN (
                     WITH silent AND evidence = 'observed' AS counted
                     SELECT collector, agent, repo, skill, minIf(started_at, counted) AS onset, maxIf(started_at, counted) AS last_shadowed,
                       argMinIf((winner, loser), (started_at, winner, loser), counted) AS copies, min(started_at) AS first_known
-                    FROM shadows WHERE silent AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
+                    FROM shadows WHERE silent AND NOT ephemeral AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
                     GROUP BY collector, agent, repo, skill HAVING countIf(counted) > 0
                   ) AS shadowed USING (collector, agent, repo)
                   WHERE first_watched < onset OR first_known = onset) WHERE sure
@@ -157,7 +157,7 @@ groups:
                     SELECT contest AS skill, collector, intDiv(toUnixTimestamp($__toTime) - toUnixTimestamp(started_at), 86400) AS age,
                       avg(outcome = 'substituted') AS share,
                       groupUniqArrayIf((if(rival_dir = '', verdicts.rival, rival_dir), intended_dir, collector), outcome = 'substituted') AS taken
-                    FROM verdicts WHERE asked AND NOT deliberate AND NOT maintenance AND evidence = 'observed' AND started_at > $__toTime - INTERVAL 360 HOUR AND started_at <= $__toTime
+                    FROM verdicts WHERE asked AND NOT deliberate AND NOT maintenance AND evidence = 'observed' AND NOT ephemeral AND started_at > $__toTime - INTERVAL 360 HOUR AND started_at <= $__toTime
                     GROUP BY skill, collector, age
                   )
                   GROUP BY skill
@@ -218,13 +218,13 @@ groups:
                   FROM (
                     SELECT collector, agent, repo, minIf(started_at, evidence = 'observed') AS first_watched,
                       maxIf(started_at, evidence = 'observed') AS last_watched, min(min(started_at)) OVER (PARTITION BY repo) AS repo_known
-                    FROM sessions WHERE started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
+                    FROM sessions WHERE NOT ephemeral AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
                     GROUP BY collector, agent, repo
                   ) AS watched INNER JOIN (
                     WITH silent AND evidence = 'observed' AS counted
                     SELECT collector, agent, repo, skill, minIf(started_at, counted) AS onset, maxIf(started_at, counted) AS last_shadowed,
                       argMinIf((winner, loser), (started_at, winner, loser), counted) AS copies, min(started_at) AS first_known
-                    FROM shadows WHERE silent AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
+                    FROM shadows WHERE silent AND NOT ephemeral AND started_at > $__toTime - INTERVAL 720 HOUR AND started_at <= $__toTime
                     GROUP BY collector, agent, repo, skill HAVING countIf(counted) > 0
                   ) AS shadowed USING (collector, agent, repo)
                   WHERE first_watched < onset OR first_known = onset)
