@@ -10,8 +10,10 @@ import (
 
 	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/collect"
+	"github.com/skilltail/skilltail/cmd/internal/hookinstall"
 	"github.com/skilltail/skilltail/cmd/internal/status"
 	"github.com/skilltail/skilltail/collector"
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/output"
 )
 
@@ -21,9 +23,9 @@ func newStatusCommand(flags *sharedFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show how this machine's collector is doing",
-		Long: `Show the collector's id, sources, backlog, last ack and faults, and what to do
-about each problem. Where "collect" has never run, it shows the collector of "up".
-The exit status is 1 if events are not flowing.`,
+		Long: `Show the collector's id, sources, guards, backlog, last ack and faults, and what
+to do about each problem. Where "collect" has never run, it shows the collector
+of "up". The exit status is 1 if events are not flowing.`,
 		Args: cobra.NoArgs,
 	}
 	configFile := collect.AddConfigFlag(cmd)
@@ -47,14 +49,22 @@ The exit status is 1 if events are not flowing.`,
 		} else if err != nil {
 			return err
 		}
-		problems := status.Problems(current)
+		// A health check may run with no home, and still gets the rest.
+		var guards []hookinstall.Guard
+		if host, err := agent.NewHost(flags.Root, flags.Home); err == nil {
+			guards = cli.SurveyGuards(host)
+		} else {
+			cmd.PrintErrln("warning: the guard's state is unknown:", err)
+		}
+		problems := append(status.Problems(current), status.GuardProblems(guards)...)
 		if flags.Format == output.JSON {
 			err = output.WriteJSON(cmd.OutOrStdout(), struct {
 				collector.Status
-				Problems []status.Problem `json:"problems"`
-			}{current, problems})
+				Guards   []hookinstall.Guard `json:"guards"`
+				Problems []status.Problem    `json:"problems"`
+			}{current, guards, problems})
 		} else {
-			status.Describe(cmd.OutOrStdout(), current, time.Now())
+			status.Describe(cmd.OutOrStdout(), current, time.Now(), guards...)
 		}
 		if err == nil && len(problems) > 0 && problems[0].Blocking {
 			return cli.ErrFindings

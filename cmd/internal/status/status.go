@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/skilltail/skilltail/cmd/internal/hookinstall"
 	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/base/safetext"
@@ -65,7 +66,7 @@ func Problems(s collector.Status) []Problem {
 }
 
 // Describe prints the status for a person.
-func Describe(w io.Writer, s collector.Status, now time.Time) {
+func Describe(w io.Writer, s collector.Status, now time.Time, guards ...hookinstall.Guard) {
 	state, ack, backlog := "stopped", "never", "nothing waits to be sent"
 	if s.Running {
 		state = fmt.Sprintf("running as process %d", s.PID)
@@ -99,10 +100,15 @@ func Describe(w io.Writer, s collector.Status, now time.Time) {
 	if len(s.Rules) > 0 {
 		line("Held back", fmt.Sprintf("%s, %d of no known repository", output.Plural(s.HeldBack, "session"), s.UnknownRepo))
 	}
+	label = "Guard"
+	for _, guard := range guards {
+		line(label, guard.Agent+": "+describeGuard(guard))
+		label = ""
+	}
 	line("Backlog", backlog)
 	line("Last ack", ack)
 	line("Faults", fmt.Sprint(s.Faults))
-	for _, problem := range Problems(s) {
+	for _, problem := range append(Problems(s), GuardProblems(guards)...) {
 		prefix := "\n! "
 		for text := range strings.SplitSeq(problem.What+"\n"+problem.Remedy, "\n") {
 			fmt.Fprintln(w, prefix+safetext.Line(text))
