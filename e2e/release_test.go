@@ -1,10 +1,13 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
+	"github.com/skilltail/skilltail/internal/bus/invite"
 	"github.com/skilltail/skilltail/internal/testkit/fleettest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
@@ -55,4 +58,24 @@ func TestReleasedCollectorDeliversToTodaysCentre(t *testing.T) {
 	wantRows("SELECT collector, machine, session, skill FROM uses", "[[ann anns-laptop before deploy]]")
 	wantRows("SELECT session FROM shadows", "[[before]]")
 	wantRows("SELECT collector FROM heartbeats", "[[ann]]")
+
+	// The first token upgrades the accounts under the running collector.
+	admin := append([]string{"--keys", cluster.KeysDir}, reach...)
+	token, err := invite.Parse(run(t, append([]string{"invite"}, admin...)...).want(t, 0, "Updated the accounts").stdout)
+	must(t, err)
+	seed, err := invite.NewSeed()
+	must(t, err)
+	if _, err := token.Join(t.Context(), invite.Machine{ID: "ann", Seed: seed, Patience: time.Minute}); !errors.Is(err, invite.ErrIDTaken) {
+		t.Errorf("joining as the enrolled machine: %v", err)
+	}
+	_, err = token.Join(t.Context(), invite.Machine{ID: "newcomer", Seed: seed, Patience: time.Minute})
+	must(t, err)
+	testhome.NewClaude("after").Prompt("Go").Skill("deploy", ownDeploy).Save(m)
+	wantRows("SELECT collector FROM uses WHERE session = 'after'", "[[ann]]")
+
+	// The release's collector also takes a credential from today's enroll.
+	newCreds := filepath.Join(t.TempDir(), "bob.creds")
+	run(t, "enroll", "bob", "--keys", cluster.KeysDir, "--out", newCreds).want(t, 0)
+	runReleased(append(append(m.Flags(), "collect", "--once", "--data", t.TempDir(), "--creds", newCreds), reach...)...)
+	wantRows("SELECT collector FROM uses WHERE session = 'after' ORDER BY collector", "[[ann] [bob]]")
 }

@@ -21,8 +21,12 @@ import (
 	"github.com/skilltail/skilltail/schema"
 )
 
-// answerWait outlasts an election in the cluster, and a queue of other machines.
-const answerWait = 20 * time.Second
+const (
+	// answerWait outlasts an election in the cluster, and a queue of other machines.
+	answerWait = 20 * time.Second
+	// resendWait is for a request that a desk took with it when it died.
+	resendWait = 5 * time.Second
+)
 
 // Machine is who asks to join.
 type Machine struct {
@@ -118,25 +122,46 @@ func (t Token) ask(ctx context.Context, m Machine, key nkeys.KeyPair) (Answer, e
 			return Answer{}, err
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, answerWait)
-	defer cancel()
-	inbox, err := conn.SubscribeSync(conn.NewInbox())
-	if err == nil {
-		err = conn.PublishRequest(bus.JoinSubject(t.ID), inbox.Subject, request)
-	}
-	for err == nil {
-		var message *nats.Msg
-		if message, err = inbox.NextMsgWithContext(ctx); err != nil {
-			break
-		}
-		if answer, ours := open(message.Data, opener); ours {
-			return answer, answer.Refusal.err()
-		}
-	}
+	answer, err := t.exchange(ctx, conn, request, opener)
 	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, context.DeadlineExceeded) {
 		return Answer{}, fmt.Errorf(`%w; ask your administrator to check that the centre's "skilltail ingest" or "up --fleet" runs, and is of this release`, ErrNoDesk)
+	} else if err != nil {
+		return Answer{}, fmt.Errorf("%w: %w; try again", ErrUnreachable, err)
 	}
-	return Answer{}, fmt.Errorf("%w: %w; try again", ErrUnreachable, err)
+	return answer, answer.Refusal.err()
+}
+
+// exchange sends a request, again if need be, until it is answered.
+func (t Token) exchange(ctx context.Context, conn *nats.Conn, request []byte, opener nkeys.KeyPair) (answer Answer, err error) {
+	inbox, err := conn.SubscribeSync(conn.NewInbox())
+	if err != nil {
+		return Answer{}, err
+	}
+	for range answerWait / resendWait {
+		if err := conn.PublishRequest(bus.JoinSubject(t.ID), inbox.Subject, request); err != nil {
+			return Answer{}, err
+		}
+		answer, err = await(ctx, inbox, opener)
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			break
+		}
+	}
+	return answer, err
+}
+
+// await returns the next answer that opener opens.
+func await(ctx context.Context, inbox *nats.Subscription, opener nkeys.KeyPair) (Answer, error) {
+	ctx, cancel := context.WithTimeout(ctx, resendWait)
+	defer cancel()
+	for {
+		message, err := inbox.NextMsgWithContext(ctx)
+		if err != nil {
+			return Answer{}, err
+		}
+		if answer, ours := open(message.Data, opener); ours {
+			return answer, nil
+		}
+	}
 }
 
 func (r Refusal) err() error {

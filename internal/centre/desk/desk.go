@@ -22,6 +22,9 @@ const (
 	// storeWait bounds the work on one request.
 	storeWait = 5 * time.Second
 	openPause = time.Second
+	// maxWaiting bounds each subject's queue. Those who are dropped ask again,
+	// while a longer queue would hold only requests whose askers have given up.
+	maxWaiting = 1000
 )
 
 // Config says where a desk works.
@@ -95,7 +98,11 @@ func serve(ctx context.Context, config Config) error {
 	}
 	d := &desk{Registry: registry, logger: config.Logger}
 	for subject, handle := range d.handlers() {
-		if _, err := conn.QueueSubscribe(subject, queueGroup, func(m *nats.Msg) { d.answer(ctx, m, handle) }); err != nil {
+		queue, err := conn.QueueSubscribe(subject, queueGroup, func(m *nats.Msg) { d.answer(ctx, m, handle) })
+		if err != nil {
+			return err
+		}
+		if err := queue.SetPendingLimits(maxWaiting, nats.DefaultSubPendingBytesLimit); err != nil {
 			return err
 		}
 	}

@@ -175,7 +175,7 @@ func TestACrowdJoinsExactlyAsOftenAsTheTokenAllows(t *testing.T) {
 
 	var admitted, refused atomic.Int64
 	var crowd sync.WaitGroup
-	midway := make(chan struct{})
+	t.Cleanup(crowd.Wait)
 	for i := range uses + 1 {
 		m := newMachine(t, fmt.Sprint("laptop-", i))
 		m.Patience = 3 * time.Minute
@@ -186,13 +186,13 @@ func TestACrowdJoinsExactlyAsOftenAsTheTokenAllows(t *testing.T) {
 				refused.Add(1)
 			case err != nil:
 				t.Errorf("%s: %v", m.ID, err)
-			case admitted.Add(1) == int64(uses/4):
-				close(midway)
+			default:
+				admitted.Add(1)
 			}
 		})
 	}
 	if !testing.Short() {
-		<-midway
+		testenv.Eventually(t, "a quarter to join", func() bool { return admitted.Load() >= int64(uses/4) })
 		f.Kill(leader)
 		stopDesk()
 		f.Start(leader)
