@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -46,6 +47,8 @@ type Collector struct {
 	outbox  *outbox.Outbox
 	reader  *reader
 	board   *statusBoard
+	// policyUnkept is set while the pushed policy can't be saved.
+	policyUnkept atomic.Bool
 }
 
 // New checks the configuration and opens the state, which stays locked until Close.
@@ -149,6 +152,10 @@ func (c *Collector) Run(ctx context.Context, publisher Publisher) error {
 		c.beat(ctx, publisher)
 		return nil
 	})
+	group.Go(func() error {
+		c.followPolicy(ctx, publisher)
+		return nil
+	})
 	if err := group.Wait(); err != nil {
 		return fmt.Errorf("%w; start again, and it will be set aside and rebuilt", err)
 	}
@@ -180,9 +187,10 @@ func (c *Collector) CatchUp(ctx context.Context, publisher Publisher) error {
 	}
 }
 
-// Flush is CatchUp for a single run: it also waits out the sessions that are
-// held for their parents, and ends with a heartbeat.
+// Flush is CatchUp for a single run: it first fetches the pushed policy, waits
+// out the sessions that are held for their parents, and ends with a heartbeat.
 func (c *Collector) Flush(ctx context.Context, publisher Publisher) error {
+	c.fetchPolicy(ctx, publisher)
 	for {
 		if err := c.CatchUp(ctx, publisher); err != nil {
 			return err

@@ -62,6 +62,7 @@ func (c *Collector) sendHeartbeat(ctx context.Context, publisher Publisher) erro
 	if c.options.Guards != nil {
 		rows.Heartbeats[0].Guards = c.options.Guards()
 	}
+	c.notePolicy(&rows.Heartbeats[0])
 	heartbeat := schema.Envelope{
 		Version: schema.Version, QueuedAt: now,
 		Machines: revise.MachineUpdates(c.reader.reducer, uint64(now.UnixMicro())+1, rows),

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/skilltail/skilltail/internal/bus"
+	"github.com/skilltail/skilltail/internal/judge/policy"
 )
 
 // NATS says where a centre is, and how to get in.
@@ -20,6 +21,7 @@ type NATS struct {
 // Connection is a Publisher that stores one collector's envelopes in JetStream.
 type Connection struct {
 	publisher *bus.Publisher
+	policies  *policy.Fetcher
 }
 
 // Connect checks the URL and the files, and returns a Publisher for this
@@ -34,12 +36,20 @@ func (c *Collector) Connect(centre NATS) (*Connection, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Connection{publisher}, nil
+	return &Connection{publisher, &policy.Fetcher{DataDir: c.dataDir(), Ask: publisher.PolicyAsker(centre.CredsFile)}}, nil
 }
 
 // Publish returns nil once JetStream has stored the envelope.
 func (c *Connection) Publish(ctx context.Context, batchID string, envelope []byte) error {
 	return c.publisher.Publish(ctx, batchID, envelope)
+}
+
+// FetchPolicy asks the centre for the policy that it has pushed, and keeps that in
+// the data folder. If there is no answer, or none that can be read, the last one
+// stays, and the error is nil. Run and Flush call it on any Publisher that has it.
+func (c *Connection) FetchPolicy(ctx context.Context) error {
+	_, err := c.policies.Fetch(ctx)
+	return err
 }
 
 // Close closes the connection.

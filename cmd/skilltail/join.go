@@ -93,6 +93,8 @@ func (j *joining) run(cmd *cobra.Command, args []string) error {
 		fmt.Fprintln(out, safetext.Line(note))
 	}
 
+	fetchFirstPolicy(cmd, plan)
+
 	// Neither of these needs the other, so one's failure doesn't stop it.
 	var guardErr error
 	if !j.noHook {

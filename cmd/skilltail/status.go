@@ -23,9 +23,9 @@ func newStatusCommand(flags *sharedFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show how this machine's collector is doing",
-		Long: `Show the collector's id, sources, guards, backlog, last ack and faults, and what
-to do about each problem. Where "collect" has never run, it shows the collector
-of "up". The exit status is 1 if events are not flowing.`,
+		Long: `Show the collector's id, sources, guards, policy, backlog, last ack and faults,
+and what to do about each problem. Where "collect" has never run, it shows the
+collector of "up". The exit status is 1 if events are not flowing.`,
 		Args: cobra.NoArgs,
 	}
 	configFile := collect.AddConfigFlag(cmd)
@@ -56,15 +56,17 @@ of "up". The exit status is 1 if events are not flowing.`,
 		} else {
 			cmd.PrintErrln("warning: the guard's state is unknown:", err)
 		}
-		problems := append(status.Problems(current), status.GuardProblems(guards)...)
+		inForce := status.ReadPolicy(dir, flags.Policy)
+		problems := append(status.Problems(current, inForce), status.GuardProblems(guards)...)
 		if flags.Format == output.JSON {
 			err = output.WriteJSON(cmd.OutOrStdout(), struct {
 				collector.Status
 				Guards   []hookinstall.Guard `json:"guards"`
+				Policy   status.Policy       `json:"policy"`
 				Problems []status.Problem    `json:"problems"`
-			}{current, guards, problems})
+			}{current, guards, inForce, problems})
 		} else {
-			status.Describe(cmd.OutOrStdout(), current, time.Now(), guards...)
+			status.Describe(cmd.OutOrStdout(), current, inForce, time.Now(), guards...)
 		}
 		if err == nil && len(problems) > 0 && problems[0].Blocking {
 			return cli.ErrFindings

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/cli"
+	"github.com/skilltail/skilltail/cmd/internal/collect"
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/base/fault"
@@ -92,7 +93,12 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 	defer source.Close()
 
 	config.CollectorID, config.Resend, config.Collecting = source.ID(), source.Resend, source.Ready
-	config.Collect = func(ctx context.Context, publisher *bus.Publisher) error { return source.Run(ctx, publisher) }
+	config.Collect = func(ctx context.Context, publisher *bus.Publisher) error {
+		if config.Fleet != nil {
+			return source.Run(ctx, collect.WithOwnPolicy(publisher, collecting.DataDir))
+		}
+		return source.Run(ctx, publisher)
+	}
 	config.Ready = func() {
 		fmt.Fprintf(cmd.OutOrStdout(), `skilltail is up at %s
 

@@ -20,8 +20,9 @@ func InboxPrefix(collector string) string { return "skilltail.v1.inbox." + colle
 // Publisher sends one collector's envelopes. It needs only the rights to
 // publish to that collector's subject and to subscribe below its InboxPrefix.
 type Publisher struct {
-	link    *link
-	subject string
+	link      *link
+	subject   string
+	collector string
 }
 
 // NewPublisher succeeds even while the server can't be reached, since a laptop
@@ -38,7 +39,7 @@ func NewPublisher(urls, collector string, logger *slog.Logger, options ...nats.O
 	if err != nil {
 		return nil, err
 	}
-	return &Publisher{link: link, subject: subject}, nil
+	return &Publisher{link: link, subject: subject, collector: collector}, nil
 }
 
 // Publish returns nil once JetStream has stored the envelope. After an error,

@@ -184,10 +184,10 @@ func (f *Settings) run(ctx context.Context, collecting collector.Config, mode ru
 }
 
 // patientPublisher retries for as long as a cluster takes to elect a leader.
-type patientPublisher struct{ collector.Publisher }
+type patientPublisher struct{ *collector.Connection }
 
 func (p patientPublisher) Publish(ctx context.Context, batchID string, envelope []byte) error {
-	publish := func() (struct{}, error) { return struct{}{}, p.Publisher.Publish(ctx, batchID, envelope) }
+	publish := func() (struct{}, error) { return struct{}{}, p.Connection.Publish(ctx, batchID, envelope) }
 	_, err := backoff.Retry(ctx, publish,
 		backoff.WithBackOff(backoff.NewConstantBackOff(250*time.Millisecond)), backoff.WithMaxElapsedTime(10*time.Second))
 	return err

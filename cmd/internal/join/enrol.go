@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nkeys"
 
+	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/bus"
@@ -189,4 +190,13 @@ func writeSecret(name string, data []byte) error {
 		return fmt.Errorf("%s: %w", name, disk.Cause(err))
 	}
 	return nil
+}
+
+// Centre says how the machine reaches the centre, once Apply has succeeded.
+func (p *Plan) Centre() collector.NATS {
+	centre := collector.NATS{URL: p.Token.URLs, CredsFile: p.folder.creds()}
+	if len(p.Token.Authority) > 0 {
+		centre.CAFile = p.folder.authority()
+	}
+	return centre
 }

@@ -17,7 +17,7 @@ func TestStatusShowsWhatRulesMatched(t *testing.T) {
 			{Kind: "exclude", Pattern: "acme/payroll", Sessions: 2, Repos: []string{"github.com/acme/payroll"}},
 			{Kind: "exclude", Pattern: "~/privat"},
 		},
-	}, time.Now())
+	}, status.Policy{}, time.Now())
 	for _, want := range []string{
 		"exclude acme/payroll: 2 sessions, as in github.com/acme/payroll", "3 sessions, 1 of no known repository",
 		"/srv/gone", "A rule matches no session: exclude ~/privat",

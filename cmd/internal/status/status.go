@@ -24,7 +24,7 @@ type Problem struct {
 }
 
 // Problems says what is wrong and what to do, the worst first.
-func Problems(s collector.Status) []Problem {
+func Problems(s collector.Status, p Policy) []Problem {
 	problems := []Problem{}
 	add := func(holds, blocking bool, what, remedy string) {
 		if holds {
@@ -41,6 +41,9 @@ func Problems(s collector.Status) []Problem {
 		"It resumes once the centre takes them. If that may take longer than your agents keep transcripts, raise outbox_bytes.")
 	add(s.Paused != "" && !full, true, "Reading is paused: "+s.Paused,
 		"Free some space on the data folder's disk, and check that it can be written to. Reading resumes by itself.")
+	if problem, exists := p.problem(s.Undelivered != ""); exists {
+		problems = append(problems, problem)
+	}
 	add(s.DamagedState != "", false, "A state file was damaged: "+s.DamagedState,
 		"The collector sets it aside, saves its queued events and reads the transcripts again. Check the disk, then delete the .damaged file.")
 	add(s.ClockBehind, false, "The newest transcript was written in the future.",
@@ -66,7 +69,7 @@ func Problems(s collector.Status) []Problem {
 }
 
 // Describe prints the status for a person.
-func Describe(w io.Writer, s collector.Status, now time.Time, guards ...hookinstall.Guard) {
+func Describe(w io.Writer, s collector.Status, p Policy, now time.Time, guards ...hookinstall.Guard) {
 	state, ack, backlog := "stopped", "never", "nothing waits to be sent"
 	if s.Running {
 		state = fmt.Sprintf("running as process %d", s.PID)
@@ -105,10 +108,15 @@ func Describe(w io.Writer, s collector.Status, now time.Time, guards ...hookinst
 		line(label, guard.Agent+": "+describeGuard(guard))
 		label = ""
 	}
+	label = "Policy"
+	for _, text := range p.lines(now) {
+		line(label, text)
+		label = ""
+	}
 	line("Backlog", backlog)
 	line("Last ack", ack)
 	line("Faults", fmt.Sprint(s.Faults))
-	for _, problem := range append(Problems(s), GuardProblems(guards)...) {
+	for _, problem := range append(Problems(s, p), GuardProblems(guards)...) {
 		prefix := "\n! "
 		for text := range strings.SplitSeq(problem.What+"\n"+problem.Remedy, "\n") {
 			fmt.Fprintln(w, prefix+safetext.Line(text))

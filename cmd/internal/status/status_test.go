@@ -26,7 +26,7 @@ func TestEachTroubleHasOneProblemWithItsRemedy(t *testing.T) {
 	} {
 		s := collector.Status{Running: true, Files: 1}
 		c.trouble(&s)
-		got := status.Problems(s)
+		got := status.Problems(s, status.Policy{})
 		if len(got) != 1 || got[0].Blocking != c.blocking ||
 			!strings.Contains(got[0].What, c.what) || !strings.Contains(got[0].Remedy, c.remedy) {
 			t.Errorf("%s: got %+v", c.what, got)
@@ -37,7 +37,7 @@ func TestEachTroubleHasOneProblemWithItsRemedy(t *testing.T) {
 func TestDescribeGivesAgesAndNoControlCharacters(t *testing.T) {
 	now := time.Now()
 	var out strings.Builder
-	status.Describe(&out, collector.Status{ID: "laptop", LastAck: now.Add(-3 * time.Hour), Undelivered: "\x1b[2J"}, now)
+	status.Describe(&out, collector.Status{ID: "laptop", LastAck: now.Add(-3 * time.Hour), Undelivered: "\x1b[2J"}, status.Policy{}, now)
 	if text := out.String(); !strings.Contains(text, "3 hours ago") || strings.Contains(text, "\x1b") {
 		t.Errorf("got %q", text)
 	}

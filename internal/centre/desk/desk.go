@@ -51,8 +51,9 @@ type handler func(ctx context.Context, asker string, request []byte) []byte
 
 func (d *desk) handlers() map[string]handler {
 	return map[string]handler{
-		bus.AllJoinSubjects: d.answerJoin,
-		pingSubject:         func(context.Context, string, []byte) []byte { return []byte("open") },
+		bus.AllJoinSubjects:   d.answerJoin,
+		bus.AllPolicySubjects: d.newPolicyCounter().answer,
+		pingSubject:           func(context.Context, string, []byte) []byte { return []byte("open") },
 	}
 }
 
