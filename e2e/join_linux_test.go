@@ -248,6 +248,14 @@ func TestJoin(t *testing.T) {
 		laptop.run("collect", "--once").want(t, 0)
 	})
 
+	t.Run("a runner has the policy before any collector runs", func(t *testing.T) {
+		runner := newJoiner(t, "guarded")
+		runner.Write("/pushed.yaml", "contests: [{skill: deploy, rivals: ship}]\n")
+		run(t, "policy", "push", runner.Local("/pushed.yaml"), "--team", "release", "--data", centre.data).want(t, 0)
+		runner.run("join", centre.invite("--ephemeral", "--team", "release")).want(t, 0)
+		runner.holds(".local/share/skilltail/policy.json", "rivals: ship")
+	})
+
 	t.Run("runners share an ephemeral credential", func(t *testing.T) {
 		// All have the same paths, and one session from a cache.
 		token := centre.invite("--ephemeral", "--team", "ci")

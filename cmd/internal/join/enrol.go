@@ -25,7 +25,7 @@ import (
 
 // Member is what a machine has joined as.
 type Member struct {
-	ID, Team string
+	ID string
 	// Notes are what its owner should know besides.
 	Notes []string
 }
@@ -63,7 +63,7 @@ func (p *Plan) Apply(ctx context.Context, patience time.Duration) (Member, error
 	if err != nil {
 		return Member{}, fmt.Errorf("%w\nMend that and run this again, which takes no further use of the token", err)
 	}
-	member := Member{ID: enrolment.ID, Team: cmp.Or(enrolment.Team, p.setting("team"))}
+	member := Member{ID: enrolment.ID}
 	if p.isMember && wasKeyless && p.id == "" {
 		member.Notes = append(member.Notes, "This machine's earlier id was lost, so what it sent before will count twice. "+
 			`Ask your administrator to run "skilltail erase" for the old id.`)
