@@ -64,6 +64,8 @@ func (c *Collector) dataDir() string { return c.reader.machine.Policies.DataDir 
 func (c *Collector) notePolicy(heartbeat *schema.Heartbeat) {
 	held, err := policy.ReadHeld(c.dataDir())
 	heartbeat.Policy, heartbeat.PolicyOffered = held.Digest(), held.Offered
-	heartbeat.PolicyAnswered = held.Tag != "" && held.Silence == ""
+	// The collector of "up" has nobody to ask, so nothing newer can be waiting for it.
+	standsAlone := c.options.Destination == Local && held.Tag == ""
+	heartbeat.PolicyAnswered = standsAlone || held.Tag != "" && held.Silence == ""
 	heartbeat.PolicyUnreadable = err != nil || held.Refused.Kind == policy.Unreadable || c.policyUnkept.Load()
 }

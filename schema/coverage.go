@@ -12,7 +12,7 @@ type GuardState string
 
 // The states. GuardStateBroken is installed, but its program is gone or can't
 // be run. GuardStateDisabled is installed where the agent's settings turn hooks
-// off. GuardStateUnknown has settings that can't be read.
+// off. GuardStateUnknown is where the agent's settings don't tell.
 const (
 	GuardStateReady    GuardState = "ready"
 	GuardStateMissing  GuardState = "missing"
@@ -25,8 +25,14 @@ const (
 // codex=missing". It is text so that heartbeats can be compared.
 type Guards string
 
+// NoAgents is the Guards of a machine with no agent that the guard can serve.
+const NoAgents Guards = "none"
+
 // GuardsOf lists the states in the order of their agents' names.
 func GuardsOf(states map[string]GuardState) Guards {
+	if len(states) == 0 {
+		return NoAgents
+	}
 	var pairs []string
 	for _, agent := range slices.Sorted(maps.Keys(states)) {
 		pairs = append(pairs, agent+"="+string(states[agent]))
@@ -37,6 +43,9 @@ func GuardsOf(states map[string]GuardState) Guards {
 // All yields each agent's name and state.
 func (g Guards) All() iter.Seq2[string, GuardState] {
 	return func(yield func(string, GuardState) bool) {
+		if g == NoAgents {
+			return
+		}
 		for pair := range strings.FieldsSeq(string(g)) {
 			agent, state, _ := strings.Cut(pair, "=")
 			if !yield(agent, GuardState(state)) {

@@ -24,6 +24,13 @@ func TestGuardsSurviveAnEnvelope(t *testing.T) {
 	}
 }
 
+func TestNoAgentsIsNotUnknown(t *testing.T) {
+	envelope, err := schema.Decode(fmt.Appendf(nil, withGuards, schema.GuardsOf(nil)))
+	if err != nil || envelope.Machines[0].Heartbeats[0].Guards != schema.NoAgents {
+		t.Errorf("got %+v, %v", envelope, err)
+	}
+}
+
 func TestMalformedGuardsAreRefused(t *testing.T) {
 	for _, guards := range []string{"codex", "=ready", "codex=secret", "a=ready\nb=ready"} {
 		_, err := schema.Decode(fmt.Appendf(nil, withGuards, guards))

@@ -62,6 +62,8 @@ type HookSetup struct {
 	Notice string
 	// Obstacles name the settings that will keep the hook from running.
 	Obstacles []string
+	// Doubt says why the hook may not run although nothing forbids it, if so.
+	Doubt string
 }
 
 // HookEntry is one item of an event's list. Value is encoded as JSON.

@@ -104,6 +104,8 @@ func guardOf(host agent.Host, setup agent.HookSetup, command string) Guard {
 		return Guard{State: schema.GuardStateBroken, Detail: fmt.Sprintf("%s: %v", program, disk.Cause(err))}
 	case !info.Mode().IsRegular(), !paths.IsWindows(program) && info.Mode()&0o111 == 0:
 		return Guard{State: schema.GuardStateBroken, Detail: program + " is not executable"}
+	case setup.Doubt != "":
+		return Guard{State: schema.GuardStateUnknown, Detail: setup.Doubt}
 	}
 	return Guard{State: schema.GuardStateReady, Detail: setup.File}
 }

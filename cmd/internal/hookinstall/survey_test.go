@@ -40,7 +40,7 @@ func TestSurveyFollowsTheGuardsLife(t *testing.T) {
 		must(t, change.Apply())
 	}
 
-	want("", "")
+	want(schema.NoAgents, "")
 	m.Write(user, `{"hooks": {"SessionStart": [{"hooks": [{"command": "/opt/skilltail hook --agent claude-code"}]}]}}`)
 	want("claude-code=missing", "")
 	install("claude-code", agent.UserHooks)
@@ -59,5 +59,8 @@ func TestSurveyFollowsTheGuardsLife(t *testing.T) {
 	for _, name := range []string{"codex", "copilot-cli", "gemini-cli", "qwen-code"} {
 		install(name, agent.UserHooks)
 	}
+	want(isReady+" codex=unknown copilot-cli=ready gemini-cli=ready qwen-code=ready", "")
+	m.Write(testhome.Home+"/.codex/config.toml",
+		"[hooks.state.'"+testhome.Home+"/.codex/hooks.json:pre_tool_use:0:0']\ntrusted_hash = 'sha256:ab'\n")
 	want(isReady+" codex=ready copilot-cli=ready gemini-cli=ready qwen-code=ready", "")
 }

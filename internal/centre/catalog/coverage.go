@@ -106,7 +106,7 @@ func guardsByAgent() *Query {
 		Name: "guards-by-agent", Title: "The guard, by agent", Limit: 12,
 		SQL: `SELECT pair[1] AS agent, count() AS machines, countIf(pair[2] = 'ready') AS ready, countIf(pair[2] = 'missing') AS missing,
   countIf(pair[2] = 'broken') AS broken, countIf(pair[2] = 'disabled') AS disabled, countIf(pair[2] = 'unknown') AS unknown
-FROM (SELECT splitByChar('=', arrayJoin(splitByWhitespace(CAST(guards AS String)))) AS pair FROM ` + heardMachines + `)
+FROM (SELECT splitByChar('=', arrayJoin(splitByWhitespace(CAST(guards AS String)))) AS pair FROM ` + heardMachines + ` AND guards != 'none')
 GROUP BY agent ORDER BY machines DESC, agent`,
 		Columns: []Column{
 			text("agent", "Agent"), count("machines", "Machines"), count("ready", "Ready").in(Green), count("missing", "Not installed").in(Red),

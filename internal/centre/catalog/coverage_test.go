@@ -39,7 +39,7 @@ func TestCoverageNamesEachGap(t *testing.T) {
 	}
 	sendMachineRows(t, db, "web", map[string]schema.MachineRows{
 		"fine":     beat(func(*schema.Heartbeat) {}),
-		"preview":  beat(func(h *schema.Heartbeat) { h.Version = "v2.0.0-rc1" }),
+		"preview":  beat(func(h *schema.Heartbeat) { h.Version, h.Guards = "v2.0.0-rc1", schema.NoAgents }),
 		"bare":     beat(func(h *schema.Heartbeat) { h.Guards = "claude-code=ready codex=missing" }),
 		"off":      beat(func(h *schema.Heartbeat) { h.Guards = "claude-code=disabled" }),
 		"stuck":    beat(func(h *schema.Heartbeat) { h.Policy, h.PolicyUnreadable = "aa", true }),
@@ -66,7 +66,7 @@ func TestCoverageNamesEachGap(t *testing.T) {
 	results := run(t, db, lastHour, "coverage-totals", "uncovered-machines", "guards-by-agent", "policies-in-force", "collector-totals").Results
 	for name, want := range map[string]string{
 		"coverage-totals":   "9 2 2 1 1 1 1 1",
-		"guards-by-agent":   "claude-code 6 5 0 0 1 0; codex 6 5 1 0 0 0",
+		"guards-by-agent":   "claude-code 5 4 0 0 1 0; codex 5 4 1 0 0 0",
 		"policies-in-force": "bb 5 0; aa 1 1; none 1 0; unknown 1 0",
 		"collector-totals":  "8 7 0 0",
 	} {

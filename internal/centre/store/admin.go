@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -46,7 +45,7 @@ func readerStatements(name, password, database string) []string {
 // CollectorsNamed returns name if it is a collector's id, and otherwise the
 // collectors that have reported it as their machine.
 func (s *Store) CollectorsNamed(ctx context.Context, name string) (collectors []string, err error) {
-	var selects []string
+	selects := []string{"SELECT collector AS id FROM " + enrolmentsTable + " WHERE collector = {name:String}"}
 	for _, t := range tables() {
 		selects = append(selects, "SELECT DISTINCT toString(collector) AS id FROM "+t.name+" WHERE collector = {name:String} OR machine = {name:String}")
 	}
@@ -105,7 +104,7 @@ func Erase(ctx context.Context, nodes []*Store, collector string) error {
 		if err != nil {
 			return err
 		}
-		for _, t := range append(slices.Clone(tables()), table{name: enrolmentsTable}) {
+		for _, t := range everyTable() {
 			// DELETE FROM would only hide the rows.
 			if err := node.execute(ctx, "ALTER TABLE "+layout.local(t.name)+" DELETE WHERE collector = "+quoteText(collector)); err != nil {
 				return node.fail("erase from "+t.name+" at "+node.Address(), err)

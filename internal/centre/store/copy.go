@@ -17,7 +17,7 @@ func (s *Store) CopyTo(ctx context.Context, other *Store) (total int, err error)
 	}
 	ctx, cancel := context.WithTimeout(ctx, rewriteTimeout)
 	defer cancel()
-	for _, t := range tables() {
+	for _, t := range everyTable() {
 		count, err := s.copyTable(ctx, other, t.name)
 		if err != nil {
 			return total, err

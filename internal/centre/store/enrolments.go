@@ -2,12 +2,16 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
 // enrolmentsTable is not among the tables of events: no collector can write to
 // it, and no retention empties it.
 const enrolmentsTable = "raw_enrolments"
+
+// everyTable is for what must reach all of a collector's rows.
+func everyTable() []table { return append(slices.Clone(tables()), table{name: enrolmentsTable}) }
 
 // Enrolment is the centre's own record of a collector's id.
 type Enrolment struct {

@@ -55,6 +55,7 @@ func hookSetup(host agent.Host, request agent.HookRequest) agent.HookSetup {
 	return agent.HookSetup{
 		File:    request.File(paths.Join(configDir(host), "hooks.json"), ".codex/hooks.json", ""),
 		Entries: agent.CommonEntries(&hookEvents, tools, handler),
+		Doubt:   trustDoubt(host),
 		Notice:  "Codex silently skips hooks that you have not trusted: start codex and trust these, and again whenever they change.",
 	}
 }
