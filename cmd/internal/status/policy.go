@@ -125,7 +125,7 @@ func (p Policy) problem(undelivered bool) (_ Problem, exists bool) {
 	case policy.Forgotten:
 		return Problem{
 			What:   "The pushed policy is out of step: " + p.Trouble.Cause + ", as after a restore.",
-			Remedy: "It stays in force until your administrator pushes again. A team's also needs this machine to be enrolled there.",
+			Remedy: "Nothing changes here until your administrator pushes again. A team's also needs this machine to be enrolled there.",
 		}, true
 	case policy.Unanswered:
 		return Problem{What: "The centre can't be asked for its policy: " + p.Trouble.Cause, Remedy: stays + "The collector keeps asking."}, !undelivered

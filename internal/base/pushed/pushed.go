@@ -97,10 +97,12 @@ type Question struct {
 	Tag string `json:"tag,omitempty"`
 }
 
-// Answer has exactly one of its fields set.
+// Answer is one of three: unchanged, an offer, or an error.
 type Answer struct {
 	Unchanged bool   `json:"unchanged,omitempty"`
 	Offer     *Offer `json:"offer,omitempty"`
+	// Tag is the offer's. A laptop can't work it out, as a newer centre may send more than it reads.
+	Tag string `json:"tag,omitempty"`
 	// Error says why the centre can't tell now.
 	Error string `json:"error,omitempty"`
 }

@@ -12,18 +12,27 @@ import (
 	"github.com/skilltail/skilltail/internal/base/pushed"
 )
 
-// offerLife is how long a team's offer is reused. So a laptop's question costs one
-// small read, however long the policies are.
-const offerLife = time.Second
+// recheckEvery is how often the registry is looked at for a change. While there is
+// none, questions are answered from memory.
+const recheckEvery = time.Second
 
 // policyCounter answers collectors' questions. NATS calls it from one goroutine.
 type policyCounter struct {
 	*desk
-	centre  string
-	offers  map[audience]taggedOffer
-	expires time.Time
+	centre string
+	// audiences, by collector, and offers were read while the registry was at seen or later.
+	audiences map[string]audience
+	offers    map[audience]taggedOffer
+	seen      registryMark
+	checked   time.Time
 	// reported is the last failure that was logged.
 	reported string
+}
+
+// registryMark changes with every write, and when the bucket is replaced.
+type registryMark struct {
+	created, written int64
+	sequence         uint64
 }
 
 type audience struct {
@@ -37,7 +46,10 @@ type taggedOffer struct {
 }
 
 func (d *desk) newPolicyCounter() *policyCounter {
-	return &policyCounter{desk: d, centre: accountOf(d.js.Conn()), offers: map[audience]taggedOffer{}}
+	return &policyCounter{
+		desk: d, centre: accountOf(d.js.Conn()),
+		audiences: map[string]audience{}, offers: map[audience]taggedOffer{},
+	}
 }
 
 // accountOf returns the public key of a connection's account, or "" where NATS has none.
@@ -58,7 +70,7 @@ func (c *policyCounter) answer(ctx context.Context, collector string, request []
 	_ = json.Unmarshal(request, &question) // without a tag, the answer is the whole offer
 
 	var answer pushed.Answer
-	offer, err := c.offerFor(ctx, collector)
+	offer, err := c.offerFor(ctx, collector, question)
 	switch {
 	case err != nil:
 		answer.Error = "the centre can't read its policies just now"
@@ -69,29 +81,58 @@ func (c *policyCounter) answer(ctx context.Context, collector string, request []
 	case offer.tag == question.Tag:
 		answer.Unchanged = true
 	default:
-		answer.Offer = &offer.Offer
+		answer.Offer, answer.Tag = &offer.Offer, offer.tag
 	}
 	data, _ := json.Marshal(answer) // plain values always encode
 	return data
 }
 
-func (c *policyCounter) offerFor(ctx context.Context, collector string) (taggedOffer, error) {
+// forgetIfChanged empties the memory if the registry was written to.
+func (c *policyCounter) forgetIfChanged(ctx context.Context) error {
+	stream, err := c.js.Stream(ctx, "KV_"+registryBucket)
+	if err != nil {
+		return err
+	}
+	info := stream.CachedInfo()
+	if mark := (registryMark{info.Created.UnixNano(), info.State.LastTime.UnixNano(), info.State.LastSeq}); mark != c.seen {
+		clear(c.audiences)
+		clear(c.offers)
+		c.seen = mark
+	}
+	c.checked = time.Now()
+	return nil
+}
+
+func (c *policyCounter) audienceOf(ctx context.Context, collector string) (audience, error) {
+	if asker, ok := c.audiences[collector]; ok {
+		return asker, nil
+	}
 	enrolment, known, err := c.Enrolment(ctx, collector)
+	if err != nil {
+		return audience{}, err
+	}
+	c.audiences[collector] = audience{known, enrolment.Team}
+	return c.audiences[collector], nil
+}
+
+func (c *policyCounter) offerFor(ctx context.Context, collector string, question pushed.Question) (taggedOffer, error) {
+	// A machine that has just joined may not ask again soon, so its answer is never a second old.
+	if question.Tag == "" || time.Since(c.checked) >= recheckEvery {
+		if err := c.forgetIfChanged(ctx); err != nil {
+			return taggedOffer{}, err
+		}
+	}
+	asker, err := c.audienceOf(ctx, collector)
 	if err != nil {
 		return taggedOffer{}, err
 	}
-	if now := time.Now(); now.After(c.expires) {
-		clear(c.offers)
-		c.expires = now.Add(offerLife)
-	}
-	asker := audience{known, enrolment.Team}
 	if offer, ok := c.offers[asker]; ok {
 		return offer, nil
 	}
-	offer := pushed.Offer{Centre: c.centre, Enrolled: known, TeamName: enrolment.Team}
+	offer := pushed.Offer{Centre: c.centre, Enrolled: asker.enrolled, TeamName: asker.team}
 	offer.Everyone, err = c.newest(ctx, "")
-	if err == nil && enrolment.Team != "" {
-		offer.Team, err = c.newest(ctx, enrolment.Team)
+	if err == nil && asker.team != "" {
+		offer.Team, err = c.newest(ctx, asker.team)
 	}
 	if err != nil {
 		return taggedOffer{}, err

@@ -51,7 +51,7 @@ func (f *Fetcher) Fetch(ctx context.Context) (Held, error) {
 	if err != nil {
 		held.Silence = safetext.Cut(err.Error(), maxCauseBytes)
 	} else if answer.Offer != nil {
-		held, f.tried = held.take(*answer.Offer), true
+		held, f.tried = held.take(*answer.Offer, answer.Tag), true
 	}
 	if reflect.DeepEqual(held, before) {
 		return held, nil
@@ -63,7 +63,7 @@ func (f *Fetcher) Fetch(ctx context.Context) (Held, error) {
 }
 
 // take returns what is held after an offer. Each layer is weighed by itself.
-func (h Held) take(offer pushed.Offer) Held {
+func (h Held) take(offer pushed.Offer, tag string) Held {
 	// What another centre pushed, or was pushed for another team, no longer applies.
 	kept := h.Set
 	if h.Centre != offer.Centre {
@@ -76,7 +76,7 @@ func (h Held) take(offer pushed.Offer) Held {
 	team, teamTrouble := choose(kept.Team, offer.Team)
 	return Held{
 		Set:    pushed.Set{Everyone: everyone, Team: team},
-		Centre: offer.Centre, Tag: offer.Tag(), Offered: offer.Digest(),
+		Centre: offer.Centre, Tag: tag, Offered: offer.Digest(),
 		Refused: cmp.Or(everyoneTrouble, teamTrouble),
 	}
 }
@@ -91,11 +91,10 @@ func withdraw(version *pushed.Version) *pushed.Version {
 
 // choose returns the version to hold, and why if that is not the offered one.
 func choose(held, offered *pushed.Version) (*pushed.Version, Trouble) {
-	inForce := held != nil && held.Text != ""
 	switch {
-	case offered == nil && !inForce:
+	case offered == nil && (held == nil || held.Text == ""):
 		return held, Trouble{}
-	case offered == nil, inForce && offered.Precedes(*held) && offered.Text != held.Text:
+	case offered == nil, held != nil && offered.Precedes(*held) && offered.Text != held.Text:
 		return held, Trouble{Forgotten, fmt.Sprintf("the centre no longer has version %d for %s", held.Number, held.Audience())}
 	}
 	if _, err := parseVersion(*offered); err != nil {

@@ -34,7 +34,7 @@ func offering(offer pushed.Offer) pushed.Ask {
 		if question.Tag == offer.Tag() {
 			return pushed.Answer{Unchanged: true}, nil
 		}
-		return pushed.Answer{Offer: &offer}, nil
+		return pushed.Answer{Offer: &offer, Tag: offer.Tag()}, nil
 	}
 }
 
@@ -166,5 +166,14 @@ func TestADamagedPushedPolicyIsReportedAndReplaced(t *testing.T) {
 	fetch(t, dir, ask)
 	if got := guardOfDeploy(loader); got != "deny" {
 		t.Errorf("after a fetch the guard is %s", got)
+	}
+}
+
+func TestAnOldBackupDoesNotUndoARollback(t *testing.T) {
+	dir := t.TempDir()
+	fetch(t, dir, offering(offerOf(version("", 2, 2, ""), nil)))
+	held := fetch(t, dir, offering(offerOf(version("", 1, 1, denies), nil)))
+	if held.Digest() != "" || held.Trouble().Kind != policy.Forgotten {
+		t.Errorf("holds %q, with trouble %+v", held.Digest(), held.Trouble())
 	}
 }
