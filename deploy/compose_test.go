@@ -87,11 +87,11 @@ func copyStack(t *testing.T) string {
 }
 
 // setUpStack runs setup in a copy, and returns its folder and what Compose makes of it.
-func setUpStack(t *testing.T) (dir string, s stack) {
+func setUpStack(t *testing.T, args ...string) (dir string, s stack) {
 	t.Helper()
 	need(t, "docker-compose")
 	dir = copyStack(t)
-	run(t, "bash", dir+"/setup")
+	run(t, "bash", append([]string{dir + "/setup"}, args...)...)
 	must(t, json.Unmarshal(run(t, "docker-compose", "-f", dir+"/compose.yaml", "config", "--format", "json"), &s))
 	return dir, s
 }

@@ -106,6 +106,7 @@ services:
     depends_on:
       clickhouse: {condition: service_healthy}
 
+  # The ingesters also answer laptops that join, or ask for their policy.
   ingest:
     <<: *skilltail
     deploy: {replicas: 2}

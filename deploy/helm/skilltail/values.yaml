@@ -54,6 +54,7 @@ migrate:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 256Mi}
 
+# The ingesters also answer laptops that join, or ask for their policy.
 ingest:
   replicas: 2
   # More variables, such as the OTEL_ ones.

@@ -3,6 +3,7 @@
 package fleettest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net"
@@ -13,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -31,9 +33,10 @@ type Cluster struct {
 	KeysDir     string
 	IngestCreds string
 
-	t     testing.TB
-	dir   string
-	nodes []*natsNode
+	t                 testing.TB
+	dir               string
+	certFile, keyFile string
+	nodes             []*natsNode
 	// routes is nil where the nodes reach each other directly.
 	routes *routes
 }
@@ -60,6 +63,8 @@ type Setup struct {
 	Cuttable bool
 	// InitKeys writes the keys folder. By default this version's code does.
 	InitKeys func(dir string) error
+	// CAFile, CertFile and KeyFile are the nodes' TLS files. By default new ones are made.
+	CAFile, CertFile, KeyFile string
 }
 
 // Start is NewCluster with this setup.
@@ -71,7 +76,9 @@ func (s Setup) Start(t testing.TB) *Cluster {
 	c := &Cluster{t: t, dir: t.TempDir()}
 	c.KeysDir = filepath.Join(c.dir, "keys")
 	c.IngestCreds = filepath.Join(c.KeysDir, access.IngestCreds)
-	c.CAFile = filepath.Join(c.dir, "ca.pem")
+	c.CAFile = cmp.Or(s.CAFile, filepath.Join(c.dir, "ca.pem"))
+	c.certFile = cmp.Or(s.CertFile, filepath.Join(c.dir, "node.pem"))
+	c.keyFile = cmp.Or(s.KeyFile, filepath.Join(c.dir, "node.key"))
 	c.must(s.InitKeys(c.KeysDir))
 	c.must(writeNodeCertificates(c.dir))
 	for _, file := range []string{c.shippedConfig(), filepath.Join(c.KeysDir, access.ServerConfig)} {
@@ -154,6 +161,15 @@ func (c *Cluster) Kill(i int) {
 	}
 }
 
+// Reload tells a running node to read its configuration and certificate again.
+func (c *Cluster) Reload(i int) {
+	c.t.Helper()
+	node := c.nodes[i]
+	node.mu.Lock()
+	defer node.mu.Unlock()
+	c.must(node.process.Process.Signal(syscall.SIGHUP))
+}
+
 // Start starts a node, unless it runs, on its own ports and data. It returns
 // once the node listens, which is before it has caught up.
 func (c *Cluster) Start(i int) {
@@ -223,7 +239,7 @@ func (c *Cluster) variables(node *natsNode) []string {
 	for name, value := range map[string]string{
 		"NAME": filepath.Base(node.dir), "LISTEN": node.client, "ROUTE_LISTEN": node.route, "MONITOR": node.monitor,
 		"STORE_DIR": node.dir, "RESOLVER_DIR": filepath.Join(node.dir, "accounts"),
-		"TLS_CERT": filepath.Join(c.dir, "node.pem"), "TLS_KEY": filepath.Join(c.dir, "node.key"), "TLS_CA": c.CAFile,
+		"TLS_CERT": c.certFile, "TLS_KEY": c.keyFile, "TLS_CA": c.CAFile,
 	} {
 		variables = append(variables, "NATS_"+name+"='"+value+"'")
 	}
