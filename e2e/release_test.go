@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -43,7 +44,8 @@ func TestReleasedCollectorDeliversToTodaysCentre(t *testing.T) {
 	})
 
 	m := shadowedMachine(t)
-	collector := command(t, append(append(m.Flags(), "collect", "--data", t.TempDir(), "--creds", creds, "--machine", "anns-laptop"), reach...)...)
+	collect := slices.Concat([]string{"collect", "--data", t.TempDir(), "--creds", creds, "--machine", "anns-laptop"}, m.Flags(), reach)
+	collector := command(t, collect...)
 	collector.Path, collector.Stderr = release, t.Output()
 	must(t, collector.Start())
 	t.Cleanup(func() {
@@ -78,4 +80,11 @@ func TestReleasedCollectorDeliversToTodaysCentre(t *testing.T) {
 	run(t, "enroll", "bob", "--keys", cluster.KeysDir, "--out", newCreds).want(t, 0)
 	runReleased(append(append(m.Flags(), "collect", "--once", "--data", t.TempDir(), "--creds", newCreds), reach...)...)
 	wantRows("SELECT collector FROM uses WHERE session = 'after' ORDER BY collector", "[[ann] [bob]]")
+
+	// The release's own credential still opens a new connection.
+	must(t, collector.Process.Kill())
+	_ = collector.Wait()
+	testhome.NewClaude("last").Prompt("Go").Skill("deploy", ownDeploy).Save(m)
+	runReleased(append(collect, "--once")...)
+	wantRows("SELECT collector FROM uses WHERE session = 'last'", "[[ann]]")
 }
