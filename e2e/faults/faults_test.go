@@ -91,15 +91,24 @@ func TestViewsEqualScanAfterFaults(t *testing.T) {
 		}
 	}
 
+	f.administrator.running.Wait()
+	t.Logf("the last push ended after %s", time.Since(began).Round(time.Second))
+
 	// No process is restarted here: one that gave up during the faults fails the test.
 	rows, deadline := 0, time.Now().Add(patience)
 	for i, l := range f.laptops {
 		collected := pipetest.Collected{Host: l.Host(), DataDir: l.data}
-		for difference := "?"; difference != ""; time.Sleep(100 * time.Millisecond) {
-			if difference = pipetest.Difference(t.Context(), db, collected); difference != "" && time.Now().After(deadline) {
-				t.Fatalf("laptop %d: %s", i, difference)
+		await := func(differ func() string) {
+			for difference := differ(); difference != ""; difference = differ() {
+				if time.Now().After(deadline) {
+					t.Fatalf("laptop %d: %s", i, difference)
+				}
+				time.Sleep(250 * time.Millisecond)
 			}
 		}
+		// The scan judges by the policy that the laptop holds.
+		await(func() string { return f.administrator.behind(l) })
+		await(func() string { return pipetest.Difference(t.Context(), db, collected) })
 		scanned, err := pipetest.Scanned(t.Context(), collected)
 		must(t, err)
 		rows += len(scanned)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skilltail/skilltail/internal/bus/invite"
 	"github.com/skilltail/skilltail/internal/testkit/fleettest"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
@@ -86,7 +87,7 @@ func (p *process) kill() {
 type laptop struct {
 	*testhome.Machine
 	*process
-	data string
+	data, team string
 	// unwritten holds, by path, what the agent has yet to append.
 	unwritten map[string]string
 	sessions  []*testhome.Claude
@@ -100,6 +101,10 @@ type fleet struct {
 	ingesters []*process
 	laptops   []*laptop
 	nodeDown  [3]bool
+
+	administrator *administrator
+	// binary and home are for the administrator's commands.
+	binary, home string
 }
 
 // through returns addresses that lead to the same servers by links of their own.
@@ -115,16 +120,38 @@ func (f *fleet) through(addresses []string) (proxied []string) {
 	return proxied
 }
 
+// join returns the path of a credential that a token's holder gets.
+func (f *fleet) join(text, id string) string {
+	token, err := invite.Parse(text)
+	must(f.t, err)
+	seed, err := invite.NewSeed()
+	must(f.t, err)
+	enrolment, err := token.Join(f.t.Context(), invite.Machine{ID: id, Seed: seed, Patience: patience})
+	must(f.t, err)
+	file := filepath.Join(f.t.TempDir(), id+".creds")
+	must(f.t, os.WriteFile(file, enrolment.Creds, 0o600))
+	return file
+}
+
 func newFleet(t *testing.T, collectors int) *fleet {
 	f := &fleet{t: t, nats: fleettest.Setup{Nodes: 3, Cuttable: true}.Start(t), shards: fleettest.NewShards(t, 2)}
+	f.administrator, f.binary, f.home = newAdministrator(f), testenv.Binary(t), t.TempDir()
 	centre, edge := strings.Join(f.through(f.nats.URLs()), ","), strings.Join(f.through(f.nats.URLs()), ",")
 	for _, dsn := range f.through(f.shards.DSNs()) {
 		f.ingesters = append(f.ingesters, start(t, "ingest", "--nats", centre, "--creds", f.nats.IngestCreds, "--nats-ca", f.nats.CAFile, "--replicas", "3", "--clickhouse", dsn))
 	}
+	token, err := f.insist("invite", "--team", team, "--uses", fmt.Sprint(collectors))
+	must(t, err)
 	for i := range collectors {
 		l := &laptop{Machine: testhome.New(t), data: t.TempDir(), unwritten: map[string]string{}}
 		installSkills(l.Machine, i%3 == 0)
-		l.process = start(t, append(l.Flags(), "collect", "--data", l.data, "--nats", edge, "--creds", f.nats.Enroll(fmt.Sprint("laptop-", i)), "--nats-ca", f.nats.CAFile)...)
+		var creds string
+		if id := fmt.Sprint("laptop-", i); i%2 == 0 {
+			creds = f.nats.Enroll(id)
+		} else {
+			creds, l.team = f.join(token, id), team
+		}
+		l.process = start(t, append(l.Flags(), "collect", "--data", l.data, "--nats", edge, "--creds", creds, "--nats-ca", f.nats.CAFile)...)
 		f.laptops = append(f.laptops, l)
 	}
 	return f

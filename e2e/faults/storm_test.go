@@ -28,11 +28,12 @@ type kind struct {
 }
 
 var kinds = []kind{
-	{"collector", 7, 1500 * time.Millisecond, (*fleet).killCollector},
+	{"collector", 6, 1500 * time.Millisecond, (*fleet).killCollector},
 	{"ingester", 3, 1500 * time.Millisecond, (*fleet).killIngester},
-	{"cut", 4, 1500 * time.Millisecond, (*fleet).cutClients},
+	{"cut", 3, 1500 * time.Millisecond, (*fleet).cutClients},
 	{"slow", 2, 1500 * time.Millisecond, (*fleet).slowClients},
 	{"nats", 2, 1500 * time.Millisecond, (*fleet).killNode},
+	{"policy", 2, tick, (*fleet).pushPolicy},
 	{"shard", 1, tick, (*fleet).killShard},
 	// Long enough for the majority to elect a leader while the old one still runs.
 	{"partition", 1, 12 * time.Second, (*fleet).partition},
