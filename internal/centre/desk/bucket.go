@@ -84,11 +84,13 @@ func swap(ctx context.Context, bucket jetstream.KeyValue, key string, record any
 	if err != nil {
 		return false, err
 	}
-	_, err = bucket.Update(ctx, key, data, revision)
-	// A cluster has a second code, for a rival write that is still under way.
-	const wrongSequenceInFlight = 10164
-	var refusal *jetstream.APIError
-	if errors.As(err, &refusal) && (refusal.ErrorCode == jetstream.JSErrCodeStreamWrongLastSequence || refusal.ErrorCode == wrongSequenceInFlight) {
+	if revision == 0 {
+		// Unlike Update, this also writes over a key that was deleted by hand.
+		_, err = bucket.Create(ctx, key, data)
+	} else {
+		_, err = bucket.Update(ctx, key, data, revision)
+	}
+	if errors.Is(err, jetstream.ErrKeyExists) || errors.Is(err, jetstream.ErrKeyRevisionMismatch) {
 		return false, nil
 	} else if err != nil {
 		return false, fmt.Errorf("write %s in the NATS bucket %s: %w", key, bucket.Bucket(), err)

@@ -36,6 +36,9 @@ type Config struct {
 	// first three on a cluster.
 	Replicas int
 	Logger   *slog.Logger
+	// HostID is a collector that sends with the ingesters' credential, as that of
+	// "up" does. No machine may join as it.
+	HostID string
 	// Opened, if set, is called once the desk answers.
 	Opened func()
 }
@@ -43,15 +46,16 @@ type Config struct {
 type desk struct {
 	*Registry
 	logger *slog.Logger
+	hostID string
 }
 
 // A handler returns the answer to a request, or nil for none. The asker is the
 // subject's last part, which its credential pins.
 type handler func(ctx context.Context, asker string, request []byte) []byte
 
+// handlers lists the requests that are answered as they come. Joins wait in a line.
 func (d *desk) handlers() map[string]handler {
 	return map[string]handler{
-		bus.AllJoinSubjects:   d.answerJoin,
 		bus.AllPolicySubjects: d.newPolicyCounter().answer,
 		pingSubject:           func(context.Context, string, []byte) []byte { return []byte("open") },
 	}
@@ -97,7 +101,7 @@ func serve(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	d := &desk{Registry: registry, logger: config.Logger}
+	d := &desk{Registry: registry, logger: config.Logger, hostID: config.HostID}
 	for subject, handle := range d.handlers() {
 		queue, err := conn.QueueSubscribe(subject, queueGroup, func(m *nats.Msg) { d.answer(ctx, m, handle) })
 		if err != nil {
@@ -107,13 +111,19 @@ func serve(ctx context.Context, config Config) error {
 			return err
 		}
 	}
+	joining := newLine()
+	if _, err := conn.QueueSubscribe(bus.AllJoinSubjects, queueGroup, joining.add); err != nil {
+		return err
+	}
 	if err := conn.Flush(); err != nil {
 		return err
 	}
 	if config.Opened != nil {
 		config.Opened()
 	}
-	<-ctx.Done()
+	for request := joining.next(ctx); ctx.Err() == nil; request = joining.next(ctx) {
+		d.answer(ctx, request, d.answerJoin)
+	}
 	return context.Cause(ctx)
 }
 

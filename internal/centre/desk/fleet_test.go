@@ -19,6 +19,8 @@ import (
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
+const hostID = "the-host"
+
 var silent = slog.New(slog.DiscardHandler)
 
 // testFleet is a cluster with its streams and an administrator.
@@ -52,7 +54,7 @@ func fleetOn(t *testing.T, cluster *fleettest.Cluster) *testFleet {
 func (f *testFleet) openDesk(t *testing.T) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	opened := make(chan struct{})
-	config := Config{URLs: f.URL(), Options: f.Options(f.IngestCreds), Logger: silent, Opened: sync.OnceFunc(func() { close(opened) })}
+	config := Config{URLs: f.URL(), Options: f.Options(f.IngestCreds), Logger: silent, HostID: hostID, Opened: sync.OnceFunc(func() { close(opened) })}
 	var running sync.WaitGroup
 	running.Go(func() { Run(ctx, config) })
 	stop = func() {

@@ -52,12 +52,12 @@ func (d *desk) answerJoin(ctx context.Context, token string, data []byte) []byte
 }
 
 // admit decides a request. After an error it is safe to ask again.
-func (r *Registry) admit(ctx context.Context, token string, request invite.Request, now time.Time) (invite.Answer, error) {
+func (d *desk) admit(ctx context.Context, token string, request invite.Request, now time.Time) (invite.Answer, error) {
 	if !request.Proven(token) {
 		return invite.Answer{Refusal: invite.BadRequest}, nil
 	}
 	for {
-		record, revision, err := r.loadInvite(ctx, token)
+		record, revision, err := d.loadInvite(ctx, token)
 		switch {
 		case err != nil:
 			return invite.Answer{}, err
@@ -71,30 +71,32 @@ func (r *Registry) admit(ctx context.Context, token string, request invite.Reque
 			return *record.Shared, nil
 		case !isMachineID(request.ID):
 			return invite.Answer{Refusal: invite.BadRequest}, nil
+		case request.ID == d.hostID:
+			return invite.Answer{Refusal: invite.IDTaken}, nil
 		}
 
 		// A machine that has its id already needs no use.
-		owner, known, err := r.Enrolment(ctx, request.ID)
+		owner, known, err := d.Enrolment(ctx, request.ID)
 		switch {
 		case err != nil:
 			return invite.Answer{}, err
 		case known:
-			return r.credential(ctx, owner, request.Key)
+			return d.credential(ctx, owner, request.Key)
 		case record.Used >= record.Uses:
 			return invite.Answer{Refusal: invite.Spent}, nil
 		}
 
 		// Claim the next use, unless another desk was quicker.
 		record.Claim = &Enrolment{ID: request.ID, Team: record.Team, Key: request.Key, Invite: token, Use: record.Used + 1, At: now}
-		if written, err := swap(ctx, r.records, invitePrefix+token, record, revision); err != nil {
+		if written, err := swap(ctx, d.records, invitePrefix+token, record, revision); err != nil {
 			return invite.Answer{}, err
 		} else if !written {
 			continue
 		}
-		if owner, err = r.take(ctx, *record.Claim); err != nil {
+		if owner, err = d.take(ctx, *record.Claim); err != nil {
 			return invite.Answer{}, err
 		}
-		return r.credential(ctx, owner, request.Key)
+		return d.credential(ctx, owner, request.Key)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nats-io/nkeys"
 
+	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/bus/invite"
 	"github.com/skilltail/skilltail/internal/centre/access"
 	"github.com/skilltail/skilltail/internal/testkit/fleettest"
@@ -53,7 +54,7 @@ func TestJoining(t *testing.T) {
 		_, err := f.admin.Reserve(t.Context(), "enrolled-after", "")
 		noError(t, err)
 		joined(t, token, newMachine(t, "first"))
-		for _, id := range []string{"first", "enrolled-before", "enrolled-after"} {
+		for _, id := range []string{"first", "enrolled-before", "enrolled-after", hostID} {
 			wantRefusal(t, token, newMachine(t, id), invite.ErrIDTaken)
 		}
 		f.wantUsed(t, token, 1)
@@ -112,6 +113,23 @@ func TestJoining(t *testing.T) {
 		joined(t, token, newMachine(t, "mistyped"))
 	})
 
+	t.Run("a machine that the centre has forgotten is revoked while it is connected", func(t *testing.T) {
+		token := f.token(t, Terms{Uses: 5})
+		forgotten, bystander := joined(t, token, newMachine(t, "forgotten")), joined(t, token, newMachine(t, "bystander"))
+		for id, creds := range map[string]string{"forgotten": forgotten, "bystander": bystander} {
+			publisher, err := bus.NewPublisher(f.URL(), id, silent, f.Options(creds)...)
+			noError(t, err)
+			t.Cleanup(publisher.Close)
+			noError(t, publisher.Publish(t.Context(), id, []byte("{}")))
+		}
+		noError(t, f.admin.records.Purge(t.Context(), machinePrefix+"forgotten"))
+		if done, err := Revoke(t.Context(), f.centre, "forgotten"); err != nil || done.Credentials != 1 {
+			t.Fatalf("got %+v, %v", done, err)
+		}
+		f.wantShutOut(t, forgotten)
+		f.wantDelivery(t, bystander)
+	})
+
 	t.Run("runners share one credential, which ends with its token", func(t *testing.T) {
 		token := f.token(t, Terms{Ephemeral: true, Team: "ci"})
 		one, two := joined(t, token, invite.Machine{}), joined(t, token, newMachine(t, "ignored"))
@@ -158,7 +176,6 @@ func TestJoining(t *testing.T) {
 
 // The node that leads the registry is killed in mid-run, and one of two desks stopped.
 func TestACrowdJoinsExactlyAsOftenAsTheTokenAllows(t *testing.T) {
-	t.Parallel()
 	uses := 500
 	if testing.Short() {
 		uses = 40

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,15 +28,27 @@ func Revoke(ctx context.Context, centre access.Centre, id string) (access.Revoca
 		return access.Revocation{}, fmt.Errorf("nothing was revoked: %w", err)
 	}
 	defer js.Conn().Close()
+
+	// Find the keys that the ledger lacks: the desk's record, or else who is connected.
+	var found []string
 	key, deskErr := markRevoked(ctx, js, id)
-	if deskErr != nil && len(issued[id]) == 0 {
-		return access.Revocation{}, fmt.Errorf("nothing was revoked: %w", deskErr)
+	if key != "" {
+		found = append(found, key)
+	} else if len(issued[id]) == 0 && isMachineID(id) {
+		found, err = centre.ConnectedAs(ctx, id)
 	}
-	if key != "" && !slices.Contains(issued[id], key) {
+	if err := cmp.Or(err, deskErr); err != nil && len(found)+len(issued[id]) == 0 {
+		return access.Revocation{}, fmt.Errorf("nothing was revoked: %w", err)
+	}
+	for _, key := range found {
+		if slices.Contains(issued[id], key) {
+			continue
+		}
 		if err := centre.Keys.Record(id, key); err != nil {
 			return access.Revocation{}, fmt.Errorf("nothing was revoked: %w", err)
 		}
 	}
+
 	done, err := centre.Keys.Revoke(ctx, id, centre.URLs, centre.CAFile)
 	if err == nil && deskErr != nil {
 		err = fmt.Errorf("a machine that joined as %s would still be let in, so run this again: %w", id, deskErr)

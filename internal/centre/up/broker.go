@@ -24,7 +24,7 @@ func (c *Claim) openBroker(config Config) (*broker, error) {
 		return &broker{url: config.NATS, close: func() {}}, nil
 	}
 	if config.Fleet != nil {
-		return c.openFleetBroker(*config.Fleet, config.Logger)
+		return c.openFleetBroker(*config.Fleet, config.CollectorID, config.Logger)
 	}
 	if c.hasServedFleet() {
 		config.Logger.Warn("this data folder has served a fleet, whose machines keep their events until --fleet is given again")

@@ -32,7 +32,7 @@ const (
 
 // openFleetBroker starts a server for other machines, with the keys and the
 // authority in the data folder. The first run creates them.
-func (c *Claim) openFleetBroker(address FleetAddress, logger *slog.Logger) (*broker, error) {
+func (c *Claim) openFleetBroker(address FleetAddress, hostID string, logger *slog.Logger) (*broker, error) {
 	listen, err := address.listenOn()
 	if err != nil {
 		return nil, err
@@ -81,7 +81,7 @@ func (c *Claim) openFleetBroker(address FleetAddress, logger *slog.Logger) (*bro
 		return nil, err
 	}
 	b := &broker{url: centre.URLs, options: options}
-	closeDesk := b.openDesk(logger)
+	closeDesk := b.openDesk(hostID, logger)
 	b.close = func() {
 		closeDesk()
 		server.Close()
@@ -95,10 +95,10 @@ func ingestOptions(centre access.Centre) ([]nats.Option, error) {
 
 // openDesk answers joins and policy requests until stop is called. It needs no
 // ClickHouse, so machines can join while that is fetched or down.
-func (b *broker) openDesk(logger *slog.Logger) (stop func()) {
+func (b *broker) openDesk(hostID string, logger *slog.Logger) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { desk.Run(ctx, desk.Config{URLs: b.url, Options: b.options, Logger: logger}) })
+	running.Go(func() { desk.Run(ctx, desk.Config{URLs: b.url, Options: b.options, HostID: hostID, Logger: logger}) })
 	return func() {
 		cancel()
 		running.Wait()
