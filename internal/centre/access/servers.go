@@ -53,6 +53,8 @@ func (k Keys) dial(creds, urls, caFile string) (*nats.Conn, error) {
 	conn, err := bus.Dial(urls, slog.New(slog.DiscardHandler), append(options, nats.Name("skilltail administrator"))...)
 	if errors.Is(err, bus.ErrRefused) {
 		return nil, fmt.Errorf("NATS refuses the keys in %s; check that its servers include that folder's %s", k, ServerConfig)
+	} else if errors.Is(err, nats.ErrNoServers) {
+		return nil, fmt.Errorf(`%w; start "skilltail up --fleet" or the cluster, or name other addresses with --nats`, err)
 	}
 	return conn, err
 }
