@@ -85,6 +85,27 @@ func BenchmarkFleet(b *testing.B) {
 	}
 	b.ReportMetric(procNumber(server, "status", "VmRSS:")/1024, "nats-idle-MiB")
 
+	messages := sendAtOnce(b, publishers, queue)
+	b.ReportMetric(procNumber(server, "status", "VmHWM:")/1024, "nats-peak-MiB")
+	b.ReportMetric(procNumber(ingester, "status", "VmHWM:")/1024, "ingester-peak-MiB")
+	if *fleetSize <= unsaturatedFleet {
+		wantSessionsOnce(b, db, messages)
+	}
+
+	// A saturated server redelivers messages whose acks it has yet to reach, which
+	// the views must hide. Merges may already have removed some copies.
+	rows := messages * rowsPerSession
+	const inViews = "SELECT (SELECT count() FROM sessions) + (SELECT count() FROM uses) + (SELECT count() FROM verdicts) + (SELECT count() FROM shadows)"
+	var seen, stored int
+	_, err = fmt.Sscanf(testenv.Answer(b, db, "SELECT assumeNotNull(("+inViews+")), count() FROM "+rawTables), "[[%d %d]]", &seen, &stored)
+	if err != nil || seen != rows {
+		b.Fatalf("the views have %d rows, want %d (%v)", seen, rows, err)
+	}
+	b.ReportMetric(float64(stored-rows), "raw-duplicates")
+}
+
+// sendAtOnce has all the publishers send, waits until all is stored, and returns how many messages that was.
+func sendAtOnce(b *testing.B, publishers []*bus.Publisher, queue *bus.Queue) int {
 	started := time.Now()
 	var group errgroup.Group
 	var retries atomic.Int64
@@ -112,20 +133,5 @@ func BenchmarkFleet(b *testing.B) {
 	messages := *fleetSize * *fleetMessages
 	b.ReportMetric(float64(messages)/time.Since(started).Seconds(), "messages/s")
 	b.ReportMetric(float64(retries.Load()), "retries")
-	b.ReportMetric(procNumber(server, "status", "VmHWM:")/1024, "nats-peak-MiB")
-	b.ReportMetric(procNumber(ingester, "status", "VmHWM:")/1024, "ingester-peak-MiB")
-	if *fleetSize <= unsaturatedFleet {
-		wantSessionsOnce(b, db, messages)
-	}
-
-	// A saturated server redelivers messages whose acks it has yet to reach, which
-	// the views must hide. Merges may already have removed some copies.
-	rows := messages * rowsPerSession
-	const inViews = "SELECT (SELECT count() FROM sessions) + (SELECT count() FROM uses) + (SELECT count() FROM verdicts) + (SELECT count() FROM shadows)"
-	var seen, stored int
-	_, err = fmt.Sscanf(testenv.Answer(b, db, "SELECT assumeNotNull(("+inViews+")), count() FROM "+rawTables), "[[%d %d]]", &seen, &stored)
-	if err != nil || seen != rows {
-		b.Fatalf("the views have %d rows, want %d (%v)", seen, rows, err)
-	}
-	b.ReportMetric(float64(stored-rows), "raw-duplicates")
+	return messages
 }

@@ -1,6 +1,7 @@
 package embedded_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -23,7 +24,6 @@ func TestNATSResumesWithAllItsMessagesOnceTheDiskHasRoom(t *testing.T) {
 }
 
 func TestFleetsNATSResumesWithItsAccountsOnceTheDiskHasRoom(t *testing.T) {
-	testenv.Slow(t, "waits for a write to fail")
 	dir := t.TempDir()
 	keys := access.Keys(dir)
 	laptop := bus.Security{CredsFile: filepath.Join(dir, "laptop.creds"), CAFile: filepath.Join(dir, authority.CertificateFile)}
@@ -65,7 +65,14 @@ func fillAndFreeTheDisk(t *testing.T, url string, asIngester, asLaptop []nats.Op
 	defer publisher.Close()
 	var stored uint64
 	publish := func() bool {
-		if publisher.Publish(t.Context(), fmt.Sprint(stored), make([]byte, 300<<10)) != nil {
+		// A write that fails gets no answer, so don't wait long for the fourth.
+		patience := time.Minute
+		if stored == 3 {
+			patience = time.Second
+		}
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		defer cancel()
+		if publisher.Publish(ctx, fmt.Sprint(stored), make([]byte, 300<<10)) != nil {
 			return false
 		}
 		stored++

@@ -1,8 +1,6 @@
 package up_test
 
 import (
-	"io"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -35,7 +33,7 @@ func TestServeStartsWhileClickHouseIsDown(t *testing.T) {
 	if got := status(c.URL() + "readyz"); got != http.StatusServiceUnavailable {
 		t.Errorf("/readyz answered %d without ClickHouse", got)
 	}
-	forward(t, dsn.Host, server)
+	testenv.Forward(t, dsn.Host, server)
 	testenv.Eventually(t, "readiness", func() bool { return status(c.URL()+"readyz") == http.StatusOK })
 	if got := status(c.URL()); got != http.StatusOK {
 		t.Errorf("the page answered %d", got)
@@ -51,34 +49,4 @@ func TestServeStopsAtAWrongPassword(t *testing.T) {
 	if err := claim(t, t.TempDir()).Serve(t.Context(), config); err == nil || !strings.Contains(err.Error(), "Authentication failed") {
 		t.Errorf("got %v", err)
 	}
-}
-
-// forward makes a server answer at another address too, until the test ends.
-func forward(t *testing.T, from, to string) {
-	t.Helper()
-	listener, err := net.Listen("tcp", from)
-	must(t, err)
-	t.Cleanup(func() { _ = listener.Close() })
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go relay(client, to)
-		}
-	}()
-}
-
-func relay(client net.Conn, to string) {
-	defer client.Close()
-	server, err := net.Dial("tcp", to)
-	if err != nil {
-		return
-	}
-	go func() {
-		defer server.Close()
-		_, _ = io.Copy(server, client)
-	}()
-	_, _ = io.Copy(client, server)
 }
