@@ -103,6 +103,15 @@ func TestFleetIsRestoredFromABackupAndCatchesUp(t *testing.T) {
 	// A machine that the backup lacks joins again under its id.
 	late.run("join", centre.invite("--team", "payments"), "--no-service").want(t, 0, "Joined as "+lateID)
 	centre.admin("revoke", lateID).want(t, 0)
+
+	// The keys alone keep the credentials and the revocation.
+	centre.stop()
+	bare := t.TempDir()
+	tool(t, "cp", "-R", filepath.Join(restored, "keys"), bare)
+	centre = centre.restartOn(bare)
+	early.run("collect", "--once", "--resend").want(t, 0)
+	late.run("join", centre.invite(), "--no-service").want(t, 2, "revoked")
+	centre.await(usedSessions, "a b")
 }
 
 // The steps are those of docs/rollout.md.
