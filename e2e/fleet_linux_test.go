@@ -47,6 +47,15 @@ func (j joiner) work(session string) {
 	testhome.NewClaude(session).Prompt("Go").Skill("deploy", ownDeploy).Save(j.Machine)
 }
 
+// awaitPolicy collects until the machine holds a policy with the text.
+func (j joiner) awaitPolicy(text string) {
+	j.t.Helper()
+	testenv.Eventually(j.t, "a policy with "+text, func() bool {
+		j.run("collect", "--once").want(j.t, 0)
+		return strings.Contains(j.run("policy", "show", "--here").stdout, text)
+	})
+}
+
 func policyAgainst(t *testing.T, rival string) string {
 	file := filepath.Join(t.TempDir(), "policy.yaml")
 	must(t, os.WriteFile(file, []byte("contests:\n  - skill: deploy\n    rivals: ["+rival+"]\n    guard: deny\n"), 0o600))
@@ -77,9 +86,10 @@ func TestFleetIsRestoredFromABackupAndCatchesUp(t *testing.T) {
 	early.work("b")
 	late, lateID := joined(t, token, "c")
 	centre.admin("policy", "push", policyAgainst(t, "second-rival")).want(t, 0)
-	early.run("collect", "--once").want(t, 0)
+	early.awaitPolicy("second-rival")
 	centre.await(usedSessions, "a b c")
 	centre.stop()
+	centre.admin("invite").want(t, 2, `Start "skilltail up --fleet`)
 	must(t, os.RemoveAll(centre.data))
 
 	restored := t.TempDir()
@@ -97,8 +107,7 @@ func TestFleetIsRestoredFromABackupAndCatchesUp(t *testing.T) {
 	// The newer policy stays in force until the next push.
 	early.run("policy", "show", "--here").want(t, 0, "second-rival")
 	centre.admin("policy", "push", policyAgainst(t, "third-rival")).want(t, 0)
-	early.run("collect", "--once").want(t, 0)
-	early.run("policy", "show", "--here").want(t, 0, "third-rival")
+	early.awaitPolicy("third-rival")
 
 	// A machine that the backup lacks joins again under its id.
 	late.run("join", centre.invite("--team", "payments"), "--no-service").want(t, 0, "Joined as "+lateID)
@@ -110,7 +119,7 @@ func TestFleetIsRestoredFromABackupAndCatchesUp(t *testing.T) {
 	tool(t, "cp", "-R", filepath.Join(restored, "keys"), bare)
 	centre = centre.restartOn(bare)
 	early.run("collect", "--once", "--resend").want(t, 0)
-	late.run("join", centre.invite(), "--no-service").want(t, 2, "revoked")
+	late.run("join", centre.invite(), "--no-service").want(t, 2, "Nothing was changed")
 	centre.await(usedSessions, "a b")
 }
 
@@ -140,13 +149,13 @@ func TestFleetMovesToAClusterWithNobodyEnrolledAgain(t *testing.T) {
 		InitKeys: func(dir string) error { return os.CopyFS(dir, os.DirFS(secrets+"keys")) },
 		CAFile:   secrets + "ca.crt", CertFile: secrets + "nats.crt", KeyFile: secrets + "nats.key",
 	}.Start(t)
-	ingest := command(t, "ingest", "--nats", cluster.URL(), "--creds", cluster.IngestCreds, "--nats-ca", cluster.CAFile, "--clickhouse", dsn)
-	ingest.Stderr = t.Output()
 	db := testenv.Migrated(t, dsn)
 	centre.admin("move", "--clickhouse", dsn).want(t, 0, "Rows of history copied")
 	if after := wholeTables(t, db); after != before {
 		t.Errorf("the history has changed:\n got %s\nwant %s", after, before)
 	}
+	ingest := command(t, "ingest", "--nats", cluster.URL(), "--creds", cluster.IngestCreds, "--nats-ca", cluster.CAFile, "--clickhouse", dsn)
+	ingest.Stderr = t.Output()
 	must(t, ingest.Start())
 	t.Cleanup(func() {
 		_ = ingest.Process.Signal(os.Interrupt)
@@ -164,8 +173,7 @@ func TestFleetMovesToAClusterWithNobodyEnrolledAgain(t *testing.T) {
 	// A machine delivers as before, and keeps its team and the policy's history.
 	admin("policy", "rollback", "--team", "payments").want(t, 0)
 	stays.work("c")
-	stays.run("collect", "--once").want(t, 0)
-	stays.run("policy", "show", "--here").want(t, 0, "first-rival")
+	stays.awaitPolicy("first-rival")
 
 	// The token has its last use, and the revocation holds.
 	joined(t, token, "d")

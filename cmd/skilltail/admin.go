@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/nats-io/nats.go"
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/cli"
@@ -67,6 +68,14 @@ func (f *adminFlags) centre() (access.Centre, error) {
 	return centre, err
 }
 
+// explain names the likely cause if the data folder's own centre does not answer.
+func (f *adminFlags) explain(err error) error {
+	if !errors.Is(err, nats.ErrNoServers) || f.namedKeys() != "" || f.server.URL != "" {
+		return err
+	}
+	return fmt.Errorf("%w\nStart \"skilltail up --fleet HOST:PORT%s\" in another terminal, or name a cluster with --keys DIR", err, f.shared.dataArgument())
+}
+
 // connect reaches the desk's state. The caller closes it.
 func (f *adminFlags) connect(cmd *cobra.Command) (*desk.Admin, error) {
 	centre, err := f.centre()
@@ -78,5 +87,5 @@ func (f *adminFlags) connect(cmd *cobra.Command) (*desk.Admin, error) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "Updated the accounts, so that machines can join and get a policy. Back %s up again, and deploy its %s before you rebuild a node.\n",
 			centre.Keys, access.ServerConfig)
 	}
-	return admin, err
+	return admin, f.explain(err)
 }

@@ -62,6 +62,11 @@ func startNATS(dir, account string, logger *slog.Logger, admit func(*server.Opti
 	if err := n.start(); err != nil {
 		return nil, err
 	}
+	// An account with no streams yet is loaded on first use, and has no JetStream meanwhile.
+	if _, err := n.server.LookupAccount(account); err != nil {
+		n.stop()
+		return nil, fmt.Errorf("start NATS: load the account %s: %w; restore the keys folder from a backup", account, err)
+	}
 	n.port = n.server.Addr().(*net.TCPAddr).Port
 	if config := n.server.JetStreamConfig(); config != nil {
 		n.allowance = config.MaxStore
