@@ -123,6 +123,16 @@ func TestFleetIsRestoredFromABackupAndCatchesUp(t *testing.T) {
 	centre.await(usedSessions, "a b")
 }
 
+func TestFleetsQueueIsFoundByItsDataFolder(t *testing.T) {
+	centre := startJoinable(t)
+	_, id := joined(t, centre.invite(), "a")
+	centre.await(usedSessions, "a")
+	centre.admin("dead-letters", "replay").want(t, 0, "replayed: 0")
+	if erased := centre.admin("erase", id).want(t, 0); strings.Contains(erased.stderr, "without --nats") {
+		t.Errorf("the queue was left out: %s", erased.stderr)
+	}
+}
+
 // The steps are those of docs/rollout.md.
 func TestFleetMovesToAClusterWithNobodyEnrolledAgain(t *testing.T) {
 	if _, err := exec.LookPath("openssl"); err != nil {

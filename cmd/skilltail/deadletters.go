@@ -25,7 +25,7 @@ func newDeadLettersCommand(flags *sharedFlags) *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List them, with the reason for each", Args: cobra.NoArgs}
 	server := cli.AddNATSFlags(list)
 	list.RunE = func(cmd *cobra.Command, _ []string) error {
-		queue, err := openQueue(cmd, server)
+		queue, err := flags.openQueue(cmd, server)
 		if err != nil {
 			return err
 		}
@@ -40,12 +40,12 @@ func newDeadLettersCommand(flags *sharedFlags) *cobra.Command {
 		return grid.Write(cmd.OutOrStdout(), flags.Format)
 	}
 	cmd.AddCommand(list,
-		newLetterCommand("replay", "Queue them again (default: all); any that is still unreadable comes back", "replayed", true, (*bus.Queue).Replay),
-		newLetterCommand("discard", "Delete them for good", "discarded", false, (*bus.Queue).Discard))
+		flags.newLetterCommand("replay", "Queue them again (default: all); any that is still unreadable comes back", "replayed", true, (*bus.Queue).Replay),
+		flags.newLetterCommand("discard", "Delete them for good", "discarded", false, (*bus.Queue).Discard))
 	return cmd
 }
 
-func newLetterCommand(name, short, done string, allByDefault bool, act func(*bus.Queue, context.Context, bus.DeadLetter) error) *cobra.Command {
+func (f *sharedFlags) newLetterCommand(name, short, done string, allByDefault bool, act func(*bus.Queue, context.Context, bus.DeadLetter) error) *cobra.Command {
 	cmd := &cobra.Command{Use: name + " [NUMBER...]", Short: short}
 	server := cli.AddNATSFlags(cmd)
 	all := cmd.Flags().Bool("all", false, "every dead letter")
@@ -54,7 +54,7 @@ func newLetterCommand(name, short, done string, allByDefault bool, act func(*bus
 		if len(numbers) == 0 && *collector == "" && !*all && !allByDefault {
 			return errors.New(`name numbers from "skilltail dead-letters list", or pass --collector ID or --all`)
 		}
-		queue, err := openQueue(cmd, server)
+		queue, err := f.openQueue(cmd, server)
 		if err != nil {
 			return err
 		}
@@ -84,7 +84,10 @@ func newLetterCommand(name, short, done string, allByDefault bool, act func(*bus
 }
 
 // openQueue connects once, for a command that doesn't wait for NATS.
-func openQueue(cmd *cobra.Command, server *cli.NATSFlags) (*bus.Queue, error) {
+func (f *sharedFlags) openQueue(cmd *cobra.Command, server *cli.NATSFlags) (*bus.Queue, error) {
+	if err := f.useOwnQueue(cmd.Context(), server); err != nil {
+		return nil, err
+	}
 	options, err := server.Options()
 	if err != nil {
 		return nil, err

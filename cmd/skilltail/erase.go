@@ -22,7 +22,7 @@ func newEraseCommand(flags *sharedFlags) *cobra.Command {
 waiting messages and dead letters. It can't be undone; try --dry-run first.
 
 Name every ClickHouse server, as for migrate. Revoke the collector first, or it
-will send more.`,
+will send more. Where "skilltail up --fleet" runs, no server needs naming.`,
 		Args: cobra.ExactArgs(1),
 	}
 	centre, server := addCentreFlags(cmd), cli.AddNATSFlags(cmd)
@@ -36,6 +36,7 @@ will send more.`,
 			var own *store.Store
 			if own, err = flags.openStore(cmd.Context(), ""); err == nil {
 				nodes = append(nodes, own)
+				err = flags.useOwnQueue(cmd.Context(), server)
 			}
 		}
 		defer closeStores(nodes)
@@ -46,7 +47,7 @@ will send more.`,
 		if server.URL == "" {
 			fmt.Fprintln(cmd.ErrOrStderr(), "skilltail: without --nats, waiting messages and dead letters are not erased")
 		} else {
-			if queue, err = openQueue(cmd, server); err != nil {
+			if queue, err = flags.openQueue(cmd, server); err != nil {
 				return err
 			}
 			defer queue.Close()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/internal/centre/store"
 	"github.com/skilltail/skilltail/internal/centre/up"
@@ -98,6 +99,23 @@ func (f *sharedFlags) openStore(ctx context.Context, dsn string) (*store.Store, 
 		return nil, err
 	}
 	return store.Open(ctx, running.ClickHouse)
+}
+
+// useOwnQueue points flags that name no server at the "up --fleet" that runs on
+// the data folder, if one does.
+func (f *sharedFlags) useOwnQueue(ctx context.Context, server *cli.NATSFlags) error {
+	if server.URL != "" {
+		return nil
+	}
+	dir, err := f.DataDir()
+	if err != nil {
+		return err
+	}
+	urls, security, err := up.FindQueue(ctx, dir)
+	if urls != "" {
+		*server = cli.NATSFlags{URL: urls, Creds: security.CredsFile, CA: security.CAFile}
+	}
+	return err
 }
 
 // dataArgument returns what a suggested command needs to use the same data

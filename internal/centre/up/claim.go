@@ -36,6 +36,8 @@ type Running struct {
 	PID        int    `json:"pid"`
 	URL        string `json:"url"`
 	ClickHouse string `json:"clickhouse"`
+	// Fleet is set if the pipeline serves other machines.
+	Fleet bool `json:"fleet,omitempty"`
 }
 
 // Claim is the sole right to a data folder and to an address. The system takes
@@ -116,8 +118,8 @@ func (c *Claim) Release() {
 	_ = c.lock.Close()     // closing the file unlocks it in any case
 }
 
-func (c *Claim) announce(dsn string) error {
-	data, err := json.Marshal(Running{PID: os.Getpid(), URL: c.URL(), ClickHouse: dsn})
+func (c *Claim) announce(config Config) error {
+	data, err := json.Marshal(Running{PID: os.Getpid(), URL: c.URL(), ClickHouse: config.ClickHouse, Fleet: config.Fleet != nil})
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/skilltail/skilltail/internal/base/atomicfile"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/access"
@@ -72,7 +70,7 @@ func (c *Claim) openFleetBroker(address FleetAddress, hostID string, logger *slo
 		Keys: access.Keys(keys), CAFile: filepath.Join(keys, authority.CertificateFile),
 		URLs: server.URL(), PublicURLs: "tls://" + address.String(),
 	}
-	options, err := ingestOptions(centre)
+	options, err := asIngester(centre).Options()
 	if err == nil {
 		err = centre.Remember()
 	}
@@ -89,8 +87,21 @@ func (c *Claim) openFleetBroker(address FleetAddress, hostID string, logger *slo
 	return b, nil
 }
 
-func ingestOptions(centre access.Centre) ([]nats.Option, error) {
-	return bus.Security{CredsFile: filepath.Join(string(centre.Keys), access.IngestCreds), CAFile: centre.CAFile}.Options()
+// FindQueue returns the way to the queue of the fleet that is served from dir.
+// The URLs are empty if no pipeline runs there, or it serves no fleet.
+func FindQueue(ctx context.Context, dir string) (urls string, security bus.Security, err error) {
+	running, err := Find(ctx, dir)
+	if errors.Is(err, ErrNotRunning) {
+		return "", security, nil
+	} else if err != nil || !running.Fleet {
+		return "", security, err
+	}
+	centre, err := access.Keys(filepath.Join(dir, keysFolder)).Centre()
+	return centre.URLs, asIngester(centre), err
+}
+
+func asIngester(centre access.Centre) bus.Security {
+	return bus.Security{CredsFile: filepath.Join(string(centre.Keys), access.IngestCreds), CAFile: centre.CAFile}
 }
 
 // openDesk answers joins and policy requests until stop is called. It needs no

@@ -123,7 +123,7 @@ func (s *Stopped) copyQueue(ctx context.Context, source string, cluster access.C
 		return 0, err
 	}
 	defer from.Close()
-	options, err := ingestOptions(cluster)
+	options, err := asIngester(cluster).Options()
 	if err != nil {
 		return 0, err
 	}

@@ -73,7 +73,7 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	if err != nil {
 		return err
 	}
-	if err := c.announce(config.ClickHouse); err != nil {
+	if err := c.announce(config); err != nil {
 		return fmt.Errorf("write to the data folder: %w", err)
 	}
 	defer c.withdraw()
