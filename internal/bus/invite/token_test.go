@@ -87,6 +87,14 @@ func TestOnlyTheAskerCanProveARequestAndOpenItsAnswer(t *testing.T) {
 	}
 }
 
+func newAuthority(t *testing.T) (_ *authority.Authority, certificate []byte) {
+	dir := t.TempDir()
+	if err := authority.Create(dir, time.Now()); err != nil {
+		t.Fatal(err)
+	}
+	return must(authority.Open(dir, time.Now())), must(os.ReadFile(filepath.Join(dir, authority.CertificateFile)))
+}
+
 // greeter greets one client as NATS does, and reports all that it then sends.
 func greeter(t *testing.T, config *tls.Config) (url string, heard <-chan []byte) {
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
@@ -111,10 +119,9 @@ func greeter(t *testing.T, config *tls.Config) (url string, heard <-chan []byte)
 }
 
 func TestNothingIsSentToAServerThatIsNotTheCentre(t *testing.T) {
-	dir := t.TempDir()
-	ours := must(authority.Open(dir, time.Now()))
-	trusted := AuthorityOf(must(os.ReadFile(filepath.Join(dir, authority.CertificateFile))))
-	stranger := must(authority.Open(t.TempDir(), time.Now()))
+	ours, certificate := newAuthority(t)
+	stranger, _ := newAuthority(t)
+	trusted := AuthorityOf(certificate)
 	for name, c := range map[string]struct {
 		config *tls.Config
 		want   error
@@ -142,9 +149,7 @@ func TestNothingIsSentToAServerThatIsNotTheCentre(t *testing.T) {
 }
 
 func TestATokenTakesOnlyCertificatesFromAFile(t *testing.T) {
-	dir := t.TempDir()
-	must(authority.Open(dir, time.Now()))
-	certificate := must(os.ReadFile(filepath.Join(dir, authority.CertificateFile)))
+	_, certificate := newAuthority(t)
 	withKey := append(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: []byte("secret")}), certificate...)
 	if got := (Token{Authority: AuthorityOf(withKey)}).AuthorityPEM(); !bytes.Equal(got, certificate) {
 		t.Errorf("got %s", got)
