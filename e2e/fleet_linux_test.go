@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -131,6 +132,18 @@ func TestFleetsQueueIsFoundByItsDataFolder(t *testing.T) {
 	if erased := centre.admin("erase", id).want(t, 0); strings.Contains(erased.stderr, "without --nats") {
 		t.Errorf("the queue was left out: %s", erased.stderr)
 	}
+}
+
+func TestFleetsOwnHostIsToldThatItNeedsNoToken(t *testing.T) {
+	centre, host := startJoinable(t), newJoiner(t, "a")
+	join := []string{"join", centre.invite(), "--data", centre.data, "--no-service"}
+	advice := host.unchangedBy(join...).want(t, 2, "centre's own machine")
+
+	// What it advises for after a move works too.
+	id := regexp.MustCompile(`enroll (\w+)`).FindStringSubmatch(advice.stderr)[1]
+	creds := filepath.Join(t.TempDir(), "host.creds")
+	centre.admin("enroll", id, "--out", creds).want(t, 0)
+	host.run(append(join, "--creds", creds)...).want(t, 0, "Joined as "+id)
 }
 
 // The steps are those of docs/rollout.md.

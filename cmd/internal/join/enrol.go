@@ -9,9 +9,11 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nkeys"
 
@@ -42,6 +44,12 @@ func (p *Plan) Apply(ctx context.Context, patience time.Duration) (Member, error
 	if (errors.Is(err, invite.ErrIDTaken) || errors.Is(err, invite.ErrMachineRevoked)) && p.holdsWorkingCredential() {
 		enrolment = invite.Enrolment{ID: p.id}
 		enrolment.Creds, err = os.ReadFile(p.Creds)
+	}
+	if errors.Is(err, invite.ErrIDTaken) && p.isCentresOwnFolder() {
+		hold.undo()
+		return Member{}, fmt.Errorf(`this is the centre's own machine, and needs no token: "skilltail up --fleet" sends its sessions and fetches its policy
+To guard it, run "skilltail hook install". If the centre has moved to a cluster, run "skilltail enroll %s" with
+the cluster's keys, and pass that file to join with --creds. Nothing was changed`, p.id)
 	}
 	switch {
 	case err == nil:
@@ -153,6 +161,13 @@ func (p *Plan) holdsWorkingCredential() bool {
 	}
 	conn.Close()
 	return true
+}
+
+// isCentresOwnFolder reports whether "up --fleet" made the token's keys in the data folder.
+func (p *Plan) isCentresOwnFolder() bool {
+	signer, keysErr := access.Keys(filepath.Join(p.DataDir, "keys")).Signer()
+	claims, tokenErr := jwt.DecodeUserClaims(p.Token.JWT)
+	return keysErr == nil && tokenErr == nil && signer.Account == claims.Issuer
 }
 
 // isRefusal reports whether the centre has said no.
