@@ -368,3 +368,30 @@ func TestHugeSessionIsSplitOverEnvelopes(t *testing.T) {
 	l.Collect()
 	expect(t, p, "SELECT count() FROM uses", "[[7000]]")
 }
+
+// The subagent's file is read twice by the collector, and once by the scan.
+func TestSimultaneousThreadsKeepTheirOrderAfterAnotherReading(t *testing.T) {
+	p := pipetest.New(t)
+	l := newLaptop(t, p)
+	parent := testhome.NewClaude("s").Prompt("Go")
+	subagent := parent.Subagent("a1").Prompt("Help")
+	for range 3 {
+		subagent.Read(rival + "/SKILL.md")
+	}
+	parent.Save(l.Machine)
+	subagent.Save(l.Machine)
+	l.Collect()
+	l.Write(repoPolicy, "contests: [{skill: checkpoint, rivals: other}]")
+	l.Collect()
+
+	for range 4 {
+		parent.Read(rival + "/SKILL.md")
+	}
+	instant := parent.Now.Add(time.Minute)
+	parent.Now, subagent.Now = instant, instant
+	subagent.Read(checkpoint + "/SKILL.md").Save(l.Machine)
+	parent.Bash("echo x >> "+checkpoint+"/SKILL.md", "").Save(l.Machine)
+	l.Collect()
+	p.Drain()
+	l.AwaitScan()
+}

@@ -116,7 +116,7 @@ func (r *Recorder) Call(action agent.Call) {
 	// Keep it until its result comes, unless this record was read before.
 	earlier := r.thread.Waiting[action.ID]
 	if !slices.ContainsFunc(earlier, waiting.sameAs) {
-		waiting.moment = r.thread.moment()
+		waiting.moment = r.thread.moment(r.threadID)
 		put(&r.thread.Waiting, action.ID, append(earlier, waiting))
 	}
 }

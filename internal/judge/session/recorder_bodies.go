@@ -30,7 +30,7 @@ func (r *Recorder) Injected(id, text string) {
 	add := func(name string, l load) {
 		key := id + " " + name
 		if r.thread.Loads[key] == nil {
-			l.moment = r.thread.moment()
+			l.moment = r.thread.moment(r.threadID)
 			l.Via = schema.ViaPreload
 			l.Status = agent.Done
 			put(&r.thread.Loads, key, &l)

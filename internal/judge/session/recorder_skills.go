@@ -74,7 +74,7 @@ func (r *Recorder) Load(action agent.Load) {
 			}
 			return
 		}
-		l = &load{moment: r.thread.moment(), Via: action.Via, IfInstalled: action.IfInstalled}
+		l = &load{moment: r.thread.moment(r.threadID), Via: action.Via, IfInstalled: action.IfInstalled}
 		put(&r.thread.Loads, action.ID, l)
 	}
 

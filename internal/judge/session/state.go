@@ -176,19 +176,22 @@ type listing struct {
 // moment places an action. Timestamps are not in file order, so within a
 // thread file order decides, and only between threads does time.
 type moment struct {
-	At       time.Time `json:"at"`
-	Latest   time.Time `json:"latest"`
-	Sequence int       `json:"sequence"`
+	At     time.Time `json:"at"`
+	Latest time.Time `json:"latest"`
+	// Thread breaks ties between threads. Sequence can't, since it runs on when a
+	// file is read again, and so differs between a collector and a scan.
+	Thread   string `json:"thread,omitempty"`
+	Sequence int    `json:"sequence"`
 }
 
-// moment returns the place of the thread's next action.
-func (t *thread) moment() moment {
+// moment returns the place of the next action of the thread with this id.
+func (t *thread) moment(id string) moment {
 	t.Sequence++
-	return moment{At: t.Now, Latest: t.Ended, Sequence: t.Sequence}
+	return moment{At: t.Now, Latest: t.Ended, Thread: id, Sequence: t.Sequence}
 }
 
 func (m moment) compare(other moment) int {
-	return cmp.Or(m.Latest.Compare(other.Latest), cmp.Compare(m.Sequence, other.Sequence))
+	return cmp.Or(m.Latest.Compare(other.Latest), cmp.Compare(m.Thread, other.Thread), cmp.Compare(m.Sequence, other.Sequence))
 }
 
 // load is the agent loading a skill by name.
