@@ -38,11 +38,27 @@ type Dashboard struct {
 	Name        string `json:"name"`
 	Title       string `json:"title"`
 	Description string `json:"description"`
+	// Group is the dashboard's part of the menu. A detail page, which is only
+	// linked to, has none.
+	Group Group `json:"group,omitempty"`
 	// Variables names the filters that apply here, in display order.
 	Variables []string `json:"variables"`
 	// Panels flow from left to right, in rows of FullWidth.
 	Panels []Panel `json:"panels"`
 }
+
+// Group is the reader's question that some dashboards answer.
+type Group string
+
+// The groups, in the menu's order.
+const (
+	// Findings asks what went wrong in sessions.
+	Findings Group = "findings"
+	// Library asks which skills are installed, and what they are worth.
+	Library Group = "library"
+	// Fleet asks whether the machines report.
+	Fleet Group = "fleet"
+)
 
 // FullWidth is the width of a row of panels, on the same grid as Grafana's.
 const FullWidth = 24
@@ -137,13 +153,15 @@ const (
 type Unit string
 
 // The units. A Ratio lies between 0 and 1 and is shown as a percentage. A Tag
-// is a word from a closed list, such as a scope.
+// is a word from a closed list, such as a scope. A Command is a line for a
+// shell, which the page offers to copy; it is empty where there is none.
 const (
-	Count  Unit = "count"
-	Ratio  Unit = "ratio"
-	Path   Unit = "path"
-	Digest Unit = "digest"
-	Tag    Unit = "tag"
+	Count   Unit = "count"
+	Ratio   Unit = "ratio"
+	Path    Unit = "path"
+	Digest  Unit = "digest"
+	Tag     Unit = "tag"
+	Command Unit = "command"
 )
 
 // Color is a hue, whose shade is the theme's to choose.
