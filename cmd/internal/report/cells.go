@@ -60,13 +60,16 @@ func sparklines(query *catalog.Query, rows [][]any, axis catalog.Axis) *output.G
 	for i := 1; i < len(query.Columns); i++ {
 		peak := rows[0][i]
 		for _, row := range rows {
-			if magnitude(row[i]) > magnitude(peak) {
+			if peak == nil || magnitude(row[i]) > magnitude(peak) {
 				peak = row[i]
 			}
 		}
 		line := make([]rune, len(rows))
 		for j, row := range rows {
 			line[j] = levels[0]
+			if row[i] == nil {
+				line[j] = ' ' // no rate is not a rate of zero
+			}
 			if value := magnitude(row[i]); value > 0 {
 				line[j] = levels[int(math.Ceil(value/magnitude(peak)*float64(len(levels)-1)))]
 			}

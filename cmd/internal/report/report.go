@@ -64,7 +64,9 @@ func (r *Report) Print(ctx context.Context, db catalog.Database, selection catal
 	if err != nil {
 		return err
 	}
-	if answer.Coverage.Sessions == 0 {
+	if answer.Notice != "" {
+		fmt.Fprintln(warnings, answer.Notice)
+	} else if answer.Coverage.Sessions == 0 {
 		fmt.Fprintln(warnings, "No stored session matches. Check --since and the filters, or wait for the first transcripts to be read.")
 	}
 	grids := map[string]*output.Grid{}
@@ -116,7 +118,10 @@ func (r *Report) printTables(out io.Writer, answer *catalog.Answer) error {
 		fmt.Fprintf(&text, "\n%s (%s)\n", query.Title, query.Name)
 		panel, rows := firstPanel(query), answer.Results[query.Name].Rows.Rows
 		grid := readable(query, rows)
-		switch {
+		switch noData := answer.Results[query.Name].NoData; {
+		case noData != "":
+			fmt.Fprintln(&text, "  "+noData)
+			continue
 		case len(rows) == 0:
 			fmt.Fprintln(&text, "  "+panel.Empty)
 			continue

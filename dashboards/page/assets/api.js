@@ -19,9 +19,9 @@
  * @typedef {{name: string, title: string, description: string, variables: string[], panels: Panel[]}} Dashboard
  * @typedef {{name: string, title: string, multi: boolean, options?: Query}} Variable
  * @typedef {{dashboards: Dashboard[], variables: Variable[], notice: string}} Catalog
- * @typedef {{rows: Row[], truncated: boolean}} Result
+ * @typedef {{rows: Row[], truncated: boolean, no_data?: string}} Result
  * @typedef {{from: string, to: string, step_seconds: number}} Axis
- * @typedef {{coverage: {sessions: number, machines: number}, axis: Axis, results: Record<string, Result>}} Answer
+ * @typedef {{coverage: {sessions: number, machines: number}, axis: Axis, notice?: string, results: Record<string, Result>}} Answer
  * @typedef {{name: string, title: string, severity: string, summary: string, remedy: string, link: Link, row: Row}} Firing
  */
 

@@ -73,7 +73,7 @@ async function load({ dashboard, panels }, signal) {
   const whyEmpty = params.size
     ? 'No session matches this time range and these filters. Widen the range, or clear the filters.'
     : 'No session has arrived yet. Start a coding agent, and this page fills in by itself. “skilltail scan” says where transcripts are looked for.';
-  report('live', sessions ? '' : whyEmpty);
+  report('live', answer.notice ?? (sessions ? '' : whyEmpty));
 }
 
 /** Polls the data's stamp and loads the dashboard when it changes, until the address does. */

@@ -70,12 +70,14 @@ export function createPanel(panel) {
 
   /** @param {Answer} answer */
   function show(answer) {
-    const { rows, truncated } = answer.results[panel.query.name];
-    const state = JSON.stringify([rows, truncated, location.search]);
+    const { rows, truncated, no_data: noData } = answer.results[panel.query.name];
+    const state = JSON.stringify([rows, truncated, noData, location.search]);
     if (state === shown) return;
     shown = state;
     footnote.textContent = truncated ? `The first ${rows.length}. For more, filter, or run “skilltail report ${panel.query.name} --limit 1000”.` : '';
-    if (!rows.length || series && !rows.some(hasFigure)) {
+    if (noData) {
+      replace(body, panel.kind === 'stat' ? html('p', { class: 'figure' }, html('strong', {}, '–'), html('span', {}, noData)) : html('p', { class: 'empty' }, noData));
+    } else if (!rows.length || series && !rows.some(hasFigure)) {
       replace(body, html('p', { class: 'empty' }, panel.empty));
     } else if (series) {
       if (!series.element.isConnected) replace(body, series.element);

@@ -30,6 +30,7 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 //
 //	$time(COLUMN)    the time range, as a condition
 //	$filters(VIEW)   every variable that applies to VIEW, as a condition
+//	$chosen(NAME)    a condition that holds where that variable has a value
 //	$bucket(COLUMN)  the start of COLUMN's bucket in a series
 //	$fill            after a series' ORDER BY, to add its empty buckets
 //	$limit           the query's LIMIT clause, for a subquery that needs it too
@@ -47,6 +48,8 @@ func (q *Query) Render(dialect Dialect) (string, error) {
 			return dialect.Bucket(argument)
 		case name == "filters" && argument != "":
 			return filters(dialect, argument)
+		case name == "chosen" && argument != "":
+			return isChosen(dialect, argument)
 		case found == "$fill":
 			return dialect.Fill()
 		case found == "$limit" && q.Limit > 0:
@@ -71,6 +74,17 @@ func filters(dialect Dialect, view string) string {
 		}
 	}
 	return allOf(conditions)
+}
+
+// isChosen tries the variable on a value that no name has, which passes only
+// where the variable filters nothing.
+func isChosen(dialect Dialect, name string) string {
+	variable, _ := FindVariable(name)
+	condition := dialect.Match(variable, "unhex('00FF')")
+	if condition == "" {
+		return "false"
+	}
+	return "(NOT (" + condition + "))"
 }
 
 func allOf(conditions []string) string {

@@ -22,6 +22,8 @@ type Answer struct {
 	Coverage Coverage           `json:"coverage"`
 	Axis     Axis               `json:"axis"`
 	Results  map[string]*Result `json:"results"`
+	// Notice names the chosen values that don't exist here, if there are any.
+	Notice string `json:"notice,omitempty"`
 }
 
 // Coverage says how much was looked at, so that a zero can be told from no
@@ -36,6 +38,9 @@ type Result struct {
 	Rows *output.Grid `json:"rows"`
 	// Truncated is set where the limit left rows out.
 	Truncated bool `json:"truncated"`
+	// NoData says why the query had nothing to look at, if it had not. Show it in
+	// place of the zeros and of the panel's Empty, which would read as good news.
+	NoData string `json:"no_data,omitempty"`
 }
 
 const parallelQueries = 4
@@ -48,11 +53,11 @@ func Run(ctx context.Context, db Database, selection Selection, queries ...*Quer
 		return nil, err
 	}
 	results := make([]*Result, len(queries))
-	group, ctx := errgroup.WithContext(ctx)
+	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelQueries)
 	for i, query := range queries {
 		group.Go(func() (err error) {
-			results[i], err = query.Run(ctx, db, selection, answer.Axis)
+			results[i], err = query.Run(groupCtx, db, selection, answer.Axis)
 			return err
 		})
 	}
@@ -61,6 +66,9 @@ func Run(ctx context.Context, db Database, selection Selection, queries ...*Quer
 	}
 	for i, query := range queries {
 		answer.Results[query.Name] = results[i]
+	}
+	if err := answer.explainBlanks(ctx, db, selection, queries); err != nil {
+		return nil, err
 	}
 	return answer, nil
 }

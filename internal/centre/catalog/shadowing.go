@@ -61,7 +61,7 @@ func shadowingRate() Panel {
 			Name: "shadowing-rate", Title: "Silent-shadowing rate",
 			SQL: "SELECT " + shadowedShare("'all'"), Columns: shadowedShareColumns(),
 		},
-		Values: []string{"rate"}, Empty: "No session was reported, so there is no rate.",
+		Values: []string{"rate"}, Empty: "No session or no such skill is here, so there is no rate.",
 		Of: &Denominator{Part: "shadowed", Whole: "sessions", Noun: "sessions"},
 	}
 }
@@ -76,13 +76,13 @@ func shadowingRateOverTime() *Query {
 
 // shadowedShare is a select list and FROM clause for the share of sessions with
 // a silent shadow. It counts each view by itself, in groups named time, which
-// spares a join. The skill filter narrows only the part.
+// spares a join. The skill filter narrows only the part, if that skill is here.
 func shadowedShare(bucket string) string {
 	return `sum(hit) / nullIf(sum(seen), 0) AS rate, sum(hit) AS shadowed, sum(seen) AS sessions FROM (
   SELECT ` + bucket + ` AS time, uniqExact(` + sessionHash + `) AS hit, toUInt64(0) AS seen
   FROM shadows WHERE silent AND $time(started_at) AND $filters(shadows) GROUP BY time
   UNION ALL SELECT ` + bucket + ` AS time, toUInt64(0), count()
-  FROM sessions WHERE $time(started_at) AND $filters(sessions) GROUP BY time
+  FROM sessions WHERE $time(started_at) AND $filters(sessions) AND ` + skillIsHere + ` GROUP BY time
 )`
 }
 
