@@ -74,9 +74,8 @@ func TestEveryReleasedEnvelopeDecodesWhole(t *testing.T) {
 			t.Errorf("a field was lost or changed:\n%s", again)
 		}
 	})
-	// The latest version may still gain fields, until a release records it.
-	if released := schema.Version - 1; newest < released {
-		t.Errorf("no fixture has envelope version %d; see TestRecordFormats", released)
+	if newest < schema.Version {
+		t.Errorf("no fixture has envelope version %d; see TestRecordFormats", schema.Version)
 	}
 }
 
