@@ -164,7 +164,7 @@ func TestHealthChecksPassBehindAProxy(t *testing.T) {
 			continue
 		}
 		check := svc.Healthcheck.Test
-		args := append(check[slices.Index(check, "wget"):len(check)-1], healthy.URL)
+		args := slices.Concat(check[slices.Index(check, "wget"):len(check)-1], []string{healthy.URL})
 		// Only ClickHouse's image has GNU's wget.
 		if name != "clickhouse" {
 			args = slices.Insert(args, 0, "busybox")

@@ -42,14 +42,14 @@ func ParseFleetAddress(text string) (FleetAddress, error) {
 		return refuse("needs a fixed port, from 1 to 65535")
 	}
 	host = strings.TrimSuffix(host, ".")
-	ip, err := netip.ParseAddr(host)
+	ip, _ := netip.ParseAddr(host) // what is no address may be a name
 	ip = ip.Unmap()
 	switch {
 	case host == "":
 		return refuse("names no host")
-	case err != nil && (len(host) > 253 || !hostName.MatchString(host)):
+	case !ip.IsValid() && (len(host) > 253 || !hostName.MatchString(host)):
 		return refuse("has a host that is neither a name in ASCII nor an IP address")
-	case err != nil:
+	case !ip.IsValid():
 		return FleetAddress{host: host, port: uint16(port)}, nil
 	case ip.IsUnspecified(), ip.IsMulticast(), ip.Zone() != "":
 		return refuse("is no address that another machine can connect to")
