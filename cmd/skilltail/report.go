@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,10 @@ a rate lies between 0 and 1, and is null or empty where nobody asked.`,
 		if variable.Multi {
 			usage += "; repeat it for several"
 		}
-		chosen[variable.Name] = cmd.Flags().StringArray(variable.Name, nil, usage)
+		if variable.ByLink {
+			usage = "only this `VALUE` of “" + variable.Title + "”, in the queries that have it"
+		}
+		chosen[variable.Name] = cmd.Flags().StringArray(strings.ReplaceAll(variable.Name, "_", "-"), nil, usage)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		wanted, err := report.New(args)

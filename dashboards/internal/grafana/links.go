@@ -36,6 +36,9 @@ func dataLink(f flavour, from catalog.Dashboard, link catalog.Link) dashboard.Da
 	for _, variable := range to.Variables {
 		if column, ok := link.Set[variable]; ok {
 			parameters = append(parameters, fmt.Sprintf("var-%s=${__data.fields.%s:percentencode}", variable, f.linkField(variable, column)))
+		} else if value, ok := link.Fixed[variable]; ok {
+			// Only typed variables are fixed, and only to plain words.
+			parameters = append(parameters, "var-"+variable+"="+value)
 		} else if slices.Contains(from.Variables, variable) {
 			parameters = append(parameters, "${"+variable+":queryparam}")
 		}

@@ -25,7 +25,10 @@ export function changed(changes, params = current()) {
  * @param {URLSearchParams} [params] Another address to start from.
  */
 export function ofLink(link, row, params) {
-  const changes = Object.fromEntries(Object.entries(link.set ?? {}).map(([variable, column]) => [variable, [String(row[column])]]));
+  const changes = Object.fromEntries(Object.entries(link.fixed ?? {}).map(([variable, value]) => [variable, value ? [value] : []]));
+  for (const [variable, column] of Object.entries(link.set ?? {})) {
+    if (row[column] !== '' || !link.optional?.includes(variable)) changes[variable] = [String(row[column])];
+  }
   return changed(link.dashboard ? { ...changes, dashboard: [link.dashboard] } : changes, params);
 }
 

@@ -5,7 +5,7 @@
  * @typedef {Record<string, Cell>} Row
  * @typedef {{name: string, title: string, type: string, unit?: string, color?: string, under?: string}} Column
  * @typedef {{name: string, columns: Column[]}} Query
- * @typedef {{title: string, column?: string, dashboard?: string, set?: Record<string, string>}} Link
+ * @typedef {{title: string, column?: string, dashboard?: string, set?: Record<string, string>, optional?: string[], fixed?: Record<string, string>}} Link
  * @typedef {object} Panel
  * @property {'stat' | 'timeseries' | 'bars' | 'table'} kind
  * @property {string} title
@@ -16,8 +16,8 @@
  * @property {{part?: string, whole: string, noun: string}} [of]
  * @property {string} empty
  * @property {Link[]} [links]
- * @typedef {{name: string, title: string, description: string, variables: string[], panels: Panel[]}} Dashboard
- * @typedef {{name: string, title: string, multi: boolean, options?: Query}} Variable
+ * @typedef {{name: string, title: string, description: string, subject?: string, variables: string[], panels: Panel[]}} Dashboard
+ * @typedef {{name: string, title: string, multi: boolean, by_link?: boolean, options?: Query}} Variable
  * @typedef {{dashboards: Dashboard[], variables: Variable[], notice: string}} Catalog
  * @typedef {{rows: Row[], truncated: boolean, no_data?: string}} Result
  * @typedef {{from: string, to: string, step_seconds: number}} Axis

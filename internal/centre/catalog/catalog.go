@@ -14,7 +14,7 @@ import "slices"
 
 // Dashboards returns the catalogue in display order. The first is the home page.
 func Dashboards() []Dashboard {
-	return []Dashboard{
+	return linked([]Dashboard{
 		overview(),
 		substitution(),
 		neitherUsed(),
@@ -28,9 +28,16 @@ func Dashboards() []Dashboard {
 		upkeep(),
 		skillDetail(),
 		sessionDetail(),
+		machineDetail(),
+		repositoryDetail(),
+		verdictList(),
+		requestList(),
+		checkList(),
+		shadowList(),
+		useList(),
 		fleetCoverage(),
 		pipelineHealth(),
-	}
+	})
 }
 
 // Dashboard is a page of panels under one time range and one set of filters.
@@ -41,6 +48,8 @@ type Dashboard struct {
 	// Group is the dashboard's part of the menu. A detail page, which is only
 	// linked to, has none.
 	Group Group `json:"group,omitempty"`
+	// Subject names the variable whose value a detail page is about.
+	Subject string `json:"subject,omitempty"`
 	// Variables names the filters that apply here, in display order.
 	Variables []string `json:"variables"`
 	// Panels flow from left to right, in rows of FullWidth.
@@ -113,6 +122,11 @@ type Link struct {
 	Dashboard string `json:"dashboard,omitempty"`
 	// Set maps a variable to the column that gives its value.
 	Set map[string]string `json:"set,omitempty"`
+	// Optional names the variables in Set that an empty cell leaves alone.
+	Optional []string `json:"optional,omitempty"`
+	// Fixed gives variables the same value for every row, before Set applies. An
+	// empty value clears its variable.
+	Fixed map[string]string `json:"fixed,omitempty"`
 }
 
 // Query is a SELECT and the shape of its answer.

@@ -135,16 +135,18 @@ func TestEveryQueryHonoursEveryFilter(t *testing.T) {
 	db := catalogtest.Store(t)
 	selections := []catalog.Selection{{From: catalogtest.Day(31)}, {To: catalogtest.Day(1)}, {From: time.Unix(-1e10, 0), To: time.Unix(5, 0)}}
 	for _, variable := range catalog.Variables() {
-		selections = append(selections, catalog.Selection{Values: values{variable.Name: {"absent"}}})
+		if !variable.ByLink {
+			selections = append(selections, catalog.Selection{Values: values{variable.Name: {"absent"}}})
+		}
 	}
-	countSessions := []string{"latest-sessions", "shadowing-rate", "shadowing-rate-over-time", "context-totals", "context-by-repo"}
+	countSessions := []string{"latest-sessions", "session-machines", "shadowing-rate", "shadowing-rate-over-time", "context-totals", "context-by-repo"}
 	empty := run(t, testenv.ClickHouse(t), catalog.Selection{})
 	for _, selection := range selections {
 		for name, result := range run(t, db, selection).Results {
 			if selection.Values["skill"] != nil && slices.Contains(countSessions, name) {
 				continue
 			}
-			if name == "reporting" && selection.Values != nil && selection.Values["team"] == nil {
+			if name == "reporting" && selection.Values != nil && selection.Values["team"] == nil && selection.Values["machine"] == nil {
 				continue
 			}
 			if got, want := brief(result), brief(empty.Results[name]); got != want {

@@ -3,16 +3,12 @@ package catalog
 func sessionDetail() Dashboard {
 	toSkill := drill("skill", "skill", "See this skill", "skill")
 	return Dashboard{
-		Name: "session", Title: "Session",
+		Name: "session", Title: "Session", Subject: "session",
 		Description: "What happened to skills in one session, step by step. Choose it from the list.",
 		// A skill filter, carried here by a link, would leave gaps in the timeline.
-		Variables: []string{"repo", "agent", "model", "team", "session"},
+		Variables: []string{"repo", "agent", "model", "team", "machine", "session"},
 		Panels: []Panel{
-			{
-				Kind: Table, Title: "Sessions", Description: "Newest first.", Width: FullWidth,
-				Query: latestSessions(), Empty: "No session matches. A session is found by its start, so try a longer time range.",
-				Links: filterBy("session"),
-			},
+			latestSessionsPanel(),
 			{
 				Kind: Table, Title: "Timeline", Description: "Each session's steps and the guard's decisions in order, after the copies that were hidden as it began.", Width: FullWidth,
 				Query: timeline(), Empty: "No skill was used, changed or hidden, and the guard did not step in.", Links: append(filterBy("session"), toSkill),
@@ -22,7 +18,29 @@ func sessionDetail() Dashboard {
 				Kind: Table, Title: "Verdicts", Description: "One for each contest, and whether it counts towards the declared rates.", Width: FullWidth,
 				Query: sessionVerdicts(), Empty: noVerdicts, Links: append(filterBy("session"), toSkill),
 			},
+			{
+				Kind: Table, Title: "Constraints", Description: "What each contest's policy asks for, and whether the session met it.", Width: FullWidth,
+				Query: sessionChecks(), Empty: "No constraint was checked. A contest declares them in .skilltail.yaml.",
+			},
 		},
+	}
+}
+
+const noSuchSession = "No session matches. A session is found by its start, so try a longer time range."
+
+func latestSessionsPanel() Panel {
+	return Panel{
+		Kind: Table, Title: "Sessions", Description: "Newest first, whichever skills they used.", Width: FullWidth,
+		Query: latestSessions(), Empty: noSuchSession,
+	}
+}
+
+func sessionChecks() *Query {
+	return &Query{
+		Name: "session-checks", Title: "Constraints", Limit: 20,
+		SQL: "SELECT session, " + checkSelects + "\nFROM " + selected("checks") + `
+ORDER BY started_at DESC, session, agent, collector, skill, constraint`,
+		Columns: append([]Column{text("session", "Session")}, checkColumns()...),
 	}
 }
 
@@ -76,7 +94,7 @@ func sessionVerdicts() *Query {
 	return &Query{
 		Name: "session-verdicts", Title: "Verdicts", Limit: 20,
 		SQL: `SELECT session, contest AS skill, intended_dir, outcome, rival, rival_dir, offered,
-  multiIf(NOT asked, 'no: not asked', deliberate, 'no: rival typed', maintenance, 'no: skill edited', 'yes') AS in_rates
+  ` + whyNotInRates + ` AS in_rates
 FROM ` + selected("verdicts") + " AND " + amongLatest(selected("verdicts")) + `
 ORDER BY started_at DESC, session, agent, collector, skill`,
 		Columns: []Column{

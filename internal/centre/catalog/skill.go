@@ -1,10 +1,15 @@
 package catalog
 
+import "strings"
+
 func skillDetail() Dashboard {
+	replacedBy := substitutionPairsPanel()
+	replacedBy.Title = "What replaces it (declared)"
+	replacedBy.Empty = "No rival was seen to run in its place, or beside it."
 	return Dashboard{
-		Name: "skill", Title: "Skill",
-		Description: "One skill's copies, routes, requests, rivals and sessions. Choose it with the Skill filter.",
-		Variables:   commonVariables(),
+		Name: "skill", Title: "Skill", Subject: "skill",
+		Description: "One skill's copies and who has them, what it replaces and what replaces it, its constraints, requests and uses.",
+		Variables:   commonVariables("scope", "owner"),
 		Panels: []Panel{
 			estimatedSubstitutionRate().across(8),
 			estimatedNeitherRate().across(8),
@@ -12,26 +17,73 @@ func skillDetail() Dashboard {
 			substitutionRate().across(8).opening("substitution", "See the rivals"),
 			neitherRate().across(8).opening("neither-used", "See how it was offered"),
 			shadowingRate().across(8).opening("silent-shadowing", "See the copies and machines"),
+			installedVersionsPanel("Copies and versions"),
+			{
+				Kind: Table, Title: "What it replaces (declared)", Description: "The intended skills that it ran in place of, or beside.", Width: FullWidth,
+				Query: replacedSkills(), Empty: "It was not seen to run as the rival in a contest.",
+			},
+			replacedBy,
+			takenRequestsPanel(),
+			contestedPairsPanel(),
+			unmetRequestsPanel(),
+			constraintsPanel(),
+			installedCopiesPanel("Who has which version"),
 			usesOverTimePanel(16),
 			{
 				Kind: Bars, Title: "Routes", Description: "How it was reached, and which part of it.", Width: 8,
 				Query: routesAndParts(), Values: []string{"instructions", "resources", "scripts"}, Empty: noUses,
 			},
 			usedCopiesPanel(),
-			unmetRequestsPanel(),
-			takenRequestsPanel(),
-			contestedPairsPanel(),
 			latestRequestsPanel(toSession()),
-			substitutionPairsPanel(),
 			{
 				Kind: Table, Title: "Latest uses, with their sessions", Description: "Newest first.", Width: 14,
 				Query: skillUses(), Empty: noUses, Links: []Link{toSession()},
 			},
 			{
-				Kind: Table, Title: "Failures", Description: "Loads, reads and runs that failed or were denied.", Width: 10,
+				Kind: Table, Title: "Failures", Description: "Loads, reads and runs that failed or were denied, in any scope.", Width: 10,
 				Query: skillFailures(), Empty: "Nothing failed.",
 			},
 		},
+	}
+}
+
+// replacedSkills is substitutionPairs, with the filters choosing the rival.
+func replacedSkills() *Query {
+	query := *substitutionPairs()
+	query.Name = "replaced-skills"
+	query.Title = "What a rival replaces (declared)"
+	query.SQL = strings.ReplaceAll(query.SQL, "$filters(verdicts)", "$filters(verdicts.rival)")
+	return &query
+}
+
+func constraintsPanel() Panel {
+	return Panel{
+		Kind: Table, Title: "Constraints", Description: "Those of the contests here, whichever copy was intended. The most broken come first.", Width: FullWidth,
+		Query: brokenConstraints(), Empty: noChecks,
+	}
+}
+
+func installedVersionsPanel(title string) Panel {
+	return Panel{
+		Kind: Table, Title: title, Description: "Installed now, whatever the time range.", Width: FullWidth,
+		Query: installedSkills(), Empty: noInstalls,
+	}
+}
+
+func installedCopiesPanel(title string) Panel {
+	return Panel{
+		Kind: Table, Title: title, Description: "Each folder that is installed now, whatever the time range. Stale ones come first.", Width: FullWidth,
+		Query: installedCopies(), Empty: noInstalls,
+	}
+}
+
+func installedCopies() *Query {
+	return &Query{
+		Name: "installed-copies", Title: "Who has which version", Limit: 15,
+		SQL: `SELECT skill, scope, home, host AS machine, dir, version, if(is_stale, 'stale', '') AS state, modified
+FROM ` + currentCopies + " ORDER BY is_stale DESC, skill, scope, home, version, machine, dir, collector",
+		Columns: append(ownerColumns(), text("machine", "Machine"), text("dir", "Copy").as(Path),
+			text("version", "Version").as(Digest), text("state", "State").as(Tag).under("version"), moment("modified", "Last changed")),
 	}
 }
 

@@ -9,15 +9,19 @@ type Variable struct {
 	// Options lists the values on offer, in a column named value. It is nil for
 	// a variable that is typed, or set by a link.
 	Options *Query `json:"options,omitempty"`
+	// ByLink is set for a variable that links set, to say which copy or which
+	// rows they are about. A page shows its control only while it has a value.
+	ByLink bool `json:"by_link,omitempty"`
 	// columns gives the column for views where it is not named as the variable
-	// is. An empty one means that the variable doesn't apply there.
+	// is. An empty one means that the variable doesn't apply there. One
+	// that is set ByLink applies only to the views that are named here.
 	columns map[string]string
 }
 
 // Variables returns every filter. The time range is not one of them: it
 // applies everywhere.
 func Variables() []Variable {
-	return []Variable{
+	return append([]Variable{
 		sessionVariable("repo", "Repository"),
 		{
 			Name: "skill", Title: "Skill", Multi: true,
@@ -25,6 +29,8 @@ func Variables() []Variable {
 				"verdicts": "contest", "decisions": "contest", "checks": "contest", "sessions": "",
 				// These choose a request by the other skill of its pair.
 				"requests.instead": "instead", "requests.peer": "peer",
+				// This chooses a verdict by the rival that ran.
+				"verdicts.rival": "rival",
 			},
 			Options: options("skill", `SELECT DISTINCT value FROM (
   SELECT skill AS value FROM uses WHERE $time(started_at) GROUP BY skill
@@ -44,7 +50,8 @@ func Variables() []Variable {
 ) ORDER BY value`),
 		},
 		{Name: "session", Title: "Session"},
-	}
+		{Name: "machine", Title: "Machine"},
+	}, linkVariables()...)
 }
 
 // FindVariable returns the variable with a name.
@@ -74,8 +81,11 @@ func options(variable, sql string) *Query {
 }
 
 func (v Variable) column(view string) string {
+	if v.ByLink {
+		return v.columns[view]
+	}
 	// These rows describe a machine, and belong to no session.
-	if (view == "heartbeats" || view == "machines" || view == "readings") && v.Name != "team" {
+	if (view == "heartbeats" || view == "machines" || view == "readings") && v.Name != "team" && v.Name != "machine" {
 		return ""
 	}
 	if (view == "installs" || view == "scripts") && (v.Name == "model" || v.Name == "session") || view == "scripts" && v.Name == "agent" {

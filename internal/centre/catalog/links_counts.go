@@ -1,0 +1,101 @@
+package catalog
+
+import (
+	"maps"
+	"strings"
+)
+
+// tally is how a query's rows map to a list: which variables a row's keys set,
+// and what holds for all that the query counts.
+type tally struct {
+	list string
+	// keys is a list of variable=column, or of one name where both have it.
+	keys string
+	// all is a list of variable=value.
+	all string
+}
+
+// of links a count's column to the list. only says what else holds for the rows that it counted.
+func (t tally) of(column, only string) Link {
+	link := Link{Title: "See the sessions", Column: column, Dashboard: t.list, Set: assignments(t.keys), Fixed: assignments(t.all)}
+	maps.Copy(link.Fixed, assignments(only))
+	if column == "machines" {
+		link.Title = "See the machines"
+	}
+	if _, ok := link.Set["owner"]; ok {
+		link.Optional = []string{"owner"}
+	}
+	return link
+}
+
+func assignments(list string) map[string]string {
+	pairs := map[string]string{}
+	for pair := range strings.FieldsSeq(list) {
+		name, value, found := strings.Cut(pair, "=")
+		if !found {
+			value = name
+		}
+		pairs[name] = value
+	}
+	return pairs
+}
+
+// countLinks says, by query, what lies behind each count. A test follows every
+// link, and holds the list's total to the count.
+func countLinks() map[string][]Link {
+	const substituted, both, neither = "outcome=substituted", "outcome=both", "outcome=neither"
+	const counted, silent = "counted=yes", "shadow=silent"
+	verdicts := func(keys, all string) tally { return tally{"verdict-list", keys, all} }
+	requests := func(keys string) tally { return tally{"request-list", keys, ""} }
+	checks := func(keys, all string) tally { return tally{"check-list", keys, all} }
+	shadows := func(keys, all string) tally { return tally{"shadow-list", keys, all} }
+	uses := func(keys string) tally { return tally{"use-list", keys, ""} }
+	asked := func(keys string) []Link {
+		t := verdicts(keys, counted)
+		return []Link{t.of("eligible", ""), t.of("eligible_substituted", substituted), t.of("eligible_neither", neither)}
+	}
+	sessionsAndMachines := func(t tally) []Link { return []Link{t.of("sessions", ""), t.of("machines", "")} }
+
+	all := verdicts("", "")
+	pair := verdicts("skill scope=intended_scope dir=intended_dir rival rival_scope rival_dir", "")
+	pairs := []Link{pair.of("substituted", substituted), pair.of("both", both), pair.of("machines", "")}
+	contest := verdicts("skill", "")
+	offer := verdicts("offered", counted)
+	unmet := requests("skill scope owner=home")
+	taken := requests("skill scope owner=home rival=instead rival_scope=instead_scope rival_dir=instead_dir")
+	constraint := checks("skill constraint sharing=kind", counted)
+	const shadowCopies = "skill scope=loser_scope dir=loser rival_scope=winner_scope rival_dir=winner"
+	const hider = "skill repo rival_scope=winner_scope rival_dir=winner"
+	return map[string][]Link{
+		"substitution-totals": {all.of("substituted", substituted), all.of("both", both), all.of("eligible_substituted", substituted+" "+counted)},
+		"substitution-pairs":  pairs,
+		"replaced-skills":     pairs,
+		"rates-by-model":      asked("agent model"),
+		"worst-contests":      asked("skill repo"),
+		"neither-totals":      {all.of("neither", neither), all.of("eligible_neither", neither+" "+counted)},
+		"neither-contests": {
+			contest.of("neither", neither), contest.of("verdicts", ""),
+			contest.of("eligible_neither", neither+" "+counted), contest.of("eligible", counted),
+		},
+		"neither-by-offer": {offer.of("eligible", ""), offer.of("eligible_neither", neither)},
+
+		"request-totals": {requests("").of("substituted", substituted), requests("").of("neither", neither)},
+		"unmet-requests": {unmet.of("requests", ""), unmet.of("substituted", substituted), unmet.of("neither", neither)},
+		"taken-requests": {unmet.of("requests", ""), taken.of("substituted", substituted), taken.of("both", both), taken.of("machines", "")},
+
+		"broken-constraints": {
+			constraint.of("broken", "result=broken"), constraint.of("met", "result=met"),
+			constraint.of("broken_by_intended", "result=broken outcome=intended"),
+		},
+
+		"shadowing-rate":    {shadows("", silent).of("shadowed", "")},
+		"shadowing-totals":  sessionsAndMachines(shadows("", silent)),
+		"shadowing-pairs":   sessionsAndMachines(shadows(shadowCopies+" digest=loser_version rival_digest=winner_version shadow=kind", "")),
+		"identical-copies":  sessionsAndMachines(shadows(shadowCopies, "shadow=identical")),
+		"hidden-skills":     {shadows(hider, silent).of("machines", "")},
+		"shadowed-machines": {shadows(hider+" machine team", silent).of("sessions", "")},
+
+		"use-totals":  {uses("").of("uses", "")},
+		"used-copies": {uses("skill scope dir digest=version").of("uses", "")},
+	}
+}

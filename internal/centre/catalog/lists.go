@@ -1,0 +1,138 @@
+package catalog
+
+// A list shows the rows that a count counted, and the machines that they came from.
+
+// list describes the dashboard for one view.
+type list struct {
+	// noun is a row in the singular, and starts the names of the dashboard and its queries.
+	noun, view         string
+	title, description string
+	// variables are those that links may set, besides the common ones.
+	variables []string
+	// columns follow those of the session, and selects gives them.
+	selects string
+	columns []Column
+	// order settles the order of one session's rows.
+	order string
+	// grouping is a GROUP BY clause, where a row of the list is several of the view's.
+	grouping string
+}
+
+func (l list) dashboard() Dashboard {
+	const empty = "Nothing matches this time range and these filters."
+	rows := selected(l.view)
+	totals := &Query{
+		Name: l.noun + "-list-totals", Title: l.title + ": sessions and machines",
+		SQL:     "SELECT uniqExact(" + sessionHash + ") AS sessions, " + machineCount + " AS machines FROM " + rows,
+		Columns: []Column{count("sessions", "Sessions"), count("machines", "Machines")},
+	}
+	listing := &Query{
+		Name: l.noun + "-list-rows", Title: l.title, Limit: 25,
+		SQL: "SELECT session, agent, started_at, machine, repo, " + l.selects + "\nFROM " + rows + l.grouping +
+			"\nORDER BY started_at DESC, session, agent, collector, " + l.order,
+		Columns: append([]Column{
+			text("session", "Session"), text("agent", "Agent").under("session"), moment("started_at", "Started"),
+			text("machine", "Machine"), text("repo", "Repository").under("machine"),
+		}, l.columns...),
+	}
+	machines := &Query{
+		Name: l.noun + "-list-machines", Title: l.title + ", by machine", Limit: 25,
+		SQL: "SELECT machine, argMax(team, started_at) AS latest_team, uniqExact(" + sessionHash + `) AS sessions, max(started_at) AS last_seen
+FROM ` + rows + " AND NOT ephemeral\nGROUP BY machine ORDER BY sessions DESC, machine",
+		Columns: []Column{text("machine", "Machine"), text("latest_team", "Team"), count("sessions", "Sessions"), moment("last_seen", "Last seen")},
+	}
+	return Dashboard{
+		Name: l.noun + "-list", Title: l.title, Description: l.description,
+		Variables: commonVariables(append([]string{"machine", "session", "owner"}, l.variables...)...),
+		Panels: []Panel{
+			{
+				Kind: Stat, Title: "Sessions", Description: "A session counts once, however many rows it has below.", Width: 12,
+				Query: totals, Values: []string{"sessions"}, Empty: empty,
+			},
+			{
+				Kind: Stat, Title: "Machines", Description: "A CI runner is no machine.", Width: 12,
+				Query: totals, Values: []string{"machines"}, Empty: empty,
+			},
+			{Kind: Table, Title: l.title, Description: "The newest session first.", Width: FullWidth, Query: listing, Empty: empty},
+			{Kind: Table, Title: "By machine", Description: "Where those sessions ran.", Width: FullWidth, Query: machines, Empty: empty},
+		},
+	}
+}
+
+// whyNotInRates says whether a verdict or a check is eligible, and if not, why.
+const whyNotInRates = "multiIf(NOT asked, 'no: not asked', deliberate, 'no: rival typed', maintenance, 'no: skill edited', 'yes')"
+
+func verdictList() Dashboard {
+	return list{
+		noun: "verdict", view: "verdicts", title: "Verdicts", description: "The verdicts behind a count: one for each contest in each session.",
+		variables: []string{"scope", "dir", "rival", "rival_scope", "rival_dir", "outcome", "offered", "counted"},
+		selects:   "contest AS skill, intended_scope, intended_dir, outcome, offered, rival, rival_scope, rival_dir, " + whyNotInRates + " AS in_rates",
+		columns: []Column{
+			text("skill", "Intended"), text("intended_scope", "Scope").as(Tag).under("skill"), text("intended_dir", "Copy").as(Path).under("skill"),
+			text("outcome", "Outcome").as(Tag), text("offered", "Offered").as(Tag),
+			text("rival", "Rival that ran"), text("rival_scope", "Scope").as(Tag).under("rival"), text("rival_dir", "Copy").as(Path).under("rival"),
+			text("in_rates", "In the rates"),
+		},
+		order: "id",
+	}.dashboard()
+}
+
+func requestList() Dashboard {
+	return list{
+		noun: "request", view: "requests", title: "Requests (estimated)",
+		description: "The requests behind a count: prompts that seemed to ask for a skill's job.",
+		variables:   []string{"scope", "rival", "rival_scope", "rival_dir", "outcome", "offered"},
+		selects:     "skill, scope, dir, outcome, offered, instead, instead_scope, instead_dir",
+		columns: []Column{
+			text("skill", "Asked for"), text("scope", "Scope").as(Tag).under("skill"), text("dir", "Copy").as(Path).under("skill"),
+			text("outcome", "Outcome").as(Tag), text("offered", "Offered").as(Tag),
+			text("instead", "Rival that ran"), text("instead_scope", "Scope").as(Tag).under("instead"), text("instead_dir", "Copy").as(Path).under("instead"),
+		},
+		order: "at, id",
+	}.dashboard()
+}
+
+func checkList() Dashboard {
+	return list{
+		noun: "check", view: "checks", title: "Constraints checked", description: "The checks behind a count: one for each constraint in each session.",
+		variables: []string{"constraint", "sharing", "result", "outcome", "counted"},
+		selects:   checkSelects, columns: checkColumns(), order: "contest, constraint, id",
+	}.dashboard()
+}
+
+// checkSelects selects the columns that checkColumns declares.
+const checkSelects = "contest AS skill, constraint, if(exclusive, 'exclusive', 'shared') AS kind, result, outcome, " + whyNotInRates + " AS in_rates"
+
+func checkColumns() []Column {
+	return []Column{
+		text("skill", "Contest"), text("constraint", "Constraint"), text("kind", "Kind").under("constraint"),
+		text("result", "Result").as(Tag), text("outcome", "Outcome").as(Tag), text("in_rates", "In the rates"),
+	}
+}
+
+// Shadows are counted in sessions, so their list has a row for each session.
+func shadowList() Dashboard {
+	joined := func(expression string) string {
+		return "arrayStringConcat(arraySort(groupUniqArray(toString(" + expression + "))), ', ')"
+	}
+	return list{
+		noun: "shadow", view: "shadows", title: "Shadowed sessions", description: "The sessions behind a count, in which one copy hid another.",
+		variables: []string{"scope", "dir", "digest", "rival_scope", "rival_dir", "rival_digest", "shadow"},
+		selects:   joined("loser") + " AS hidden, " + joined("winner") + " AS winners, " + joined(shadowKind) + " AS kinds",
+		columns:   []Column{text("hidden", "Hidden copies").as(Path), text("winners", "Hidden by").as(Path), text("kinds", "Kind")},
+		grouping:  "\nGROUP BY " + sessionKey + ", started_at, machine, repo", order: "repo",
+	}.dashboard()
+}
+
+func useList() Dashboard {
+	return list{
+		noun: "use", view: "uses", title: "Uses", description: "The uses behind a count: each time a skill's content reached the model, or its script ran.",
+		variables: []string{"scope", "dir", "digest"},
+		selects:   "skill, scope, dir, version, " + route + " AS route, part",
+		columns: []Column{
+			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("dir", "Copy").as(Path),
+			text("version", "Version").as(Digest).under("dir"), text("route", "Route").as(Tag), text("part", "Part").as(Tag),
+		},
+		order: "at, id",
+	}.dashboard()
+}

@@ -1,0 +1,44 @@
+package catalog
+
+// shadowKind is the word for a row of shadows.
+const shadowKind = "multiIf(shadows.identical, 'identical', shadows.silent, 'silent', 'other')"
+
+// linkVariables returns the variables that say which copy a link is about, and
+// which rows lie behind a count. A shadow's copy is the hidden one, and its
+// rival is the winner.
+func linkVariables() []Variable {
+	type columns = map[string]string
+	byLink := func(name, title string, columns columns) Variable {
+		return Variable{Name: name, Title: title, ByLink: true, columns: columns}
+	}
+	// A copy that belongs to a repository is found only in that one's sessions.
+	owner := columns{}
+	for _, view := range []string{
+		"sessions", "uses", "failures", "writes", "shadows", "verdicts", "verdicts.rival", "checks", "decisions",
+		"requests", "requests.instead", "requests.peer", "installs", "scripts",
+	} {
+		owner[view] = "repo"
+	}
+	const inRates = "if(" + eligible + ", 'yes', 'no')"
+	return []Variable{
+		byLink("scope", "Scope", columns{
+			"uses": "scope", "writes": "scope", "installs": "scope", "scripts": "scope", "shadows": "loser_scope",
+			"verdicts": "intended_scope", "verdicts.rival": "rival_scope",
+			"requests": "scope", "requests.instead": "instead_scope", "requests.peer": "scope",
+		}),
+		byLink("owner", "Copy's repository", owner),
+		byLink("dir", "Copy", columns{"uses": "dir", "shadows": "loser", "verdicts": "intended_dir", "requests": "dir"}),
+		byLink("digest", "Version", columns{"uses": "version", "shadows": "loser_version", "verdicts": "intended_version"}),
+		byLink("rival", "Rival", columns{"verdicts": "rival", "requests": "instead"}),
+		byLink("rival_scope", "Rival's scope", columns{"verdicts": "rival_scope", "requests": "instead_scope", "shadows": "winner_scope"}),
+		byLink("rival_dir", "Rival's copy", columns{"verdicts": "rival_dir", "requests": "instead_dir", "shadows": "winner"}),
+		byLink("rival_digest", "Rival's version", columns{"verdicts": "rival_version", "shadows": "winner_version"}),
+		byLink("outcome", "Outcome", columns{"verdicts": "outcome", "requests": "outcome", "checks": "outcome"}),
+		byLink("offered", "Offered", columns{"verdicts": "offered", "requests": "offered"}),
+		byLink("counted", "In the rates", columns{"verdicts": inRates, "checks": inRates}),
+		byLink("constraint", "Constraint", columns{"checks": "constraint"}),
+		byLink("result", "Result", columns{"checks": "result"}),
+		byLink("sharing", "Exclusive or shared", columns{"checks": "if(exclusive, 'exclusive', 'shared')"}),
+		byLink("shadow", "Kind of shadow", columns{"shadows": shadowKind}),
+	}
+}
