@@ -39,12 +39,22 @@ func fidelity() Dashboard {
 				Kind: TimeSeries, Title: "Constraints over time", Description: "By their session's start.", Width: FullWidth,
 				Query: fidelityOverTime(), Values: []string{"broken", "met"}, Empty: noChecks,
 			},
+			constraintsByOutcomePanel(),
 			{
-				Kind: Table, Title: "Most broken", Width: FullWidth,
-				Description: "Where the intended skill ran and still broke one, its wording needs work. Otherwise turn on the guard.",
+				Kind: Table, Title: "Constraints, all outcomes together", Width: FullWidth,
+				Description: "Sessions in which no skill ran count here too, so a low share need not be any skill's fault.",
 				Query:       brokenConstraints(), Empty: noChecks, Links: []Link{drill("skill", "skill", "See this skill", "skill")},
 			},
 		},
+	}
+}
+
+func constraintsByOutcomePanel() Panel {
+	return Panel{
+		Kind: Table, Title: "Most broken, by what ran", Width: FullWidth,
+		Description: "Each constraint under each outcome, since each has another remedy. Sessions in which a skill ran come first.",
+		Query:       constraintsByOutcome(), Empty: noChecks,
+		Links: []Link{drill("skill", "skill", "See this skill", "skill"), toSession()},
 	}
 }
 
@@ -84,5 +94,35 @@ GROUP BY skill, constraint, kind ORDER BY broken DESC, skill, constraint, kind`,
 		Columns: append([]Column{
 			text("skill", "Contest"), text("constraint", "Constraint"), text("kind", "Kind"), count("broken_by_intended", "Broken with the intended skill"),
 		}, shareMetColumns()...),
+	}
+}
+
+// constraintRemedy fits the advice to what ran. The guard only turns a model
+// from a rival to the intended skill, so it is no help where no skill ran, or
+// where the intended one does no better.
+const constraintRemedy = `multiIf(broken = 0, '',
+    outcome = 'intended', 'Reword the intended skill, or forbid the action with a rule.',
+    outcome = 'neither', 'No skill ran: improve the description, or turn on reminders.',
+    intended_broken_rate >= broken_rate, 'The intended skill breaks it as often: reword that first.',
+    'A rival ran: turn it off with skilltail tidy, or set the guard to deny.')`
+
+func constraintsByOutcome() *Query {
+	return &Query{
+		Name: "constraints-by-outcome", Title: "Constraints, by what ran", Limit: 20,
+		SQL: `SELECT skill, constraint, kind, outcome, broken, decided, broken_rate, ` + constraintRemedy + ` AS remedy, last_broken AS session
+FROM (
+  SELECT *, max(if(outcome = 'intended', broken_rate, 0)) OVER (PARTITION BY skill, constraint, kind) AS intended_broken_rate
+  FROM (
+    SELECT contest AS skill, constraint, if(exclusive, 'exclusive', 'shared') AS kind, outcome,
+      countIf(result = 'broken') AS broken, count() AS decided, broken / decided AS broken_rate,
+      argMaxIf(session, (started_at, session), result = 'broken') AS last_broken
+    ` + decidedChecks + `
+    GROUP BY skill, constraint, kind, outcome))
+ORDER BY broken = 0, outcome = 'neither', broken DESC, skill, constraint, kind, outcome`,
+		Columns: []Column{
+			text("skill", "Contest"), text("constraint", "Constraint"), text("kind", "Kind").as(Tag).under("constraint"),
+			text("outcome", "Outcome").as(Tag), count("broken", "Broken").in(Red), count("decided", "Decided"),
+			ratio("broken_rate", "Share broken").in(Red), text("remedy", "What to do"), text("session", "Last broken in"),
+		},
 	}
 }

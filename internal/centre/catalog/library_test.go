@@ -142,17 +142,21 @@ func TestUpkeep(t *testing.T) {
 		}),
 		librarySession(4, "other", schema.Rows{Uses: []schema.Use{script}, Failures: []schema.Failure{failure(schema.WhyError), failure(schema.WhyDenied)}}))
 	seen := func(day int, version string, state schema.ScriptState) schema.Script {
-		return schema.Script{Row: schema.Row{ID: version}, Skill: "a", Scope: schema.ScopePersonal, File: "run.sh", FileVersion: version, Since: catalogtest.Day(day), State: state}
+		return schema.Script{Row: schema.Row{ID: version}, Skill: "a", Dir: "~/a", Scope: schema.ScopePersonal, File: "run.sh", FileVersion: version, Since: catalogtest.Day(day), State: state}
 	}
-	sendMachineRows(t, db, "", map[string]schema.MachineRows{"laptop": {Scripts: []schema.Script{seen(1, "f1", schema.ScriptOriginal), seen(3, "f2", schema.ScriptChanged)}}})
+	// An agent created a on the laptop. It was on the other machine already.
+	sendMachineRows(t, db, "", map[string]schema.MachineRows{
+		"laptop": {Scripts: []schema.Script{seen(1, "f1", schema.ScriptOriginal), seen(3, "f2", schema.ScriptChanged)}},
+		"other":  {Scripts: []schema.Script{seen(1, "f1", schema.ScriptOriginal)}},
+	})
 	wantRows(t, db, catalog.Selection{}, map[string]string{
-		"upkeep-totals":    "2 3 1 1 1 0.5 1 0.3333333333333333",
-		"upkeep-by-model":  "small 2 0 0 2 1 0.5 0 <nil>; large 0 3 1 -1 0 <nil> 1 0.3333333333333333",
+		"upkeep-totals":    "2 3 1 1 1 0.5 2 1 1 0.5 4",
+		"upkeep-by-model":  "small 2 0 0 2 1 0.5 2 1 1 0.5 2; large 0 3 1 -1 0 <nil> 0 <nil> 0 <nil> 4",
 		"writes-over-time": "Mar1 2 0 0; Mar3 0 3 1",
 		"script-runs":      "a run.sh f2 changed 2 1 0.5 1 Mar4",
-		"changed-scripts":  "a run.sh f2 changed personal  1 m Mar3",
+		"changed-scripts":  "a run.sh f2 changed personal  1 m Mar3; a run.sh f1 new personal  1 m Mar1",
 	})
-	wantRows(t, db, catalog.Selection{Values: values{"model": {"small"}}}, map[string]string{"upkeep-totals": "2 0 0 2 1 0.5 0 <nil>"})
+	wantRows(t, db, catalog.Selection{Values: values{"model": {"small"}}}, map[string]string{"upkeep-totals": "2 0 0 2 1 0.5 2 1 1 0.5 2"})
 }
 
 func TestTimelineShowsTheGuard(t *testing.T) {

@@ -13,16 +13,23 @@ func upkeep() Dashboard {
 		Variables:   commonVariables(),
 		Panels: []Panel{
 			{
-				Kind: Stat, Title: "Growth", Description: "Skills that agents created, less those that they deleted.", Width: 8,
+				Kind: Stat, Title: "Growth", Description: "Skills that agents created, less those that they deleted.", Width: 6,
 				Query: totals, Values: []string{"growth"}, Empty: noWrites,
+				Of: &Denominator{Part: "created", Whole: "written", Noun: "skills that agents changed were new"},
 			},
 			{
-				Kind: Stat, Title: "Reuse rate", Description: "Created skills that were used afterwards. A read made in order to edit is no use.", Width: 8,
+				Kind: Stat, Title: "Reuse rate", Description: "Created skills that were used afterwards. A read made in order to edit is no use.", Width: 6,
 				Query: totals, Values: []string{"reuse_rate"}, Empty: "No agent created a skill.", Of: &Denominator{Part: "reused", Whole: "created", Noun: "created"},
 			},
 			{
-				Kind: Stat, Title: "Repair rate", Description: "Edited skills that were used again afterwards.", Width: 8,
-				Query: totals, Values: []string{"repair_rate"}, Empty: "No agent edited a skill.", Of: &Denominator{Part: "repaired", Whole: "edited", Noun: "edited"},
+				Kind: Stat, Title: "Repair rate", Description: "Created skills that an agent edited in a later session.", Width: 6,
+				Query: totals, Values: []string{"repair_rate"}, Empty: "No agent created a skill.",
+				Of: &Denominator{Part: "repaired", Whole: "created", Noun: "created"},
+			},
+			{
+				Kind: Stat, Title: "Reuse after repair", Description: "Repaired skills that were used after their first repair.", Width: 6,
+				Query: totals, Values: []string{"repair_reuse_rate"}, Empty: "No agent repaired a skill that an agent had created.",
+				Of: &Denominator{Part: "repaired_reused", Whole: "repaired", Noun: "repaired"},
 			},
 			{
 				Kind: Table, Title: "Write, use, repair", Description: "By the model that wrote. Much growth with little reuse fills the library with dead weight.", Width: FullWidth,
@@ -37,32 +44,43 @@ func upkeep() Dashboard {
 				Query: scriptRuns(), Empty: "No skill's script was run here.", Links: toSkillDetail(),
 			},
 			{
-				Kind: Table, Title: "New and changed scripts", Description: "Against the skill as each machine first saw it, whether or not they ran.", Width: FullWidth,
+				Kind: Table, Title: "New and changed scripts", Description: "Against the skill as each machine first saw it. Those of a skill that an agent created are new.", Width: FullWidth,
 				Query: changedScripts(), Empty: "No script appeared or changed in this period.", Links: toSkillDetail(),
 			},
 		},
 	}
 }
 
-// sessionWrites has a row for each session and copy that it wrote to. Edits in
-// the session that created a skill are part of creating it.
-var sessionWrites = `(
+// sessionWrites has a row for each session and copy that it wrote to, among the
+// writes that meet a condition. Edits in the session that created a skill are
+// part of creating it.
+func sessionWrites(condition string) string {
+	return `(
   SELECT started_at, model, ` + copyHash + ` AS folder,
     max(change = 'created') AS made, max(change = 'edited') AND NOT made AS mended, max(change = 'deleted') AS removed,
     minIf(at, change != 'deleted') AS written_at
-  FROM writes WHERE $time(started_at) AND $filters(writes) GROUP BY started_at, model, ` + sessionHash + `, folder)`
+  FROM writes WHERE $time(started_at) AND ` + condition + ` GROUP BY started_at, model, ` + sessionHash + `, folder)`
+}
 
-// upkeepSums counts the copies within each group of writers. Any later use
-// counts, so the filters choose only the writes.
+// upkeepSums counts the copies within each group of writers. The rates follow
+// the copies that a group created. Any later repair or use counts, so the
+// filters choose only the group's own writes.
 func upkeepSums(writer string) string {
 	return `countIf(was_made) AS created, countIf(was_mended) AS edited, countIf(was_removed) AS deleted, created - deleted AS growth,
   countIf(was_made AND last_use > made_at) AS reused, reused / nullIf(created, 0) AS reuse_rate,
-  countIf(was_mended AND last_use > mended_at) AS repaired, repaired / nullIf(edited, 0) AS repair_rate
+  countIf(notEmpty(repairs)) AS repaired, repaired / nullIf(created, 0) AS repair_rate,
+  countIf(notEmpty(repairs) AND last_use > arrayMin(repairs)) AS repaired_reused,
+  repaired_reused / nullIf(repaired, 0) AS repair_reuse_rate, count() AS written
 FROM (
-  SELECT ` + writer + `folder, max(made) AS was_made, max(mended) AS was_mended, max(removed) AS was_removed,
-    minIf(written_at, made) AS made_at, minIf(written_at, mended) AS mended_at
-  FROM ` + sessionWrites + ` GROUP BY ` + writer + `folder
-) AS written LEFT JOIN (
+  SELECT *, arrayFilter(edit -> was_made AND edit > made_at, edits) AS repairs
+  FROM (
+    SELECT ` + writer + `folder, max(made) AS was_made, max(mended) AS was_mended, max(removed) AS was_removed,
+      minIf(written_at, made) AS made_at
+    FROM ` + sessionWrites("$filters(writes)") + ` GROUP BY ` + writer + `folder
+  ) AS own LEFT JOIN (
+    SELECT folder, groupArray(written_at) AS edits FROM ` + sessionWrites("true") + ` WHERE mended GROUP BY folder
+  ) AS anyones USING (folder)
+) AS copies LEFT JOIN (
   SELECT ` + copyHash + ` AS folder, max(at) AS last_use FROM uses WHERE $time(started_at) AND ` + putToWork + ` GROUP BY folder
 ) AS usage USING (folder)`
 }
@@ -73,7 +91,9 @@ func changeColumns() []Column {
 
 func upkeepColumns() []Column {
 	return append(changeColumns(), count("growth", "Growth"), count("reused", "Created, then used"), ratio("reuse_rate", "Reuse rate").in(Blue),
-		count("repaired", "Edited, then used"), ratio("repair_rate", "Repair rate").in(Green))
+		count("repaired", "Created, then repaired"), ratio("repair_rate", "Repair rate").in(Green),
+		count("repaired_reused", "Repaired, then used"), ratio("repair_reuse_rate", "Reuse after repair").in(Purple),
+		count("written", "Skills changed"))
 }
 
 func upkeepTotals() *Query {
@@ -92,10 +112,20 @@ func writesOverTime() *Query {
 	return &Query{
 		Name: "writes-over-time", Title: "Skills written over time",
 		SQL: `SELECT $bucket(started_at) AS time, countIf(made) AS created, countIf(mended) AS edited, countIf(removed) AS deleted
-FROM ` + sessionWrites + ` GROUP BY time ORDER BY time $fill`,
+FROM ` + sessionWrites("$filters(writes)") + ` GROUP BY time ORDER BY time $fill`,
 		Columns: append([]Column{moment("time", "Time")}, changeColumns()...),
 	}
 }
+
+// knownScripts is the view scripts, in which those of a skill that an agent
+// created are new. A collector calls them original, since it first saw the skill
+// with them, and only the writes tell where the skill came from.
+var knownScripts = `(
+  SELECT * REPLACE (if(state = 'original' AND by_agent AND since >= creation_began, 'new', toString(state)) AS state)
+  FROM (SELECT *, ` + copyHash + ` AS folder FROM scripts) AS seen LEFT JOIN (
+    SELECT ` + copyHash + ` AS folder, true AS by_agent, min(started_at) AS creation_began
+    FROM writes WHERE change = 'created' GROUP BY folder
+  ) AS authored USING (folder))`
 
 func scriptColumns() []Column {
 	return []Column{text("skill", "Skill"), text("file", "Script").as(Path), text("file_version", "Version").as(Digest).under("file"), text("state", "State").as(Tag)}
@@ -114,7 +144,7 @@ FROM (
   GROUP BY skill, file, file_version
 ) AS ran LEFT JOIN (
   SELECT skill, file, file_version, multiIf(max(state = 'changed'), 'changed', max(state = 'new'), 'new', 'original') AS novelty
-  FROM scripts GROUP BY skill, file, file_version
+  FROM ` + knownScripts + ` GROUP BY skill, file, file_version
 ) AS known USING (skill, file, file_version)
 ORDER BY failed DESC, runs DESC, skill, file, file_version`,
 		Columns: append(scriptColumns(), count("runs", "Runs"), count("failed", "Failed").in(Red), ratio("failure_rate", "Failure rate").in(Red),
@@ -126,7 +156,7 @@ func changedScripts() *Query {
 	return &Query{
 		Name: "changed-scripts", Title: "New and changed scripts", Limit: 20,
 		SQL: `SELECT skill, file, file_version, state, scope, repo, uniqExact(collector) AS collectors, argMin(machine, since) AS first_machine, min(since) AS first_seen
-FROM scripts WHERE $time(since) AND $filters(scripts) AND state != 'original'
+FROM ` + knownScripts + ` WHERE $time(since) AND $filters(scripts) AND state != 'original'
 GROUP BY skill, file, file_version, state, scope, repo ORDER BY first_seen DESC, skill, file, file_version, state, scope, repo`,
 		Columns: append(scriptColumns(), text("scope", "Scope").as(Tag).under("skill"), text("repo", "Repository").under("skill"),
 			count("collectors", "Collectors"), text("first_machine", "First on"), moment("first_seen", "First seen")),
