@@ -22,29 +22,44 @@ func library() Dashboard {
 		Variables:   []string{"repo", "skill", "agent", "team"},
 		Panels: []Panel{
 			{
-				Kind: Stat, Title: "Skills installed", Description: "Distinct names, now.", Width: 8,
+				Kind: Stat, Title: "Skills installed", Description: "Distinct names, now.", Width: 6,
 				Query: totals, Values: []string{"skills"}, Empty: noInstalls,
 			},
 			{
-				Kind: Stat, Title: "Copies", Description: "Skill folders on all machines, now.", Width: 8,
+				Kind: Stat, Title: "Copies", Description: "Skill folders on all machines, now.", Width: 6,
 				Query: totals, Values: []string{"copies"}, Empty: noInstalls,
 			},
 			{
-				Kind: Stat, Title: "Stale copies", Description: "Copies that are not the newest version of their skill, now.", Width: 8,
+				Kind: Stat, Title: "Stale copies", Description: "Copies in a repository that has a later version, now.", Width: 6,
 				Query: totals, Values: []string{"stale"}, Empty: noInstalls, Of: &Denominator{Whole: "copies", Noun: "copies"},
 			},
 			{
+				Kind: Stat, Title: "Copies that differ", Description: "Copies unlike the usual version, and not known to be older.", Width: 6,
+				Query: totals, Values: []string{"differing"}, Empty: noInstalls, Of: &Denominator{Whole: "copies", Noun: "copies"},
+			},
+			{
 				Kind: Table, Title: "Dead weight", Width: FullWidth,
-				Description: "Installed, and not loaded, read or run. Demand is an estimate, from the prompts of the sessions checked. Each claim covers only the filters above, and the collectors and period in its row.",
-				Query:       deadWeight(), Empty: "No installed skill went unused in sessions that had it.", Links: toSkillDetail(),
+				Description: "Installed, and never put to work in the sessions chosen. A skill's page lists the machines that have it.",
+				Query:       unusedSkills(), Empty: nothingUnused,
+				Links: append(toSkillDetail(), drill("collectors", "skill", "See the machines that have it", "skill")),
 			},
 			{
 				Kind: TimeSeries, Title: "Installs over time", Description: "A copy counts once for each agent and repository that finds it.", Width: FullWidth,
 				Query: installsOverTime(), Values: []string{"offered", "name_only", "shadowed", "off"}, Empty: noInstalls,
 			},
 			{
-				Kind: Table, Title: "Stale copies, by machine", Description: "Now. Update these, or rename them if they differ on purpose.", Width: FullWidth,
-				Query: staleCopies(), Empty: "Every copy is the newest version of its skill.", Links: toSkillDetail(),
+				Kind: Table, Title: "Stale copies, by machine", Description: "Now. Their repository has a later version: pull it.", Width: FullWidth,
+				Query: staleCopies(), Empty: "No copy here is known to be behind its repository.", Links: toSkillDetail(),
+			},
+			{
+				Kind: Table, Title: "Copies that differ, by machine", Width: FullWidth,
+				Description: "Now. Each may be an edit, an old copy or an unrelated skill of the same name.",
+				Query:       differingCopies(), Empty: "No copy here differs from the others of its skill, unless it is stale.", Links: toSkillDetail(),
+			},
+			{
+				Kind: Table, Title: "Dead weight, by repository and reason", Width: FullWidth,
+				Description: "The evidence for each claim, which covers only the filters above and the period in its row. Demand is an estimate, from the prompts of the sessions checked.",
+				Query:       deadWeight(), Empty: nothingUnused, Links: toSkillDetail(),
 			},
 			{
 				Kind: Table, Title: "Installs and versions", Description: "Now, for each skill.", Width: FullWidth,
@@ -70,51 +85,6 @@ func toSkillDetail() []Link { return []Link{drill("skill", "skill", "See this sk
 
 func ownerColumns() []Column {
 	return []Column{text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("home", "Repository").under("skill")}
-}
-
-// currentCopies has a row for each folder that is installed now and passes the
-// filters. The newest version is chosen before filtering, so that a team that is
-// wholly behind still looks stale. A version is as old as its oldest copy,
-// because a fresh checkout gives old files a new date.
-var currentCopies = `(
-  SELECT *, version != '' AND version != newest AS is_stale FROM (
-    SELECT *, argMaxIf(version, (born, version), version != '' AND installed) OVER (PARTITION BY owner) AS newest FROM (
-      SELECT *, min(modified) OVER (PARTITION BY owner, cityHash64(version)) AS born FROM (
-        SELECT owner, ` + keysOf("skill, scope, home, version, collector, dir") + `, argMax(machine, since) AS host,
-          min(modified_at) AS modified, max(current) AS installed, max(passes) AS chosen
-        FROM (SELECT *, ` + home + ` AS home, ` + ownerHash + ` AS owner, ` + hashOf("version, collector, dir") + ` AS copy_key,
-          current AND $filters(installs) AS passes FROM installs)
-        GROUP BY owner, copy_key)))
-  WHERE chosen)`
-
-func libraryTotals() *Query {
-	return &Query{
-		Name: "library-totals", Title: "Library",
-		SQL:     "SELECT uniqExact(skill) AS skills, count() AS copies, countIf(is_stale) AS stale FROM " + currentCopies,
-		Columns: []Column{count("skills", "Skills"), count("copies", "Copies"), count("stale", "Stale").in(Orange)},
-	}
-}
-
-func installedSkills() *Query {
-	return &Query{
-		Name: "installed-skills", Title: "Installs and versions", Limit: 20,
-		SQL: `SELECT skill, scope, home, uniqExact(collector) AS collectors, count() AS copies,
-  uniqExactIf(version, version != '') AS versions, countIf(is_stale) AS stale, any(newest) AS newest_version
-FROM ` + currentCopies + `
-GROUP BY skill, scope, home ORDER BY stale DESC, copies DESC, skill, scope, home`,
-		Columns: append(ownerColumns(), count("collectors", "Collectors"), count("copies", "Copies"), count("versions", "Versions"),
-			count("stale", "Stale").in(Orange), text("newest_version", "Newest").as(Digest)),
-	}
-}
-
-func staleCopies() *Query {
-	return &Query{
-		Name: "stale-copies", Title: "Stale copies", Limit: 10,
-		SQL: "SELECT skill, scope, home, host AS machine, dir, version, newest, modified FROM " + currentCopies + `
-WHERE is_stale ORDER BY born, skill, scope, home, machine, dir`,
-		Columns: append(ownerColumns(), text("machine", "Machine"), text("dir", "Copy").as(Path),
-			text("version", "Has").as(Digest), text("newest", "Newest").as(Digest), moment("modified", "Last changed")),
-	}
 }
 
 // installsOverTime is a running sum of beginnings and ends. It starts before the
@@ -150,7 +120,7 @@ FROM (
   FROM installs WHERE current AND $filters(installs) GROUP BY repo, agent, collector)
 GROUP BY repo, agent ORDER BY installed DESC, repo, agent`,
 		Columns: []Column{
-			text("repo", "Repository"), text("agent", "Agent"), count("collectors", "Collectors"), mean("installed", "Installs"), count("largest", "Largest"),
+			text("repo", "Repository"), text("agent", "Agent"), count("collectors", "Machines"), mean("installed", "Installs"), count("largest", "Largest"),
 			mean("listed", "Listed"), mean("listing_estimate", "Listing tokens (est.)"),
 		},
 	}
@@ -170,10 +140,10 @@ func versionsRun() *Query {
 	return &Query{
 		Name: "versions-run", Title: "Versions that ran", Limit: 20,
 		SQL: "SELECT " + keysOf(keys) + `, uniqExactIf(cityHash64(collector), NOT ephemeral) AS collectors, count() AS uses, min(at) AS first_used, max(at) AS last_used
-` + groupedBy(keys, selected("uses")+" AND "+putToWork) + " ORDER BY last_used DESC, " + keys,
+` + groupedBy(keys, selected("uses")) + " ORDER BY last_used DESC, " + keys,
 		Columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("version", "Version").as(Digest), text("repo", "Repository"),
-			count("collectors", "Collectors"), count("uses", "Uses"), moment("first_used", "First used"), moment("last_used", "Last used"),
+			count("collectors", "Machines"), count("uses", "Uses"), moment("first_used", "First used"), moment("last_used", "Last used"),
 		},
 	}
 }

@@ -3,7 +3,7 @@ package catalog
 const (
 	estimateNote = "Estimates are bytes / 4, counted once, although the model is sent them again on every turn."
 	noSessions   = "No session began here."
-	loadedTokens = "sumIf(tokens, part = 'instructions') AS instructions, sumIf(tokens, part = 'resource') AS resources, countIf(" + putToWork + ") AS used"
+	loadedTokens = "sumIf(tokens, part = 'instructions') AS instructions, sumIf(tokens, part = 'resource') AS resources, count() AS used"
 )
 
 func contextCost() Dashboard {

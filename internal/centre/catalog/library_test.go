@@ -49,19 +49,19 @@ func useOn(day int, skill string, part schema.Part) schema.Use {
 func TestInventory(t *testing.T) {
 	db := testenv.ClickHouse(t)
 	const offered = schema.StandingOffered
-	inBlog := install("lint", "v1", offered, 4, 0) // a fresh copy of the old version
+	inBlog := install("lint", "v1", offered, 4, 0)
 	inBlog.ID, inBlog.Slot, inBlog.Repo = "blog", "blog", "blog"
 	sendMachineRows(t, db, "web", map[string]schema.MachineRows{"a": {Installs: []schema.Install{
 		install("lint", "v1", offered, 1, 3), install("lint", "v2", offered, 3, 0), install("gone", "v1", schema.StandingDisabled, 1, 3),
 	}}})
 	sendMachineRows(t, db, "ops", map[string]schema.MachineRows{"b": {Installs: []schema.Install{install("lint", "v1", offered, 4, 0), inBlog}}})
 	wantRows(t, db, catalog.Selection{}, map[string]string{
-		"library-totals":   "1 2 1",
-		"installed-skills": "lint personal  2 2 2 1 v2",
+		"library-totals":   "1 2 0 2",
+		"installed-skills": "lint personal  2 2 2 0  2",
 		"library-sizes":    "blog claude-code 1 1 1 1 10; shop claude-code 2 1 1 1 10",
 	})
 	wantRows(t, db, catalog.Selection{Values: values{"team": {"ops"}}}, map[string]string{
-		"library-totals": "1 1 1", "stale-copies": "lint personal  m ~/lint v1 v2 Mar4",
+		"library-totals": "1 1 0 1", "stale-copies": "", "differing-copies": "lint personal  m ~/lint v1  Mar4",
 	})
 	from := catalogtest.Day(2).Truncate(24 * time.Hour)
 	rows := run(t, db, catalog.Selection{From: from, To: from.AddDate(0, 0, 30)}, "installs-over-time").Results["installs-over-time"]
@@ -98,10 +98,10 @@ func TestDeadWeightAndCost(t *testing.T) {
 		"dead-weight": "older personal  never-chosen 1 3 Mar1 Mar5 unknown 0 0; cut personal  description-dropped 1 2 Mar3 Mar5 unknown 0 0; " +
 			"edited personal  never-chosen 1 2 Mar3 Mar5 unknown 0 0; off personal  disabled 1 2 Mar3 Mar5 unknown 0 0; " +
 			"read project shop shadowed 1 2 Mar3 Mar5 unknown 0 0; back personal  never-chosen 1 1 Mar5 Mar5 unknown 0 0",
-		"context-totals":     "3 1 150 150 100 100 3000 1800 210",
-		"context-by-repo":    "shop 3 1 150 150 100 100 3000 1800 210",
-		"context-by-skill":   "older 0 30 <nil> 0 0; edited 0 20 <nil> 100 0; read 1 20 20 0 100; back 0 10 <nil> 0 0; cut 0 0 <nil> 0 0",
-		"versions-run":       "read personal v1 shop 1 1 Mar5 Mar5",
+		"context-totals":     "3 2 150 75 100 100 3000 1800 210",
+		"context-by-repo":    "shop 3 2 150 75 100 100 3000 1800 210",
+		"context-by-skill":   "older 0 30 <nil> 0 0; edited 1 20 20 100 0; read 1 20 20 0 100; back 0 10 <nil> 0 0; cut 0 0 <nil> 0 0",
+		"versions-run":       "read personal v1 shop 1 1 Mar5 Mar5; edited personal v1 shop 1 1 Mar3 Mar3",
 		"changed-in-session": "s5 m read ~/read v1 1 Mar5",
 	})
 	wantRows(t, db, catalog.Selection{From: catalogtest.Day(6)}, map[string]string{"dead-weight": ""})
@@ -117,7 +117,69 @@ func TestIncidentalUseLeavesDeadWeight(t *testing.T) {
 	catalogtest.Insert(t, db, librarySession(3, "small", schema.Rows{Uses: []schema.Use{hit}}))
 	wantRows(t, db, catalog.Selection{}, map[string]string{
 		"dead-weight":  "found personal  never-chosen 1 1 Mar3 Mar3 unknown 0 0",
-		"versions-run": "",
+		"versions-run": "found personal v1 shop 1 1 Mar3 Mar3",
+	})
+}
+
+func inRepository(row schema.Install, repo string) schema.Install {
+	row.ID += repo
+	row.Slot += repo
+	row.Repo, row.Scope, row.Dir = repo, schema.ScopeProject, "p/"+row.Skill
+	return row
+}
+
+func TestStaleOnlyAgainstTheRepositorysLaterVersion(t *testing.T) {
+	// Each skill has a copy on five machines: its version, and the day of its files.
+	type held struct {
+		version string
+		day     int
+	}
+	machines := map[string]schema.MachineRows{}
+	for skill, copies := range map[string][]held{
+		"pulled":   {{"v2", 3}, {"v2", 4}, {"v1", 1}, {"v1", 9}, {"v1", 1}},
+		"edited":   {{"v1", 1}, {"v1", 1}, {"v1", 1}, {"v1", 1}, {"mine", 9}},
+		"tied":     {{"aa", 1}, {"aa", 1}, {"aa", 1}, {"ff", 1}, {"ff", 1}},
+		"personal": {{"v2", 3}, {"v2", 4}, {"v1", 1}, {"v1", 1}, {"v1", 1}},
+		"unknown":  {{"v2", 3}, {"v2", 3}, {"", 1}, {"", 1}, {"", 1}},
+	} {
+		for i, c := range copies {
+			row := install(skill, c.version, schema.StandingOffered, c.day, 0)
+			if skill != "personal" {
+				row = inRepository(row, "shop")
+			}
+			name := fmt.Sprint("m", i)
+			machines[name] = schema.MachineRows{Installs: append(machines[name].Installs, row)}
+		}
+	}
+	db := testenv.ClickHouse(t)
+	sendMachineRows(t, db, "", machines)
+	wantRows(t, db, catalog.Selection{}, map[string]string{
+		"library-totals": "5 25 3 5",
+		"installed-skills": "pulled project shop 5 5 2 3 v2 0; personal personal  5 5 2 0  2; tied project shop 5 5 2 0  2; " +
+			"edited project shop 5 5 2 0 v1 1; unknown project shop 5 5 1 0 v2 0",
+	})
+	wantRows(t, db, catalog.Selection{Values: values{"skill": {"edited"}}}, map[string]string{
+		"stale-copies": "", "differing-copies": "edited project shop m p/edited mine v1 Mar9",
+	})
+}
+
+func TestDeadWeightNamesASkillOnceAndSparesOneInUse(t *testing.T) {
+	old, busy := install("old", "v1", schema.StandingOffered, 1, 0), install("busy", "v1", schema.StandingOffered, 1, 0)
+	db := testenv.ClickHouse(t)
+	sendMachineRows(t, db, "", map[string]schema.MachineRows{
+		"laptop": {Installs: []schema.Install{inRepository(old, "shop"), inRepository(old, "blog"), busy}},
+	})
+	forEdit := useOn(3, "old", schema.PartInstructions)
+	forEdit.ForEdit, forEdit.Scope = true, schema.ScopeProject
+	inBlog := librarySession(4, "small", schema.Rows{Uses: []schema.Use{useOn(4, "busy", schema.PartInstructions)}})
+	inBlog.Repo = "blog"
+	catalogtest.Insert(t, db, librarySession(3, "small", schema.Rows{Uses: []schema.Use{forEdit}}), inBlog)
+
+	const neverChosen = " never-chosen The model was offered it, and never took it: improve its description, or delete it. unknown "
+	wantRows(t, db, catalog.Selection{}, map[string]string{"unused-skills": "old project blog, shop" + neverChosen + "1 2 1"})
+	wantRows(t, db, catalog.Selection{Values: values{"repo": {"shop"}}}, map[string]string{
+		"unused-skills": "old project shop" + neverChosen + "1 1 1; " +
+			"busy personal  never-chosen It is in use outside these filters: keep it. unknown 1 1 0",
 	})
 }
 

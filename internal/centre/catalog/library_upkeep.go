@@ -18,7 +18,7 @@ func upkeep() Dashboard {
 				Of: &Denominator{Part: "created", Whole: "written", Noun: "skills that agents changed were new"},
 			},
 			{
-				Kind: Stat, Title: "Reuse rate", Description: "Created skills that were used afterwards. A read made in order to edit is no use.", Width: 6,
+				Kind: Stat, Title: "Reuse rate", Description: "Created skills that were used afterwards, other than by a read made in order to edit.", Width: 6,
 				Query: totals, Values: []string{"reuse_rate"}, Empty: "No agent created a skill.", Of: &Denominator{Part: "reused", Whole: "created", Noun: "created"},
 			},
 			{
@@ -159,6 +159,6 @@ func changedScripts() *Query {
 FROM ` + knownScripts + ` WHERE $time(since) AND $filters(scripts) AND state != 'original'
 GROUP BY skill, file, file_version, state, scope, repo ORDER BY first_seen DESC, skill, file, file_version, state, scope, repo`,
 		Columns: append(scriptColumns(), text("scope", "Scope").as(Tag).under("skill"), text("repo", "Repository").under("skill"),
-			count("collectors", "Collectors"), text("first_machine", "First on"), moment("first_seen", "First seen")),
+			count("collectors", "Machines"), text("first_machine", "First on"), moment("first_seen", "First seen")),
 	}
 }

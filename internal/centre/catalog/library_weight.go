@@ -86,22 +86,74 @@ func withDemand(exposures string) string {
   LEFT JOIN ` + matchingCollectors + ` AS matching USING (collector))`
 }
 
+const nothingUnused = "No installed skill went unused in sessions that had it."
+
+// unusedIn holds for a copy that none of some uses put to work. A use of an
+// unknown copy may have been of any copy with its name.
+func unusedIn(uses string) string {
+	used := "(SELECT " + ownerHash + " AS owner FROM " + uses + " AND " + putToWork + " GROUP BY owner)"
+	return ownerHash + " NOT IN " + used + " AND " + hashOf("skill, 'unknown'") + " NOT IN " + used
+}
+
+// unusedExposures has a row for each library that holds a skill which the chosen sessions never put to work.
+func unusedExposures() string { return withDemand(exposures(unusedIn(selected("uses")))) }
+
+const demandOfUnused = "multiIf(requests > 0, 'passed-over', matched_sessions > 0, 'never-asked', 'unknown')"
+
 func deadWeight() *Query {
-	// A use of an unknown copy may have been of any copy with its name.
-	unknownCopy := hashOf("skill, 'unknown'")
-	used := "(SELECT " + ownerHash + " AS owner FROM " + selected("uses") + " AND " + putToWork + " GROUP BY owner)"
 	return &Query{
-		Name: "dead-weight", Title: "Dead weight", Limit: 20,
+		Name: "dead-weight", Title: "Dead weight, by repository and reason", Limit: 20,
 		SQL: `SELECT skill, scope, home,
   ` + unusedBecause() + ` AS reason,
   uniqExact(collector) AS collectors, sum(exposed) AS sessions, min(first_start) AS first_session, max(last_start) AS last_session,
-  multiIf(requests > 0, 'passed-over', matched_sessions > 0, 'never-asked', 'unknown') AS demand,
+  ` + demandOfUnused + ` AS demand,
   sum(fitted) AS requests, sum(watched) AS matched_sessions
-FROM ` + withDemand(exposures(ownerHash+" NOT IN "+used+" AND "+unknownCopy+" NOT IN "+used)) + `
+FROM ` + unusedExposures() + `
 GROUP BY skill, scope, home, reason ORDER BY sessions DESC, skill, scope, home, reason`,
-		Columns: append(ownerColumns(), text("reason", "Reason").as(Tag), count("collectors", "Collectors"), count("sessions", "Sessions, at least"),
+		Columns: append(ownerColumns(), text("reason", "Reason").as(Tag), count("collectors", "Machines"), count("sessions", "Sessions, at least"),
 			moment("first_session", "From"), moment("last_session", "To"),
 			text("demand", "Demand").as(Tag), count("requests", "Requests").in(Orange), count("matched_sessions", "Sessions checked")),
+	}
+}
+
+// unusedAdvice explains a skill's reason, and suggests deleting only what no
+// session of the time range put to work, whatever the filters.
+var unusedAdvice = fmt.Sprintf(`multiIf(in_use, 'It is in use outside these filters: keep it.',
+    reason = '%s', 'Another copy of its name hides it: rename or delete one of the two.',
+    reason = '%s', 'It is off, unloadable, untrusted or only to be typed: mend it, or delete it.',
+    reason = '%s', 'The model saw little or none of its description: make room in the listing.',
+    requests > 0, 'Prompts asked for its job, and the model passed it over: improve its description.',
+    'The model was offered it, and never took it: improve its description, or delete it.')`,
+	deadweight.Shadowed, deadweight.Disabled, deadweight.DescriptionDropped)
+
+// unusedSkills has one row for a name in a scope, however many repositories
+// have such a skill. Its reason is the one that held in the most sessions.
+func unusedSkills() *Query {
+	return &Query{
+		Name: "unused-skills", Title: "Dead weight", Limit: 20,
+		SQL: `SELECT skill, scope, repositories, reason, ` + unusedAdvice + ` AS advice, ` + demandOfUnused + ` AS demand,
+  collectors, sessions, idle_reads
+FROM (
+  SELECT skill, scope, arrayStringConcat(arraySort(groupUniqArrayIf(home, home != '')), ', ') AS repositories,
+    sumMap([why], [exposed]) AS by_reason, by_reason.1[indexOf(by_reason.2, arrayMax(by_reason.2))] AS reason,
+    uniqExact(collector) AS collectors, sum(exposed) AS sessions, sum(fitted) AS requests, sum(watched) AS matched_sessions,
+    max(worked OR ` + hashOf("skill") + ` IN (
+      SELECT ` + hashOf("skill") + ` FROM uses WHERE $time(started_at) AND scope = 'unknown' AND ` + putToWork + `)) AS in_use,
+    arraySum(pair -> pair.2, groupUniqArray((owner, idle))) AS idle_reads
+  FROM (
+    SELECT *, ` + unusedBecause() + ` AS why, ` + mixed("cityHash64(skill)", "cityHash64(scope)", "cityHash64(home) * (home != '')") + ` AS owner
+    FROM ` + unusedExposures() + `
+  ) AS unused LEFT JOIN (
+    SELECT ` + ownerHash + ` AS owner, max(` + putToWork + `) AS worked, countIf(NOT (` + putToWork + `) AND $filters(uses)) AS idle
+    FROM uses WHERE $time(started_at) GROUP BY owner
+  ) AS anywhere USING (owner)
+  GROUP BY skill, scope)
+ORDER BY in_use, sessions DESC, skill, scope`,
+		Columns: []Column{
+			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("repositories", "Unused in").under("skill"),
+			text("reason", "Reason").as(Tag), text("advice", "What to do"), text("demand", "Demand").as(Tag).under("reason"),
+			count("collectors", "Machines"), count("sessions", "Sessions, at least"), count("idle_reads", "Reads to edit, or by a search"),
+		},
 	}
 }
 
