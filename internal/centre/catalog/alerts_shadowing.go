@@ -41,7 +41,7 @@ func shadowingSpike() Alert {
 		Name: name, Title: title, Severity: "critical", Lookback: lookback(shadowMemoryDays),
 		Summary: "Silent shadowing of {skill} is spreading: {winner} newly hides {loser}. Machines in the last 24 hours: {machines}.",
 		Remedy:  shadowRemedy,
-		Link:    Link{Title: "See the machines", Dashboard: "silent-shadowing", Set: map[string]string{"skill": "skill"}},
+		Link:    Link{Title: "See the machines", Dashboard: "silent-shadowing", Panel: "shadowed-machines", Set: map[string]string{"skill": "skill"}},
 		Query: &Query{
 			Name: name, Title: title,
 			SQL: `SELECT skill, hit.1 AS winner, hit.2 AS loser, uniqExact(hit.3) AS machines
@@ -66,7 +66,7 @@ func newSilentShadow() Alert {
 		Name: name, Title: title, Severity: "warning", Lookback: lookback(shadowMemoryDays),
 		Summary: "{skill} is newly shadowed in {repo}: {winner} hides {loser}. Machines in the last 24 hours: {machines}.",
 		Remedy:  shadowRemedy,
-		Link:    Link{Title: "See the machines", Dashboard: "silent-shadowing", Set: map[string]string{"repo": "repo", "skill": "skill"}},
+		Link:    Link{Title: "See the machines", Dashboard: "silent-shadowing", Panel: "shadowed-machines", Set: map[string]string{"repo": "repo", "skill": "skill"}},
 		Query: &Query{
 			Name: name, Title: title,
 			SQL: `SELECT repo, skill, winner, loser, uniqExact(collector) AS machines

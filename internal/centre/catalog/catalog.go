@@ -127,6 +127,8 @@ type Link struct {
 	// Fixed gives variables the same value for every row, before Set applies. An
 	// empty value clears its variable.
 	Fixed map[string]string `json:"fixed,omitempty"`
+	// Panel names the query of the panel to land on, if not the dashboard's top.
+	Panel string `json:"panel,omitempty"`
 }
 
 // Query is a SELECT and the shape of its answer.
