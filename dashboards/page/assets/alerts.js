@@ -4,6 +4,7 @@ import * as address from './address.js';
 import { get } from './api.js';
 import { byId, html, replace, setText } from './dom.js';
 import * as format from './format.js';
+import * as place from './place.js';
 
 /** @import { Firing } from './api.js' */
 
@@ -53,8 +54,11 @@ export async function followAlerts(atHome, signal) {
         /** @type {{alerts: Firing[]}} */
         const { alerts } = await get('alerts', undefined, signal);
         signal.throwIfAborted();
-        if (JSON.stringify(alerts) !== shown) list(alerts);
-        shown = JSON.stringify(alerts);
+        const state = JSON.stringify(alerts);
+        if (state !== shown && !(shown && place.inUse())) {
+          list(alerts);
+          shown = state;
+        }
         setText(count, `${format.plural(alerts.length, 'alert')} firing`);
         count.hidden = !alerts.length;
       }

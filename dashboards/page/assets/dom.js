@@ -55,14 +55,18 @@ export function setText(element, text) {
 
 /**
  * Replaces an element's children. The focus moves to the new child with the
- * same data-key.
+ * same data-key, or to the panel if that has gone.
  * @param {Element} parent
  * @param {Node[]} children
  */
 export function replace(parent, ...children) {
-  const key = parent.contains(document.activeElement) && document.activeElement?.getAttribute('data-key');
+  const focused = document.activeElement;
+  const hadFocus = focused !== parent && parent.contains(focused);
+  const key = focused?.getAttribute('data-key');
+  const namesakes = () => [...parent.querySelectorAll('[data-key]')].filter((e) => e.getAttribute('data-key') === key);
+  const rank = hadFocus ? namesakes().findIndex((e) => e === focused) : -1;
   parent.replaceChildren(...children);
-  if (!key) return;
-  const successor = [...parent.querySelectorAll('[data-key]')].find((e) => e.getAttribute('data-key') === key);
+  if (!hadFocus) return;
+  const successor = focused?.isConnected ? focused : namesakes()[rank] ?? namesakes()[0] ?? parent.closest('[tabindex]');
   if (successor instanceof HTMLElement) successor.focus({ preventScroll: true });
 }

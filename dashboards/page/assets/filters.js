@@ -3,36 +3,19 @@
 import * as address from './address.js';
 import { get } from './api.js';
 import { html, replace } from './dom.js';
+import { dropdown } from './dropdown.js';
 import * as format from './format.js';
+import { rangeControl, rangeParams } from './range.js';
 
 /** @import { Result, Variable } from './api.js' */
 
-const RANGES = [['', 'All time'], ['1h', 'Last hour'], ['24h', 'Last 24 hours'], ['7d', 'Last 7 days'], ['30d', 'Last 30 days'], ['90d', 'Last 90 days']];
 const MAX_CHOICES = 200;
-
-function rangeControl() {
-  const element = html('select', { class: 'control', 'aria-label': 'Sessions started in' });
-  element.addEventListener('change', () => address.go(address.changed({ from: element.value ? [element.value] : [], to: [] })));
-  const describe = (/** @type {string} */ text) => /^\d{4}-.*T/.test(text) ? format.moment(new Date(text)) : format.name(text);
-  function sync() {
-    const from = address.current().get('from') ?? '';
-    const to = address.current().get('to');
-    replace(element, ...RANGES.map(([value, title]) => html('option', { value }, title)));
-    element.value = from;
-    if (to || element.selectedIndex < 0) {
-      element.append(html('option', { selected: '', disabled: '' }, `${from ? describe(from) : 'The start'} to ${to ? describe(to) : 'now'}`));
-    }
-    element.classList.toggle('chosen', Boolean(from || to));
-  }
-  return { element, sync };
-}
 
 /** @param {Variable} variable */
 function variableControl(variable) {
-  const summary = html('summary', { class: 'control' });
   const search = html('input', { type: 'search', placeholder: variable.options ? 'Search' : 'Type a value', 'aria-label': variable.title });
   const list = html('div', { class: 'choices' });
-  const element = html('details', { class: 'variable' }, summary, html('div', { class: 'menu' }, search, list));
+  const { element, label } = dropdown(variable.title, search, list);
   const chosen = () => address.current().getAll(variable.name);
   /** @type {string[]} */
   let offered = [];
@@ -53,8 +36,7 @@ function variableControl(variable) {
   function sync() {
     const values = chosen();
     const text = values.length > 1 ? `${values.length} chosen` : values.length ? format.name(values[0]) : 'All';
-    replace(summary, html('span', {}, variable.title), html('b', {}, text));
-    summary.classList.toggle('chosen', values.length > 0);
+    label(text, values.length > 0);
     const found = matches();
     replace(list, ...found.slice(0, MAX_CHOICES).map((value) => {
       const box = html('input', { type: 'checkbox', 'data-key': `=${value}`, checked: values.includes(value) ? '' : undefined });
@@ -65,12 +47,12 @@ function variableControl(variable) {
 
   element.addEventListener('toggle', async () => {
     if (!element.open) return;
-    search.focus();
+    // On a touch screen the keyboard would cover the choices.
+    if (!variable.options || !matchMedia('(pointer: coarse)').matches) search.focus();
     if (!variable.options) return;
-    const range = new URLSearchParams([...address.current()].filter(([name]) => name === 'from' || name === 'to'));
     try {
       /** @type {Result} */
-      const result = await get(`variables/${variable.name}`, range);
+      const result = await get(`variables/${variable.name}`, rangeParams());
       offered = result.rows.map((row) => String(row.value));
       remark = offered.length ? '' : 'Nothing in this time range.';
     } catch (error) {
@@ -81,11 +63,6 @@ function variableControl(variable) {
   search.addEventListener('input', sync);
   search.addEventListener('keydown', (event) => {
     if (event.key === 'Enter' && search.value.trim()) toggle(matches()[0]);
-  });
-  element.addEventListener('keydown', (event) => {
-    if (event.key !== 'Escape') return;
-    element.open = false;
-    summary.focus();
   });
   return { element, sync };
 }
@@ -106,12 +83,4 @@ export function createFilters(parent, variables) {
     clear.href = address.changed(Object.fromEntries(names.map((name) => [name, []])));
     clear.hidden = !names.some((name) => address.current().has(name));
   };
-}
-
-for (const type of ['pointerdown', 'focusin']) {
-  document.addEventListener(type, (event) => {
-    for (const menu of document.querySelectorAll('details')) {
-      if (!menu.contains(/** @type {Node} */ (event.target))) menu.open = false;
-    }
-  });
 }

@@ -25,10 +25,18 @@ export function name(text) {
   return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, '\ufffd') || '(none)';
 }
 
-/** @param {Date} date */
+/**
+ * A time in UTC, as every time on the page is.
+ * @param {Date} date
+ */
 export function moment(date) {
-  const year = date.getFullYear() === new Date().getFullYear() ? undefined : 'numeric';
-  return date.toLocaleString(undefined, { year, month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23' });
+  const year = date.getUTCFullYear() === new Date().getUTCFullYear() ? undefined : 'numeric';
+  return date.toLocaleString(undefined, { year, month: 'short', day: 'numeric', hour: '2-digit', minute: '2-digit', hourCycle: 'h23', timeZone: 'UTC' });
+}
+
+/** @param {Date} date */
+export function day(date) {
+  return date.toLocaleDateString(undefined, { year: 'numeric', month: 'short', day: 'numeric', timeZone: 'UTC' });
 }
 
 /**
@@ -55,7 +63,7 @@ export function headline(column, value) {
 
 /** @param {number} seconds */
 export function step(seconds) {
-  if (seconds >= DAY) return `${seconds === DAY ? 'day' : plural(seconds / DAY, 'day')} (UTC)`;
+  if (seconds >= DAY) return seconds === DAY ? 'day' : plural(seconds / DAY, 'day');
   const [n, unit] = seconds >= 3600 ? [seconds / 3600, 'hour'] : [seconds / 60, 'minute'];
   return n === 1 ? unit : plural(n, unit);
 }

@@ -60,7 +60,7 @@ function bars(panel, rows) {
 export function createPanel(panel) {
   const body = html('div', { class: 'body' });
   const footnote = html('p', { class: 'footnote' });
-  const element = html('section', { class: `panel ${panel.kind}-panel`, 'aria-label': panel.title },
+  const element = html('section', { class: `panel ${panel.kind}-panel`, 'aria-label': panel.title, tabindex: -1 },
     html('h2', {}, panel.title), html('p', { class: 'about' }, panel.description), body, footnote);
   element.style.setProperty('--width', String(panel.width));
   const series = panel.kind === 'timeseries' ? new Series(panel) : undefined;

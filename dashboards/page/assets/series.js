@@ -4,6 +4,7 @@ import * as address from './address.js';
 import { valueColumns } from './api.js';
 import { html, replace, svg } from './dom.js';
 import * as format from './format.js';
+import { FEW, pool } from './pool.js';
 
 /** @import { Axis, Column, Panel, Row } from './api.js' */
 
@@ -34,29 +35,33 @@ function ticks(peak, whole) {
   return Array.from({ length: Math.max(1, Math.ceil(peak / step)) + 1 }, (_, i) => i * step);
 }
 
+/** @typedef {{x: number, y: number, few: boolean}} Point */
+
 /**
- * A line over a tinted area. It breaks where there is no point, since an
- * undefined rate is not zero.
- * @param {([number, number] | undefined)[]} points
+ * A rate's line. It is solid between neighbours with enough cases, and dashed
+ * elsewhere, since an undefined rate is not zero. A point with few is hollow.
+ * @param {(Point | undefined)[]} points
  * @param {number} bottom
  * @param {Column} column
  */
 function line(points, bottom, column) {
-  /** @type {[number, number][][]} */
+  const path = (/** @type {Point[]} */ run) => run.map(({ x, y }) => `${x},${y}`).join(' ');
+  const known = points.filter((point) => point !== undefined);
+  /** @type {Point[][]} */
   const runs = [[]];
   for (const point of points) {
-    if (point) runs[runs.length - 1].push(point);
+    if (point && !point.few) runs[runs.length - 1].push(point);
     else runs.push([]);
   }
-  return svg('g', { 'data-color': column.color }, ...runs.filter((run) => run.length).flatMap((run) => {
-    const [[startX, startY]] = run;
-    const [endX, endY] = run[run.length - 1];
-    return [
-      svg('polygon', { points: `${startX},${bottom} ${run.join(' ')} ${endX},${bottom}` }),
-      svg('polyline', { points: `${startX},${startY} ${run.join(' ')}` }),
-      svg('circle', { cx: endX, cy: endY, r: 2.5 }),
-    ];
-  }));
+  const solid = runs.filter((run) => run.length > 1);
+  const dots = known.filter((point) => point === known.at(-1) || !solid.some((run) => run.includes(point)));
+  return svg('g', { 'data-color': column.color },
+    svg('polyline', { class: 'bridge', points: path(known) }),
+    ...solid.flatMap((run) => [
+      svg('polygon', { points: `${run[0].x},${bottom} ${path(run)} ${run[run.length - 1].x},${bottom}` }),
+      svg('polyline', { points: path(run) }),
+    ]),
+    ...dots.map(({ x, y, few }) => svg('circle', { class: few ? 'few' : undefined, cx: x, cy: y, r: 2.5 })));
 }
 
 /** A chart that keeps its cursor and focus while its data changes. */
@@ -70,6 +75,9 @@ export class Series {
   #columns;
   #plot;
   #isRate;
+  #whole;
+  #tapZooms = true;
+  #touched = false;
   #height;
   #highlight = svg('rect', { class: 'cursor', y: TOP });
   #tooltip = html('div', { class: 'tooltip', role: 'status' });
@@ -81,16 +89,25 @@ export class Series {
     this.#panel = panel;
     this.#columns = valueColumns(panel);
     this.#isRate = this.#columns.length === 1 && this.#columns[0].unit === 'ratio';
+    this.#whole = this.#isRate ? panel.query.columns.find((column) => column.name === panel.of?.whole) : undefined;
     this.#height = this.#isRate ? LINE_HEIGHT : COLUMNS_HEIGHT;
     this.#canvas.setAttribute('height', String(this.#height));
     this.#highlight.setAttribute('height', String(this.#height - LABELS_HEIGHT - TOP));
     const label = `${panel.title}. Arrow keys read the values, and Enter zooms in.`;
     const plot = this.#plot = html('div', { class: 'plot', tabindex: 0, role: 'application', 'aria-label': label }, this.#canvas, this.#tooltip);
     this.element = html('div', {}, plot, this.#footer);
-    plot.addEventListener('pointermove', (e) => this.#point(Math.floor((e.clientX - plot.getBoundingClientRect().left - LEFT) / this.#band)));
-    plot.addEventListener('pointerleave', () => this.#point(-1));
+    const under = (/** @type {PointerEvent} */ e) => Math.floor((e.clientX - plot.getBoundingClientRect().left - LEFT) / this.#band);
+    // A finger can't hover, so its first tap reads a step, and a second zooms in.
+    plot.addEventListener('pointerdown', (e) => {
+      this.#touched = e.pointerType === 'touch';
+      this.#tapZooms = !this.#touched || under(e) === this.#cursor;
+      this.#point(under(e));
+    });
+    plot.addEventListener('pointermove', (e) => this.#point(under(e)));
+    plot.addEventListener('pointerleave', (e) => e.pointerType === 'touch' || this.#point(-1));
+    plot.addEventListener('pointercancel', () => this.#point(-1));
     plot.addEventListener('blur', () => this.#point(-1));
-    plot.addEventListener('click', () => this.#zoom());
+    plot.addEventListener('click', () => this.#tapZooms && this.#zoom());
     plot.addEventListener('keydown', (e) => this.#key(e));
     new ResizeObserver(() => this.#draw()).observe(plot);
   }
@@ -100,11 +117,20 @@ export class Series {
    * @param {Axis} axis
    */
   update(rows, axis) {
-    this.#rows = rows;
-    this.#step = axis.step_seconds;
+    const whole = this.#whole;
+    const given = { rows, step: axis.step_seconds };
+    const shown = whole ? pool(rows, given.step, { time: this.#panel.query.columns[0], rate: this.#columns[0], whole }) : given;
+    this.#rows = shown.rows;
+    this.#step = shown.step;
+    const hollow = this.#rows.some((row) => row[this.#columns[0].name] !== null && this.#hasFew(row));
     const total = (/** @type {Column} */ c) => c.unit === 'count' ? format.number(rows.reduce((sum, row) => sum + Number(row[c.name]), 0)) : '';
-    replace(this.#footer, legend(this.#columns, total), html('span', {}, `per ${format.step(this.#step)}`));
+    replace(this.#footer, legend(this.#columns, total), html('span', {}, `${hollow ? `○ fewer than ${FEW} · ` : ''}per ${format.step(this.#step)}, UTC`));
     this.#draw();
+  }
+
+  /** @param {Row} row */
+  #hasFew(row) {
+    return this.#whole !== undefined && Number(row[this.#whole.name]) < FEW;
   }
 
   /** @param {Row} row */
@@ -122,7 +148,7 @@ export class Series {
       const year = brief && this.#step === format.DAY ? undefined : 'numeric';
       return time.toLocaleDateString(undefined, { year, month: 'short', day: 'numeric', timeZone: 'UTC' });
     }
-    if (brief && this.#step < 3600) return time.toLocaleTimeString(undefined, { timeStyle: 'short', hourCycle: 'h23' });
+    if (brief && this.#step < 3600) return time.toLocaleTimeString(undefined, { timeStyle: 'short', hourCycle: 'h23', timeZone: 'UTC' });
     return format.moment(time);
   }
 
@@ -132,7 +158,9 @@ export class Series {
     const band = this.#band = (width - LEFT) / this.#rows.length;
     const [first] = this.#columns;
     const totals = this.#rows.map((row) => this.#columns.reduce((sum, c) => sum + Number(row[c.name]), 0));
-    const levels = ticks(Math.max(...totals), first.type === 'integer');
+    const peak = Math.max(...totals);
+    // A rate that is always zero has no scale of its own.
+    const levels = ticks(this.#isRate && !peak ? 1 : peak, first.type === 'integer');
     const bottom = this.#height - LABELS_HEIGHT;
     const y = (/** @type {number} */ value) => bottom - (bottom - TOP) * value / levels[levels.length - 1];
     const marks = svg('g');
@@ -160,7 +188,8 @@ export class Series {
       }
     });
     if (this.#isRate) {
-      marks.append(line(this.#rows.map((row, i) => row[first.name] === null ? undefined : [LEFT + (i + 0.5) * band, y(totals[i])]), bottom, first));
+      const points = this.#rows.map((row, i) => row[first.name] === null ? undefined : { x: LEFT + (i + 0.5) * band, y: y(totals[i]), few: this.#hasFew(row) });
+      marks.append(line(points, bottom, first));
     }
     this.#canvas.replaceChildren(this.#highlight, marks);
     this.#point(this.#cursor);
@@ -176,10 +205,11 @@ export class Series {
     const x = LEFT + index * this.#band;
     this.#highlight.setAttribute('x', String(x));
     // A rate's query holds its denominator too.
-    const columns = this.#isRate ? this.#panel.query.columns.slice(1) : this.#columns;
-    this.#tooltip.replaceChildren(html('strong', {}, this.#label(row, false)), legend(columns, (c) => format.cell(c, row[c.name])));
+    const ofRate = this.#whole ? [...this.#columns, this.#whole] : this.#panel.query.columns.slice(1);
+    replace(this.#tooltip, html('strong', {}, this.#label(row, false)), legend(this.#isRate ? ofRate : this.#columns, (c) => format.cell(c, row[c.name])));
+    if (this.#touched) this.#tooltip.append(html('p', {}, 'Tap again to zoom in.'));
     const left = x > this.#plot.clientWidth / 2 ? x - this.#tooltip.offsetWidth - 8 : x + this.#band + 8;
-    this.#tooltip.style.left = `${Math.max(0, left)}px`;
+    this.#tooltip.style.left = `${Math.max(0, Math.min(left, this.#plot.clientWidth - this.#tooltip.offsetWidth))}px`;
   }
 
   /** @param {KeyboardEvent} event */
