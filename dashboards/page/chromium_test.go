@@ -3,11 +3,13 @@ package page
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -22,6 +24,10 @@ type tab struct {
 	t   *testing.T
 	ctx context.Context
 	url string
+	// hanging makes the server hold every request for data without an answer.
+	hanging atomic.Bool
+	// mayFail lets requests fail without failing the test.
+	mayFail atomic.Bool
 }
 
 func findChromium(t *testing.T) string {
@@ -45,7 +51,7 @@ func openTab(t *testing.T, config Config) *tab {
 	home := t.TempDir()
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(findChromium(t)), chromedp.Headless, chromedp.NoFirstRun, chromedp.DisableGPU, chromedp.WindowSize(1440, 900),
-		chromedp.Env("HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home),
+		chromedp.Env("HOME="+home, "XDG_CONFIG_HOME="+home, "XDG_CACHE_HOME="+home, "TZ=Asia/Tokyo"),
 		chromedp.Flag("lang", "en-US"), chromedp.Flag("disable-dev-shm-usage", true), chromedp.Flag("password-store", "basic"),
 		chromedp.Flag("use-mock-keychain", true), chromedp.Flag("disable-background-networking", true), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
@@ -55,7 +61,14 @@ func openTab(t *testing.T, config Config) *tab {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := httptest.NewServer(handler)
+	b := &tab{t: t}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if b.hanging.Load() && strings.HasPrefix(r.URL.Path, "/api/") {
+			<-r.Context().Done()
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
 	t.Cleanup(server.Close)
 
 	ctx, endBrowser := chromedp.NewExecAllocator(context.Background(), options...)
@@ -74,7 +87,8 @@ func openTab(t *testing.T, config Config) *tab {
 				return
 			}
 			signedOut := config.Token != "" && strings.Contains(message.Text, "401")
-			if !signedOut && (message.Type == "error" || message.Type == chromedp.ConsoleException) {
+			failed := b.mayFail.Load() && strings.Contains(message.Text, "Failed to load resource")
+			if !signedOut && !failed && (message.Type == "error" || message.Type == chromedp.ConsoleException) {
 				t.Errorf("the console says: %s", message.Text)
 			}
 		}
@@ -89,7 +103,8 @@ func openTab(t *testing.T, config Config) *tab {
 			}
 		}
 	})
-	return &tab{t: t, ctx: ctx, url: server.URL + "/"}
+	b.ctx, b.url = ctx, server.URL+"/"
+	return b
 }
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -134,4 +149,34 @@ func (b *tab) click(selector, text string) {
 func (b *tab) count(selector string) string {
 	b.t.Helper()
 	return b.text(fmt.Sprintf("document.querySelectorAll(%q).length", selector))
+}
+
+// await waits until a JavaScript expression is true.
+func (b *tab) await(expression string) {
+	b.t.Helper()
+	testenv.Eventually(b.t, expression, func() bool { return b.text(expression) == "true" })
+}
+
+// expect checks the value of a JavaScript expression now.
+func (b *tab) expect(expression, want string) {
+	b.t.Helper()
+	if got := b.text(expression); got != want {
+		b.t.Errorf("%s is %q; want %q", expression, got, want)
+	}
+}
+
+// tap touches the middle of the first element that matches the selector.
+func (b *tab) tap(selector string) {
+	b.t.Helper()
+	b.see(selector, "")
+	var x, y float64
+	middle := b.text(fmt.Sprintf(`((e) => {
+		e.scrollIntoView({block: "center"});
+		const box = e.getBoundingClientRect();
+		return (box.left + box.width / 2) + " " + (box.top + box.height / 2);
+	})(document.querySelector(%q))`, selector))
+	if _, err := fmt.Sscan(middle, &x, &y); err != nil {
+		b.t.Fatal(err)
+	}
+	b.do(chromedp.TapXY(x, y))
 }
