@@ -97,7 +97,7 @@ type Panel struct {
 	// Values names the columns to draw, which bring their units and colours. A
 	// Stat has one, and a Table none.
 	Values []string `json:"values,omitempty"`
-	// Of is a Stat's denominator.
+	// Of is the denominator of a Stat, or of a TimeSeries of one rate.
 	Of *Denominator `json:"of,omitempty"`
 	// Empty is shown when there is nothing to draw, or a denominator is zero.
 	Empty string `json:"empty"`

@@ -62,6 +62,9 @@ func checkPanel(t *testing.T, dashboard Dashboard, panel Panel) {
 		if !ok {
 			t.Errorf("it links to the unknown dashboard %s", link.Dashboard)
 		}
+		if link.Panel != "" && !slices.ContainsFunc(Queries(target), func(q *Query) bool { return q.Name == link.Panel }) {
+			t.Errorf("a link lands on %s, which its dashboard lacks", link.Panel)
+		}
 		columns = append(columns, link.Column)
 		for variable, column := range link.Set {
 			columns = append(columns, column)

@@ -25,24 +25,29 @@ func overview() Dashboard {
 			{
 				Kind: TimeSeries, Title: "Estimated substitution trend", Description: "Of requests for a team's skill, by session start.", Width: 8,
 				Query: estimated, Values: []string{"substitution_rate"}, Empty: noTeamRequests,
+				Of: &Denominator{Whole: "team_requests", Noun: "requests for a team's skill"},
 			},
 			{
 				Kind: TimeSeries, Title: "Estimated neither-used trend", Description: "Of all requests, by their session's start.", Width: 8,
 				Query: estimated, Values: []string{"neither_rate"}, Empty: noRequests,
+				Of: &Denominator{Whole: "requests", Noun: "requests"},
 			},
 			{
 				Kind: TimeSeries, Title: "Silent-shadowing trend", Description: "Of all sessions, by their start.", Width: 8,
 				Query: shadowingRateOverTime(), Values: []string{"rate"}, Empty: nothingHidden,
+				Of: &Denominator{Whole: "sessions", Noun: "sessions"},
 			},
 			takenRequestsPanel(),
 			unmetRequestsPanel(),
 			{
 				Kind: TimeSeries, Title: "Declared substitution trend", Description: askedTrend, Width: 12,
 				Query: declared, Values: []string{"substitution_rate"}, Empty: nobodyAsked,
+				Of: &Denominator{Whole: "eligible", Noun: "asked"},
 			},
 			{
 				Kind: TimeSeries, Title: "Declared neither-used trend", Description: askedTrend, Width: 12,
 				Query: declared, Values: []string{"neither_rate"}, Empty: nobodyAsked,
+				Of: &Denominator{Whole: "eligible", Noun: "asked"},
 			},
 			{
 				Kind: Table, Title: "Worst contests", Width: FullWidth,
@@ -53,7 +58,7 @@ func overview() Dashboard {
 			{
 				Kind: Table, Title: "Hidden skills", Description: "Silent shadows, on the most machines first.", Width: 14,
 				Query: hiddenSkills(), Empty: nothingHidden,
-				Links: []Link{drill("skill", "silent-shadowing", "See the machines, and what to do", "skill", "repo")},
+				Links: []Link{drill("skill", "silent-shadowing", "See the machines, and what to do", "skill", "repo").at("shadowed-machines")},
 			},
 			latestUsesPanel(),
 		},

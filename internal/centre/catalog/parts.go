@@ -71,6 +71,12 @@ func drill(column, dashboard, title string, variables ...string) Link {
 	return link
 }
 
+// at makes a link land on the panel that shows a query.
+func (l Link) at(query string) Link {
+	l.Panel = query
+	return l
+}
+
 func toSession() Link { return drill("session", "session", "See this session's timeline", "session") }
 
 // askedRates selects both rates of a group of verdicts, with their parts and
