@@ -98,7 +98,8 @@ func openTab(t *testing.T, config Config) *tab {
 			if err != nil {
 				return
 			}
-			if !strings.HasPrefix(event.Request.URL, server.URL+"/") {
+			// Chromium draws a date field's own icon from a data: address.
+			if !strings.HasPrefix(event.Request.URL, server.URL+"/") && !strings.HasPrefix(event.Request.URL, "data:") {
 				t.Errorf("the page asked for %s", event.Request.URL)
 			}
 		}

@@ -43,6 +43,9 @@ func TestBrowserFrame(t *testing.T) {
 }
 
 func checkMenu(b *tab) {
+	b.visit("?dashboard=skill&skill=deploy")
+	b.see("#title", "Skill: deploy")
+	b.expect(`document.querySelector("nav [data-key=guard]").search`, "?dashboard=guard")
 	b.visit("?dashboard=guard")
 	for _, dashboard := range catalog.Dashboards()[1:] {
 		entry := fmt.Sprintf(`document.querySelector('nav [data-key=%q]')?.parentElement.ariaLabel.toLowerCase() ?? ""`, dashboard.Name)

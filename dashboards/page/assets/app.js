@@ -57,8 +57,6 @@ function layOut(catalog) {
     if (view) byId('title').focus({ preventScroll: true });
     const filters = dashboard.variables.flatMap((name) => variables.filter((v) => v.name === name));
     view = { dashboard, panels: dashboard.panels.map(createPanel), syncFilters: createFilters(byId('filters'), filters) };
-    document.title = `${dashboard.title} · skilltail`;
-    setText(byId('title'), dashboard.title);
     setText(byId('description'), dashboard.description);
     byId('panels').replaceChildren(...view.panels.map((panel) => panel.element));
     // A link names a panel by its query. Of panels that share one, the first has the name.
@@ -67,6 +65,10 @@ function layOut(catalog) {
     }
     scrollTo(0, 0);
   }
+  const subjects = dashboard.subject ? address.current().getAll(dashboard.subject) : [];
+  const title = subjects.length ? `${dashboard.title}: ${subjects.map(format.name).join(', ')}` : dashboard.title;
+  document.title = `${title} · skilltail`;
+  setText(byId('title'), title);
   view.syncFilters();
   showMenu(catalog, dashboard);
   showRemarks(catalog, dashboard, (name) => ['from', 'to', ...dashboard.variables].includes(name));

@@ -37,6 +37,7 @@ function variableControl(variable) {
     const values = chosen();
     const text = values.length > 1 ? `${values.length} chosen` : values.length ? format.name(values[0]) : 'All';
     label(text, values.length > 0);
+    element.hidden = Boolean(variable.by_link) && !values.length;
     const found = matches();
     replace(list, ...found.slice(0, MAX_CHOICES).map((value) => {
       const box = html('input', { type: 'checkbox', 'data-key': `=${value}`, checked: values.includes(value) ? '' : undefined });

@@ -17,8 +17,8 @@ function unfold(open) {
  * @param {Dashboard} shown
  */
 export function showMenu({ dashboards, variables }, shown) {
-  // A single-valued filter, such as a session, belongs to the drill-down that set it.
-  const dropped = Object.fromEntries(variables.filter((v) => !v.multi).map((v) => [v.name, []]));
+  // A single-valued filter, such as a session, or a page's subject belongs to the drill-down that set it.
+  const dropped = Object.fromEntries(variables.filter((v) => !v.multi || v.name === shown.subject).map((v) => [v.name, []]));
   const entry = (/** @type {Dashboard} */ d) => html('a', {
     href: address.ofDashboard(d.name, dropped), 'data-key': d.name, 'aria-current': d === shown ? 'page' : undefined,
   }, d.title);

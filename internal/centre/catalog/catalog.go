@@ -16,16 +16,16 @@ import "slices"
 func Dashboards() []Dashboard {
 	return linked([]Dashboard{
 		overview(),
-		substitution(),
-		neitherUsed(),
-		silentShadowing(),
-		guard(),
-		fidelity(),
-		comparison(),
-		whatRan(),
-		library(),
-		contextCost(),
-		upkeep(),
+		substitution().in(Findings),
+		neitherUsed().in(Findings),
+		silentShadowing().in(Findings),
+		guard().in(Findings),
+		fidelity().in(Findings),
+		comparison().in(Findings),
+		whatRan().in(Findings),
+		library().in(Library),
+		contextCost().in(Library),
+		upkeep().in(Library),
 		skillDetail(),
 		sessionDetail(),
 		machineDetail(),
@@ -35,8 +35,8 @@ func Dashboards() []Dashboard {
 		checkList(),
 		shadowList(),
 		useList(),
-		fleetCoverage(),
-		pipelineHealth(),
+		fleetCoverage().in(Fleet),
+		pipelineHealth().in(Fleet),
 	})
 }
 
@@ -68,6 +68,11 @@ const (
 	// Fleet asks whether the machines report.
 	Fleet Group = "fleet"
 )
+
+func (d Dashboard) in(group Group) Dashboard {
+	d.Group = group
+	return d
+}
 
 // FullWidth is the width of a row of panels, on the same grid as Grafana's.
 const FullWidth = 24
