@@ -2,6 +2,9 @@ package catalog
 
 const (
 	noMachines = "No machine has been enrolled or heard."
+	// isSilent allows for a weekend.
+	isSilent    = "heard AND received_at < now() - INTERVAL 3 DAY"
+	isUnguarded = "match(guards, '=(missing|broken|disabled)')"
 	// coverageNote explains why these queries ignore the range: the machines that
 	// it would leave out are the very ones to look for.
 	coverageNote = "As of each machine's last heartbeat, whatever the time range."
@@ -48,8 +51,8 @@ func fleetCoverage() Dashboard {
 // machine hasn't said is unknown, and never a gap. The newest release is that of
 // the whole fleet, whatever the filters, and a pre-release is never the newest.
 const assessedMachines = `(
-  SELECT *, NOT heard AS is_unheard, heard AND received_at < now() - INTERVAL 3 DAY AS is_silent,
-    match(guards, '=(missing|broken|disabled)') AS is_unguarded,
+  SELECT *, NOT heard AS is_unheard, ` + isSilent + ` AS is_silent,
+    ` + isUnguarded + ` AS is_unguarded,
     policy_unreadable OR policy != policy_offered AS has_old_policy,
     notEmpty(release) AND release < newest AS has_old_release,
     heard AND (guards = '' OR position(guards, '=unknown') > 0) AS guard_unknown,
@@ -94,7 +97,7 @@ func uncoveredMachines() *Query {
 FROM ` + assessedMachines + ` AND NOT is_covered
 ORDER BY is_unguarded DESC, has_old_policy DESC, is_unheard DESC, is_silent DESC, has_old_release DESC, collector`,
 		Columns: []Column{
-			text("collector", "Collector"), text("machine", "Machine").under("collector"), text("team", "Team"),
+			text("collector", "Machine ID"), text("machine", "Machine").under("collector"), text("team", "Team"),
 			text("gaps", "Gaps"), text("agents", "Guard").under("gaps"), text("version", "Release"), text("remedy", "What to do"),
 			moment("as_of", "Last heard, or enrolled"),
 		},

@@ -68,7 +68,7 @@ func TestCoverageNamesEachGap(t *testing.T) {
 		"coverage-totals":   "9 2 2 1 1 1 1 1",
 		"guards-by-agent":   "claude-code 5 4 0 0 1 0; codex 5 4 1 0 0 0",
 		"policies-in-force": "bb 5 0; aa 1 1; none 1 0; unknown 1 0",
-		"collector-totals":  "8 7 0 0",
+		"collector-totals":  "8 7 0 0 1",
 	} {
 		if got := brief(results[name]); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)

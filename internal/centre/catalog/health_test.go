@@ -51,7 +51,7 @@ func TestHealthOfCollectors(t *testing.T) {
 	wantFiring(t, db, "pipeline-stalled", now.Add(time.Hour), "all collectors fell silent at once 4")
 
 	results := run(t, db, catalog.Selection{}, "collector-totals", "collector-states", "collector-releases", "reporting").Results
-	for name, want := range map[string]string{"collector-totals": "4 4 1 1", "collector-releases": "1 linux 4", "reporting": "4 4"} {
+	for name, want := range map[string]string{"collector-totals": "4 4 1 1 0", "collector-releases": "1 linux 4", "reporting": "4 4"} {
 		if got := brief(results[name]); got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
@@ -63,7 +63,7 @@ func TestHealthOfCollectors(t *testing.T) {
 	if got := strings.Join(states, "; "); got != "d paused; b clock ahead; c behind; a ok" {
 		t.Errorf("the states are %s", got)
 	}
-	if got := brief(run(t, db, catalog.Selection{Values: values{"team": {"web"}}}, "collector-totals").Results["collector-totals"]); got != "2 2 0 0" {
+	if got := brief(run(t, db, catalog.Selection{Values: values{"team": {"web"}}}, "collector-totals").Results["collector-totals"]); got != "2 2 0 0 0" {
 		t.Errorf("one team's totals are %s", got)
 	}
 }

@@ -18,8 +18,9 @@ func neitherUsed() Dashboard {
 			},
 			{
 				Kind: Stat, Title: "Not fully offered (declared)", Description: "The model was shown only the skill's name, or not even that.", Width: 8,
-				Query: totals, Values: []string{"not_offered"}, Empty: "No contest's skill was passed over.",
-				Of: &Denominator{Whole: "neither", Noun: "where neither ran"},
+				Query: totals, Values: []string{"not_offered_rate"},
+				Empty: "No contest's skill was passed over, or the transcripts don't say what the model was shown.",
+				Of:    &Denominator{Part: "not_offered", Whole: "offer_known", Noun: "where neither ran and the offer is known"},
 			},
 			{
 				Kind: TimeSeries, Title: "Asked, over time", Description: "The verdicts behind the declared rate, by their session's start.", Width: FullWidth,
@@ -67,12 +68,16 @@ func neitherTotals() *Query {
   countIf(outcome IN ('intended', 'both') AND ` + eligible + `) AS eligible_intended,
   countIf(` + eligible + `) AS eligible,
   eligible_neither / nullIf(eligible, 0) AS rate,
-  eligible_intended / nullIf(eligible, 0) AS intended_rate
+  eligible_intended / nullIf(eligible, 0) AS intended_rate,
+  countIf(outcome = 'neither' AND offered IN ('whole', 'bare', 'hidden')) AS offer_known,
+  countIf(outcome = 'neither' AND offered NOT IN ('whole', 'bare', 'hidden')) AS offer_unknown,
+  not_offered / nullIf(offer_known, 0) AS not_offered_rate
 FROM verdicts WHERE $time(started_at) AND $filters(verdicts)`,
 		Columns: []Column{
 			count("neither", "Neither used").in(Orange), count("not_offered", "Not fully offered"), count("verdicts", "Verdicts"),
 			count("eligible_neither", "Asked, neither used"), count("eligible_intended", "Asked, intended ran"), count("eligible", "Asked"),
 			ratio("rate", "Neither-used rate").in(Orange), ratio("intended_rate", "Intended rate").in(Green),
+			count("offer_known", "Offer known"), count("offer_unknown", "Offer unknown"), ratio("not_offered_rate", "Share not fully offered"),
 		},
 	}
 }

@@ -12,16 +12,17 @@ func overview() Dashboard {
 		Variables:   commonVariables(),
 		// What needs no policy comes first, and each declared rate lies under its estimate.
 		Panels: []Panel{
+			topActionsPanel(),
 			estimatedSubstitutionRate().across(8).opening("substitution", "See the pairs"),
 			estimatedNeitherRate().across(8).opening("neither-used", "See the skills"),
 			shadowingRate().across(8).opening("silent-shadowing", "See the copies and machines"),
 			substitutionRate().across(8).saying(inContest+"only a rival ran.").opening("substitution", "See the rivals"),
 			neitherRate().across(8).saying(inContest+"no skill ran.").opening("neither-used", "See the contests"),
 			Panel{
-				Kind: Stat, Title: "Collectors reporting", Description: "Heard in this range, idle or not. Only the team filter applies.", Width: 8,
-				Query: reporting(), Values: []string{"collectors"}, Empty: "No collector has reported, so the other figures say nothing yet.",
-				Of: &Denominator{Part: "active", Whole: "collectors", Noun: "heard in the last 24 hours"},
-			}.opening("pipeline-health", "See the collectors"),
+				Kind: Stat, Title: "Machines reporting", Description: "As of now, idle or not, whatever the range. Only the team filter applies.", Width: 8,
+				Query: reporting(), Values: []string{"active"}, Empty: noHeartbeats,
+				Of: &Denominator{Whole: "collectors", Noun: "were heard in the last 24 hours"},
+			}.opening("pipeline-health", "See the machines"),
 			{
 				Kind: TimeSeries, Title: "Estimated substitution trend", Description: "Of requests for a team's skill, by session start.", Width: 8,
 				Query: estimated, Values: []string{"substitution_rate"}, Empty: noTeamRequests,
@@ -52,7 +53,7 @@ func overview() Dashboard {
 			{
 				Kind: Table, Title: "Worst contests", Width: FullWidth,
 				Description: "The declared contests whose intended skill was missed most often.",
-				Query:       worstContests(), Empty: "No contest's skill was missed. " + howContestsArise,
+				Query:       worstContests(), Empty: "No contest's skill was missed where a prompt asked for it.",
 				Links: append(filterBy("repo"), drill("skill", "skill", "See this skill here", "skill", "repo")),
 			},
 			{

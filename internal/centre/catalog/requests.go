@@ -1,7 +1,7 @@
 package catalog
 
-// Requests are estimates, so every title here says so, and no query reads both
-// them and verdicts: one prompt may be in each.
+// Requests are estimates, so every title here says so, and no figure adds
+// them to verdicts: one prompt may be in each.
 
 const (
 	// isTeams holds for the skills that can be substituted.

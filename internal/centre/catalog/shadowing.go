@@ -1,6 +1,6 @@
 package catalog
 
-const nothingHidden = "No intended copy was hidden."
+const nothingHidden = "No intended copy was silently hidden."
 
 func silentShadowing() Dashboard {
 	const noShadows = "No skill hid another of the same name."
@@ -13,11 +13,11 @@ func silentShadowing() Dashboard {
 			shadowingRate(),
 			{
 				Kind: Stat, Title: "Skills hidden", Description: "Skill names with a silent shadow.", Width: 6,
-				Query: totals, Values: []string{"skills"}, Empty: noShadows,
+				Query: totals, Values: []string{"skills"}, Empty: nothingHidden,
 			},
 			{
 				Kind: Stat, Title: "Machines affected", Description: "Machines with a silent shadow.", Width: 6,
-				Query: totals, Values: []string{"machines"}, Empty: noShadows,
+				Query: totals, Values: []string{"machines"}, Empty: "No machine has a silent shadow.",
 			},
 			{
 				Kind: Stat, Title: "Observed", Width: 6,
@@ -31,7 +31,7 @@ func silentShadowing() Dashboard {
 			},
 			{
 				Kind: Bars, Title: "By repository", Description: "Sessions with a silent shadow.", Width: 8,
-				Query: shadowingByRepo(), Values: []string{"sessions"}, Empty: "No repository has a silent shadow.", Links: filterBy("repo"),
+				Query: shadowingByRepo(), Values: []string{"sessions"}, Empty: nothingHidden, Links: filterBy("repo"),
 			},
 			{
 				Kind: Table, Title: "Winners and hidden copies", Width: FullWidth,

@@ -71,7 +71,7 @@ func substitutionRate() Panel {
 func substitutionPairsPanel() Panel {
 	return Panel{
 		Kind: Table, Title: "Intended → rival (declared)", Width: FullWidth,
-		Description: "The first rival that ran in each session.",
+		Description: "The first rival that ran in each session. The rate is of the contest's verdicts that asked. A copy is named where there was only one.",
 		Query:       substitutionPairs(), Empty: "No contest's rival ran in place of an intended skill, or beside one.",
 		Links: []Link{
 			drill("skill", "skill", "See this skill", "skill"),
@@ -135,26 +135,40 @@ GROUP BY repo ORDER BY count() DESC, repo`,
 	}
 }
 
+// substitutionPairs has one row for a contest and a rival's name. The skill
+// filter keeps a pair if it names either member, and never changes its figures.
 func substitutionPairs() *Query {
-	const copies = "intended_scope, intended_dir, rival, rival_scope, rival_dir"
+	const sole = "if(min(%[1]s) = max(%[1]s), toString(any(%[1]s)), '') AS sole_%[1]s"
 	return &Query{
 		Name: "substitution-pairs", Title: "Intended → rival (declared)", Limit: 100,
-		SQL: `SELECT any(contest) AS skill, ` + keysOf(copies) + `,
-  countIf(outcome = 'substituted') AS substituted,
-  countIf(outcome = 'substituted' AND deliberate) AS on_purpose,
-  countIf(outcome = 'both') AS "both",
-  ` + machineCount + ` AS machines,
-  max(started_at) AS last_seen
-` + groupedBy("contest, "+copies, selected("verdicts")+" AND outcome IN ('substituted', 'both')") + `
-ORDER BY substituted DESC, "both" DESC, skill, rival, intended_dir, rival_dir, intended_scope, rival_scope`,
+		SQL: `SELECT skill, sole_intended_scope AS intended_scope, sole_intended_dir AS intended_dir,
+  rival, sole_rival_scope AS rival_scope, sole_rival_dir AS rival_dir, substituted, on_purpose, "both", machines, last_seen,
+  eligible_substituted, eligible, eligible_substituted / nullIf(eligible, 0) AS rate
+FROM (
+  SELECT any(contest) AS skill, any(rival) AS rival, ` + eachOf(sole, "intended_scope, intended_dir, rival_scope, rival_dir") + `,
+    countIf(outcome = 'substituted') AS substituted,
+    countIf(outcome = 'substituted' AND deliberate) AS on_purpose,
+    countIf(outcome = 'both') AS "both",
+    ` + machineCount + ` AS machines, max(started_at) AS last_seen,
+    countIf(outcome = 'substituted' AND ` + eligible + `) AS eligible_substituted,
+    sum(countIf(` + eligible + `)) OVER (PARTITION BY contest_key) AS eligible, max(passes) AS chosen
+  FROM (
+    SELECT *, cityHash64(contest) AS contest_key, cityHash64(rival) AS rival_key, ` + eitherMember + ` AS passes
+    FROM verdicts WHERE $time(started_at) AND $filters(sessions))
+  GROUP BY contest_key, rival_key)
+WHERE chosen AND substituted + "both" > 0 ORDER BY substituted DESC, "both" DESC, skill, rival`,
 		Columns: []Column{
 			text("skill", "Intended"), text("intended_scope", "Scope").as(Tag).under("skill"), text("intended_dir", "Copy").as(Path).under("skill"),
 			text("rival", "Rival that ran"), text("rival_scope", "Scope").as(Tag).under("rival"), text("rival_dir", "Copy").as(Path).under("rival"),
 			count("substituted", "Substituted").in(Red), count("on_purpose", "Of which on purpose"), count("both", "Both ran"),
 			count("machines", "Machines"), moment("last_seen", "Last seen"),
+			count("eligible_substituted", "Asked, substituted"), count("eligible", "Asked"), ratio("rate", "Rate").in(Red),
 		},
 	}
 }
+
+// eitherMember lets the skill filter choose a verdict by its contest or its rival.
+const eitherMember = "($filters(verdicts) OR $filters(verdicts.rival))"
 
 // unchosen selects the substitutions that the person did not bring about by
 // typing the rival's name.
@@ -190,7 +204,7 @@ func ratesByModel() *Query {
 }
 
 func latestSubstitutions() *Query {
-	rows := selected("verdicts") + " AND " + unchosen
+	rows := "verdicts WHERE $time(started_at) AND " + eitherMember + " AND " + unchosen
 	return &Query{
 		Name: "latest-substitutions", Title: "Latest substitutions (declared)", Limit: 10,
 		SQL: `SELECT session, contest AS skill, repo, rival, rival_dir, machine, started_at

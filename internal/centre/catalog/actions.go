@@ -1,0 +1,139 @@
+package catalog
+
+import (
+	"fmt"
+	"strings"
+)
+
+func topActionsPanel() Panel {
+	return Panel{
+		Kind: Table, Title: "Most worth doing", Width: FullWidth,
+		Description: "The largest finding of each kind first, and one for each skill in a repository.",
+		Query:       topActions(),
+		Empty:       "No skill here was silently hidden, lost a contest that a prompt asked for, or missed three requests in one way.",
+		Links:       []Link{drill("skill", "skill", "See this skill here", "skill", "repo")},
+	}
+}
+
+// action is one kind of thing to do. Its rows have the columns skill, repo,
+// part and whole, and its other fields are SQL expressions over them.
+type action struct {
+	kind, rows                      string
+	title, evidence, place, command string
+}
+
+// enoughRequests keeps one misread prompt from becoming advice.
+const enoughRequests = "3"
+
+// actions returns the kinds, with causes before their effects.
+func actions() []action {
+	const inRepository = "'In the repository, on a machine where it happened'"
+	explain := commandLine("skilltail explain", "skill")
+	return []action{
+		{
+			kind: "shadow",
+			rows: `SELECT skill, repo, part, whole, machines, all_personal FROM (
+  SELECT skill, repo, uniqExact(` + sessionHash + `) AS part, ` + machineCount + ` AS machines, min(winner_scope = 'personal') AS all_personal
+  FROM ` + selected("shadows") + ` AND silent GROUP BY skill, repo) AS hidden
+JOIN (SELECT repo, count() AS whole FROM ` + selected("sessions") + ` GROUP BY repo) AS seen USING (repo)`,
+			title:    "'Stop another copy from hiding it'",
+			evidence: "concat('Silently hidden in ', " + partOfWhole + ", ' sessions. Machines affected: ', toString(machines), '.')",
+			place:    "'In the repository, on each machine affected'",
+			command:  "if(all_personal, 'skilltail tidy', " + explain + ")",
+		},
+		{
+			kind: "substituted",
+			rows: `SELECT contest AS skill, repo, countIf(outcome = 'substituted') AS part, count() AS whole,
+  countIf(outcome = 'substituted' AND guard = 'off') AS unguarded
+FROM ` + selected("verdicts") + " AND " + eligible + " GROUP BY contest, repo HAVING part > 0",
+			title:    "if(unguarded > 0, 'Guard its contest, or turn its rival off', 'Find out why its rival still runs')",
+			evidence: "concat('Only a rival ran in ', " + partOfWhole + ", ' sessions that asked. The guard was off in ', toString(unguarded), ' of them.')",
+			place:    inRepository,
+			command:  explain,
+		},
+		{
+			kind: "undeclared",
+			rows: `SELECT skill, repo, instead, countIf(outcome = 'substituted') AS part, sum(count()) OVER (PARTITION BY skill, repo) AS whole
+FROM ` + selected("requests") + " AND " + isTeams + `
+  AND (skill, repo) NOT IN (SELECT contest, repo FROM ` + selected("verdicts") + ` AND declared)
+GROUP BY skill, repo, instead QUALIFY part >= ` + enoughRequests + " AND instead != skill",
+			title:    "concat('Declare a contest against ', instead)",
+			evidence: "concat('That skill ran instead for ', " + partOfWhole + ", ' requests (estimated).')",
+			place:    "'In the repository, then commit .skilltail.yaml'",
+			command:  commandLine("skilltail init --contest", "skill", "--rival", "instead"),
+		},
+		{
+			kind: "unused",
+			rows: `SELECT skill, repo, countIf(outcome = 'neither') AS part, count() AS whole,
+  countIf(outcome = 'neither' AND offered = 'whole') AS described, countIf(outcome = 'neither' AND offered = 'bare') AS bare
+FROM ` + selected("requests") + " GROUP BY skill, repo HAVING part >= " + enoughRequests,
+			title: `multiIf(2 * described > part, 'Reword its description', 2 * bare > part, 'Make room for its description in the listing',
+  'Find out why it is passed over')`,
+			evidence: "concat('No skill ran for ', " + partOfWhole + ", ' requests (estimated).')",
+			place:    inRepository,
+			command:  explain,
+		},
+		fleetAction("silent", isSilent, "'Bring back silent machines, or revoke them'",
+			"were not heard for three days, so the figures lack their sessions", "'skilltail status'"),
+		fleetAction("unguarded", isUnguarded, "'Put the guard on every machine'",
+			"have an agent that would not call the guard", "'skilltail hook install'"),
+	}
+}
+
+const partOfWhole = "toString(part), ' of ', toString(whole)"
+
+// fleetAction is about machines, so it stays out of a view of one skill or repository.
+func fleetAction(kind, condition, title, fault, command string) action {
+	return action{
+		kind: kind,
+		rows: "SELECT '' AS skill, '' AS repo, countIf(" + condition + ") AS part, count() AS whole\nFROM " + heardMachines +
+			" AND NOT $chosen(skill) AND NOT $chosen(repo) HAVING part > 0",
+		title:    title,
+		evidence: "concat(" + partOfWhole + ", ' machines " + fault + ".')",
+		place:    "'On each machine that the Coverage dashboard lists'",
+		command:  command,
+	}
+}
+
+// commandLine is an expression for a command, from fixed words and columns in
+// turn. The columns hold other people's names. Shells disagree on how to escape
+// a quote or a backslash, so a name is passed only if it needs no escape and
+// can't be taken for a flag. Otherwise the command is one that takes no name.
+func commandLine(wordsAndColumns ...string) string {
+	var safe, parts []string
+	for i, item := range wordsAndColumns {
+		if i%2 == 0 {
+			parts = append(parts, "'"+item+"'")
+			continue
+		}
+		name := "toString(" + item + ")"
+		safe = append(safe, fmt.Sprintf(`match(%s, '^[\\pL\\pN_]') AND NOT match(%[1]s, '[^\\pL\\pN_.:/+() -]')`, name))
+		parts = append(parts, fmt.Sprintf("if(match(%s, '[^A-Za-z0-9_.:/-]'), concat(char(39), %[1]s, char(39)), %[1]s)", name))
+	}
+	return "if(" + strings.Join(safe, " AND ") + ", concat(" + strings.Join(parts, ", ' ', ") + "), 'skilltail doctor')"
+}
+
+func topActions() *Query {
+	var kinds []string
+	for i, a := range actions() {
+		kinds = append(kinds, fmt.Sprintf(`SELECT %d AS precedence, '%s' AS kind, toString(skill) AS its_skill, toString(repo) AS its_repo, part,
+  toString(%s) AS action,
+  toString(%s) AS evidence,
+  %s AS place,
+  toString(%s) AS command
+FROM (%s)`, i, a.kind, a.title, a.evidence, a.place, a.command, a.rows))
+	}
+	return &Query{
+		Name: "top-actions", Title: "Most worth doing", Limit: 5,
+		SQL: `SELECT action, its_skill AS skill, its_repo AS repo, evidence, place, command FROM (
+SELECT *, row_number() OVER (PARTITION BY kind ORDER BY part DESC, its_skill, its_repo) AS standing FROM (
+SELECT * FROM (
+` + strings.Join(kinds, "\nUNION ALL ") + `
+) ORDER BY part DESC, precedence, action LIMIT 1 BY its_skill, its_repo, if(its_skill = '', kind, '')))
+ORDER BY standing, precedence`,
+		Columns: []Column{
+			text("action", "What to do"), text("skill", "Skill"), text("repo", "Repository").under("skill"), text("evidence", "Evidence"),
+			text("place", "Where").under("command"), text("command", "Command").as(Command),
+		},
+	}
+}
