@@ -34,7 +34,7 @@ func buildPanel(f flavour, board catalog.Dashboard, p catalog.Panel) (dashboard.
 	if panel.FieldConfig == nil {
 		panel.FieldConfig = dashboard.NewFieldConfigSource()
 	}
-	panel.FieldConfig.Defaults.NoValue = &p.Empty
+	panel.FieldConfig.Defaults.NoValue = new(p.EmptyOrNoData())
 
 	cellLinks := map[string][]dashboard.DashboardLink{}
 	for _, link := range p.Links {

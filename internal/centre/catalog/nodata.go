@@ -40,6 +40,12 @@ func bases() map[string]basis {
 	}
 }
 
+// EmptyOrNoData is the empty text for a surface that can't read NoData, and so
+// must allow for both.
+func (p Panel) EmptyOrNoData() string {
+	return p.Empty + " Or nothing matches the time range and the filters."
+}
+
 // views names the views that the query filters, as its placeholders do.
 func (q *Query) views() []string {
 	var views []string
