@@ -78,7 +78,8 @@ type Use struct {
 	// Changed is set where the skill is known to have changed since the session began.
 	Changed bool `json:"changed"`
 	// ForEdit is set for a read after which the session wrote to the skill, with
-	// no load or script run of it in between.
+	// no load or script run of it in between. Where an agent loads by reading,
+	// its first read of the instructions is a load.
 	ForEdit bool `json:"for_edit"`
 	// Incidental is set where a search that was not aimed at the skill showed
 	// lines of it. Such a use decides no verdict, request or dead weight.

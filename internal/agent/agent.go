@@ -36,6 +36,9 @@ type Agent struct {
 	Switches func(Host, Place, Installed) []Switch
 	// Precedence tells a person, in a sentence, which of two same-named copies wins.
 	Precedence string
+	// LoadsByReading is set where the model has no tool for skills, and takes
+	// one up by reading its SKILL.md.
+	LoadsByReading bool
 	// ListingBudget is how many characters of skills' names and descriptions it
 	// shows any model in full, and 0 where that is unknown.
 	ListingBudget int

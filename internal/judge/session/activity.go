@@ -110,7 +110,7 @@ func (j *judgement) changedBefore(i int) bool {
 func (j *judgement) readForEdit(i int) bool {
 	e := j.events[i]
 	isRead := func(e *event) bool { return !e.loaded && e.Part != schema.PartScript }
-	if !isRead(e) {
+	if !isRead(e) || j.standsForLoad(i) {
 		return false
 	}
 
@@ -124,4 +124,23 @@ func (j *judgement) readForEdit(i int) bool {
 		}
 	}
 	return false
+}
+
+// standsForLoad reports whether the i-th event is how an agent with no tool for
+// skills took one up: the session's first read of its instructions, with no write
+// to it until then. Nothing tells that from a read made only to edit, and in doubt
+// a skill must not look unused.
+func (j *judgement) standsForLoad(i int) bool {
+	e := j.events[i]
+	opens := func(e *event) bool { return e.isChoice() && e.Part == schema.PartInstructions }
+	if !j.loadsByReading || !opens(e) {
+		return false
+	}
+	for k, other := range j.events {
+		comesFirst := k < i && opens(other) || other.isWrite() && other.compare(e.moment) <= 0
+		if comesFirst && other.Copy.Is(&e.Copy) {
+			return false
+		}
+	}
+	return true
 }

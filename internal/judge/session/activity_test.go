@@ -5,6 +5,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/judge/scan"
+	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
+	"github.com/skilltail/skilltail/parser/agents"
 )
 
 func TestUsesTellTheirCostAndPurpose(t *testing.T) {
@@ -26,6 +32,38 @@ func TestUsesTellTheirCostAndPurpose(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
+	}
+}
+
+func TestAReadThatLoadsIsNotForEdit(t *testing.T) {
+	for _, c := range []struct{ skills, transcript, turnKey, want string }{
+		{"/.agents/skills", "/h/.codex/sessions/rollout-s.jsonl", "turn_id", "[false true]"},
+		{"/.claude/skills", "/h/.claude/projects/p/s.jsonl", "prompt_id", "[true true]"},
+	} {
+		m := testhome.New(t)
+		file := m.Skill(repo+c.skills+"/save", "ours") + "/SKILL.md"
+		for i, command := range []string{"cat " + file, "cat " + file, "echo more >> " + file} {
+			m.Append("/hooks.jsonl", testhome.JSONLine(object{
+				"session_id": "s", "cwd": repo, "transcript_path": c.transcript, "hook_event_name": "PostToolUse", c.turnKey: "first",
+				"tool_name": "Bash", "tool_use_id": fmt.Sprint("call", i), "tool_input": object{"command": command}, "tool_response": "ours",
+			}))
+		}
+		machine, err := transcript.NewMachine(m.Host(), agents.All(), "", func(f fault.Fault) { t.Error(f) })
+		if err != nil {
+			t.Fatal(err)
+		}
+		machine.HookLogs = []string{"/hooks.jsonl"}
+		result, err := scan.Run(t.Context(), machine, scan.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var forEdit []bool
+		for _, use := range result.Sessions[0].Uses {
+			forEdit = append(forEdit, use.ForEdit)
+		}
+		if got := fmt.Sprint(forEdit); got != c.want {
+			t.Errorf("%s: two reads before a write have for_edit %s, want %s", result.Sessions[0].Agent, got, c.want)
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/schema"
@@ -44,7 +45,9 @@ type judgement struct {
 	contests  []*contest
 	// losers holds the hidden copy of each of the report's shadows.
 	losers []*skills.Copy
-	report Report
+	// loadsByReading is as in agent.Agent.
+	loadsByReading bool
+	report         Report
 }
 
 // Judge returns the session's events under a policy, which must be the one
@@ -61,6 +64,9 @@ func (s *State) Judge(world *World) (Report, bool) {
 		return Report{}, false
 	}
 	j.policy = s.policyIn(world)
+	if a := agent.Named(world.Agents, s.Agent); a != nil {
+		j.loadsByReading = a.LoadsByReading
+	}
 
 	// Work out what happened, what was installed, and which copies compete.
 	j.gatherEvents()

@@ -52,6 +52,8 @@ type Resolver interface {
 // World is everything outside the transcript that a judgement depends on.
 type World struct {
 	Skills Resolver
+	// Agents holds those whose sessions may be judged.
+	Agents []*agent.Agent
 	// Disk expands a shell command's globs.
 	Disk shell.FS
 	// Policy gives the policy in force in a repository.

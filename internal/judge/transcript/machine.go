@@ -38,7 +38,7 @@ func NewMachine(host agent.Host, agents []*agent.Agent, policyFile string, repor
 	finder := skills.NewFinder(host, agents, report)
 	return &Machine{
 		Host: host, Agents: agents, Skills: finder, Policies: policies, Report: report,
-		World: &session.World{Skills: finder, Disk: host.Disk, Policy: policies.For, Now: time.Now},
+		World: &session.World{Skills: finder, Agents: agents, Disk: host.Disk, Policy: policies.For, Now: time.Now},
 	}, nil
 }
 

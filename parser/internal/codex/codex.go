@@ -27,7 +27,8 @@ var Agent = &agent.Agent{
 		{Suffix: ".codex/skills"},
 		{Suffix: ".agents/skills"},
 	},
-	Hooks: hooks,
+	Hooks:          hooks,
+	LoadsByReading: true,
 }
 
 func configDir(host agent.Host) string { return host.Dir("CODEX_HOME", ".codex") }
