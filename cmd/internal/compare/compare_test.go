@@ -97,6 +97,9 @@ func TestSides(t *testing.T) {
 		verdict.IntendedVersion, verdict.Declared, verdict.RivalInstalled = version, true, i != 4
 	}
 	history[7].Verdicts[0].Guard, history[8].Verdicts[0].Guard = schema.GuardAsk, schema.GuardDeny
+	history[5].Verdicts[0].RivalInstalled = true
+	history[7].Verdicts[0].RivalInstalled = true
+	history[8].Verdicts[0].RivalInstalled = true
 	history[7].Model, history[8].Model, history[8].Agent = "large", catalogtest.Hostile, "codex"
 	catalogtest.Insert(t, db, history...)
 	catalogtest.Insert(t, db, history...)
@@ -118,8 +121,8 @@ func TestSides(t *testing.T) {
 	check(compare.Request{By: "period", At: catalogtest.Day(4)}, "used 1/2 2/4, met 2/4 6/6, too few sessions")
 	check(compare.Request{By: "rival"}, "used 0/1 1/2, met 1/1 2/4")
 	check(compare.Request{By: "rival", A: "with"}, "used 1/2 0/1")
-	check(compare.Request{By: "guard"}, "used 1/4 2/2")
-	check(compare.Request{By: "guard", B: "deny"}, "used 1/4 1/1")
+	check(compare.Request{By: "guard"}, "used 0/1 2/2")
+	check(compare.Request{By: "guard", B: "deny"}, "used 0/1 1/1")
 	check(compare.Request{By: "guard", A: "on", B: "deny"}, "share sessions")
 	check(compare.Request{By: "guard", A: "yes"}, "has no side")
 	check(compare.Request{By: "agent"}, "used 2/5 1/1")
@@ -137,7 +140,10 @@ func TestSides(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := fmt.Sprint(result.Rows.Rows), "[[deploy ab01 1 1 0 1 0 2 0.5] [deploy ab02 1 2 0.5 0 0.5 3 0.6666666666666666]]"; got != want {
+	const tooFew = " too few too few too few too few "
+	want := "[[deploy ab01 1 1 0 1 0 2 0.5" + tooFew + "] [deploy ab02 1 2 0.5 0 0.5 3 0.6666666666666666" + tooFew +
+		"skilltail compare --by version --skill deploy --a ab01 --b ab02]]"
+	if got := fmt.Sprint(result.Rows.Rows); got != want {
 		t.Errorf("the dashboard has %s, want %s", got, want)
 	}
 }

@@ -34,6 +34,9 @@ func (c *Comparison) notes() (notes []string) {
 		fmt.Sprintf("too few sessions for an interval, which needs %d on each side.", minSessions))
 	note(func(m Measure) bool { return m.Finding == tooFewDays },
 		fmt.Sprintf("too few days for an interval, which needs %d machines or days of work on each side.", minClusters))
+	if c.By == "guard" {
+		notes = append(notes, "Only sessions with a rival installed count, in the contests and agents that had any guard.")
+	}
 	if c.By == "reminder" {
 		notes = append(notes, "Only the contests and agents that had any reminder count, and no session in which the person typed the skill.")
 	}

@@ -7,23 +7,35 @@ type side struct {
 	name, title, description string
 	// value labels a verdict, and is empty where it belongs to no side.
 	value string
+	// baseline is the side that the others are set against. Where it is empty,
+	// that is the largest.
+	baseline string
 }
 
 func sides() []side {
 	return []side{
 		{"rival", "Rival", "Declared contests only, since an automatic one exists only where there is a rival.",
-			"multiIf(NOT declared, '', rival_installed, 'with', 'without')"},
-		{"guard", "Guard", "What the hook enforced for the contest.", "transform(guard, [''], ['off'])"},
-		{"reminder", "Reminder", likeForLike, reminderSide},
-		{"version", "Version", "The intended skill's version, where it is known.", "intended_version"},
-		{"model", "Model", "The first model that answered.", "model"},
-		{"agent", "Agent", "Agents differ in their models and their users too.", "agent"},
+			"multiIf(NOT declared, '', rival_installed, 'with', 'without')", "without"},
+		{"guard", "Guard", guardableNote, "if(" + guardable + ", transform(guard, [''], ['off']), '')", "off"},
+		{"reminder", "Reminder", likeForLike, reminderSide, "without"},
+		{"version", "Version", "The intended skill's version, where it is known, against the one before.", "intended_version", ""},
+		{"model", "Model", "The first model that answered.", "model", ""},
+		{"agent", "Agent", "Agents differ in their models and their users too.", "agent", ""},
 	}
 }
 
 const (
 	comparedVerdicts = "verdicts WHERE " + eligible + " AND $time(started_at) AND $filters(verdicts)"
 	usedIntended     = "countIf(outcome IN ('intended', 'both'))"
+)
+
+const (
+	guardableNote = "Only sessions with a rival installed, in the contests and agents that had any guard."
+	noGuardable   = "No session that asked had both a guard and a rival installed, so there is nothing to compare."
+	// guardable leaves out the verdicts that a guard could not have changed, which
+	// would flatter the side without one.
+	guardable = `(rival_installed AND (agent, contest) IN (
+  SELECT agent, contest FROM ` + comparedVerdicts + ` AND rival_installed AND guard NOT IN ('', 'off')))`
 )
 
 const (
@@ -39,41 +51,30 @@ const (
 func comparison() Dashboard {
 	dashboard := Dashboard{
 		Name: "compare", Title: "Compare",
-		Description: "Rates side by side. A difference may be chance, and is no proof of cause: “skilltail compare” gives its 95% interval.",
+		Description: "Rates side by side, each with its 95% interval. A row's command tests its difference from the baseline, which is no proof of cause.",
 		Variables:   commonVariables(),
 	}
 	for _, s := range sides() {
 		dashboard.Panels = append(dashboard.Panels, Panel{
-			Kind: Table, Title: "By " + s.name, Width: FullWidth, Query: s.rates(), Empty: nobodyAsked,
-			Description: s.description + " For intervals, run “skilltail compare --by " + s.name + "”.",
+			Kind: Table, Title: "By " + s.name, Width: FullWidth, Query: s.rates(), Empty: s.empty(),
+			Description: s.description,
 		})
 	}
 	return dashboard
 }
 
-func (s side) rates() *Query {
-	labels, order, columns := s.value+" AS side", "eligible DESC, side", []Column{text("side", s.title)}
-	groups := "FROM " + comparedVerdicts + "\nGROUP BY side"
+func (s side) empty() string {
 	switch s.name {
-	case "rival": // labels each group, and not each verdict
-		groups = "FROM " + comparedVerdicts + "\nGROUP BY declared, rival_installed"
-	case "version": // a version means something only within its skill
-		labels, order, columns = "any(contest) AS skill, any(intended_version) AS side", "skill, min(started_at), side", []Column{text("skill", "Contest"), columns[0].as(Digest)}
-		groups = groupedBy("contest, intended_version", comparedVerdicts)
+	case "rival":
+		return "No prompt asked for a declared contest here."
+	case "guard":
+		return noGuardable
+	case "reminder":
+		return "No session that asked could have had a reminder, so there is nothing to compare."
+	case "version", "model":
+		return "No session that asked has a known " + s.name + "."
 	}
-	return &Query{
-		Name: "compare-by-" + s.name, Title: "Rates by " + s.name, Limit: 100,
-		SQL: "SELECT " + labels + `, ` + machineCount + ` AS machines, count() AS eligible,
-  ` + usedIntended + ` / eligible AS intended_rate,
-  countIf(outcome = 'substituted') / eligible AS substitution_rate,
-  countIf(outcome = 'neither') / eligible AS neither_rate,
-  sum(checks_decided) AS decided, sum(checks_met) / nullIf(decided, 0) AS fidelity
-` + groups + " HAVING side != '' ORDER BY " + order,
-		Columns: append(columns,
-			count("machines", "Machines"), count("eligible", "Asked"),
-			ratio("intended_rate", "Intended use").in(Green), ratio("substitution_rate", "Substitution rate").in(Red),
-			ratio("neither_rate", "Neither-used rate").in(Orange), count("decided", "Constraints decided"), ratio("fidelity", "Fidelity").in(Green)),
-	}
+	return nobodyAsked
 }
 
 // ComparisonSums returns the query that gives the parts of every compared rate

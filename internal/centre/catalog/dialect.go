@@ -33,6 +33,8 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 //	$chosen(NAME)    a condition that holds where that variable has a value
 //	$bucket(COLUMN)  the start of COLUMN's bucket in a series
 //	$fill            after a series' ORDER BY, to add its empty buckets
+//	$flags           a string: the range and the filters, as a command's flags
+//	$flags(NAME)     the same, without one variable
 //	$limit           the query's LIMIT clause, for a subquery that needs it too
 //
 // ClickHouse resolves a name to an alias before a column, so no alias may give
@@ -50,6 +52,8 @@ func (q *Query) Render(dialect Dialect) (string, error) {
 			return filters(dialect, argument)
 		case name == "chosen" && argument != "":
 			return isChosen(dialect, argument)
+		case name == "flags":
+			return selectionFlags(dialect, argument)
 		case found == "$fill":
 			return dialect.Fill()
 		case found == "$limit" && q.Limit > 0:

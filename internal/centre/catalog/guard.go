@@ -43,8 +43,8 @@ func guard() Dashboard {
 				Query: guardContests(), Empty: noDecisions, Links: []Link{drill("skill", "skill", "See this skill", "skill")},
 			},
 			{
-				Kind: Table, Title: "With and without the guard", Description: eligibleNote, Width: FullWidth,
-				Query: guardEffect(), Empty: nobodyAsked,
+				Kind: Table, Title: "With and without the guard", Description: guardableNote + " " + eligibleNote, Width: FullWidth,
+				Query: guardEffect(), Empty: noGuardable,
 			},
 			{
 				Kind: Table, Title: "Reminders", Width: FullWidth,
@@ -123,7 +123,7 @@ func guardEffect() *Query {
 	return &Query{
 		Name: "guard-effect", Title: "Rates with and without the guard",
 		SQL: "SELECT guard, " + askedRates + `
-FROM verdicts WHERE $time(started_at) AND $filters(verdicts)
+FROM verdicts WHERE $time(started_at) AND $filters(verdicts) AND ` + guardable + `
 GROUP BY guard HAVING eligible > 0 ORDER BY indexOf(['off', 'warn', 'ask', 'deny'], toString(guard))`,
 		Columns: append([]Column{text("guard", "Guard").as(Tag)}, askedRateColumns()...),
 	}

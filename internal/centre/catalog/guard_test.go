@@ -66,7 +66,7 @@ func guardedHistory() []schema.Update {
 }
 
 func TestGuardAndCompareGiveKnownNumbers(t *testing.T) {
-	const third, twoThirds = "0.3333333333333333", "0.6666666666666666"
+	const twoThirds = "0.6666666666666666"
 	const allButS8 = " 2 5 0.4 0.2 0.4 8 0.75"
 	want := map[string]string{
 		"guard-totals":        "7 5 2 2 1 0.5",
@@ -75,14 +75,13 @@ func TestGuardAndCompareGiveKnownNumbers(t *testing.T) {
 		"guard-reminders":     "deploy 3 2 1 0.5",
 		"compare-by-reminder": "with 1 2 0.5 0 0.5 3 " + twoThirds + "; without 1 1 0 1 0 2 0.5",
 		"guard-rules":         "no-force 2 2 1",
-		"guard-effect":        "off 3 0 0 1 " + third + "; warn 1 1 1 0 0; deny 2 0 0 1 0.5",
+		"guard-effect":        "warn 1 1 1 0 0; deny 1 0 0 0 0",
 		"guard-decisions": "Mar30 s9 m3 warn no-force; Mar29 s7 m3 deny no-force; Mar29 s7 m3 deny no-force; " +
 			"Mar4 s4 m1 remind deploy   no; Mar4 s4 m1 remind deploy   no; Mar4 s4 m1 deny deploy shell ~/deploy no; " +
 			"Mar2 s3 m1 remind deploy   yes; Mar2 s3 m1 deny deploy read ~/deploy yes; " +
 			"Mar2 s3 m1 deny deploy tool ~/deploy yes; Mar1 s0 m1 warn deploy tool ~/deploy yes",
-		"compare-by-rival": "with 1 2 0.5 0.5 0 4 0.5; without 1 1 0 0 1 1 1",
-		"compare-by-guard": "off 1 3 " + twoThirds + " 0 " + third + " 5 1; deny 1 2 0.5 0 0.5 3 " + twoThirds +
-			"; warn 1 1 0 1 0 2 0.5",
+		"compare-by-rival":   "with 1 2 0.5 0.5 0 4 0.5; without 1 1 0 0 1 1 1",
+		"compare-by-guard":   "deny 1 1 1 0 0 2 0.5; warn 1 1 0 1 0 2 0.5",
 		"compare-by-version": "deploy aa 1 2 0.5 0.5 0 4 0.5; deploy bb 1 1 0 0 1 1 1; notes cc 1 2 1 0 0 4 1",
 		"compare-by-model":   "small" + allButS8 + "; large 1 1 1 0 0 2 1",
 		"compare-by-agent":   "claude-code" + allButS8 + "; codex 1 1 1 0 0 2 1",
@@ -101,6 +100,9 @@ func TestGuardAndCompareGiveKnownNumbers(t *testing.T) {
 		t.Errorf("there are numbers for %d queries, and the catalogue has %q", len(want), names)
 	}
 	for name, result := range run(t, db, catalog.Selection{}, names...).Results {
+		if strings.HasPrefix(name, "compare-by-") {
+			dropColumnsAfter(result, "fidelity")
+		}
 		if got := brief(result); got != want[name] {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, want[name])
 		}
