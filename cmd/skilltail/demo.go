@@ -107,7 +107,7 @@ func runDemo(cmd *cobra.Command, claim *up.Claim, dir string, fleet demo.Config)
 		NATS: server.URL(), ClickHouse: engine.DSN(store.DefaultDatabase), CollectorID: "demo", Logger: logger,
 		Collect: func(ctx context.Context, _ *bus.Publisher) error { return playDemo(ctx, cmd, fleet) },
 		Page: func(db *store.Store) (http.Handler, error) {
-			return page.New(page.Config{Store: db, Listen: claim.Address(), Notice: demoNotice, Logger: logger})
+			return page.New(page.Config{Store: db, Listen: claim.Address(), Notice: demoNotice, DataDir: dir, Logger: logger})
 		},
 		Ready: func() {
 			fmt.Fprintf(cmd.OutOrStdout(), `The skilltail demo is up at %s

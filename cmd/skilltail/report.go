@@ -31,6 +31,9 @@ a rate lies between 0 and 1, and is null or empty where nobody asked.`,
 	})
 	dsn := addClickHouseFlag(cmd)
 	limit := cmd.Flags().Int("limit", 0, "at most `N` rows of each list (default: as on the page, or all for JSON and CSV)")
+	var view catalog.TableView
+	cmd.Flags().StringVar(&view.Sort, "sort", "", "sort one query's rows by `COLUMN`, or by -COLUMN for descending order")
+	cmd.Flags().StringVar(&view.Search, "search", "", "only those rows of one query that have each of these `WORDS`")
 	chosen := map[string]*[]string{}
 	for _, variable := range catalog.Variables() {
 		usage := "only the " + variable.Name + " with this `NAME`"
@@ -53,6 +56,12 @@ a rate lies between 0 and 1, and is null or empty where nobody asked.`,
 		selection := catalog.Selection{From: flags.Since.Time, Limit: *limit, Values: map[string][]string{}}
 		for name, values := range chosen {
 			selection.Values[name] = *values
+		}
+		if view != (catalog.TableView{}) {
+			if len(args) != 1 {
+				return errors.New("--sort and --search need the name of one query")
+			}
+			selection.Tables = map[string]catalog.TableView{args[0]: view}
 		}
 		if err := selection.Validate(); err != nil {
 			return err

@@ -69,6 +69,8 @@ type servingFlags struct {
 	alerts            *alertFlags
 	// metrics is the Prometheus route, if there is one.
 	metrics http.Handler
+	// dataDir is the --data by which other commands find this store, if they need one.
+	dataDir string
 }
 
 func addServingFlags(cmd *cobra.Command) *servingFlags {
@@ -93,7 +95,7 @@ func (f *servingFlags) configure(node *up.Config) error {
 	}
 	logger := node.Logger
 	node.Page = func(db *store.Store) (http.Handler, error) {
-		return page.New(page.Config{Store: db, Listen: address.String(), Token: token, Metrics: f.metrics, Logger: logger})
+		return page.New(page.Config{Store: db, Listen: address.String(), Token: token, Metrics: f.metrics, DataDir: f.dataDir, Logger: logger})
 	}
 	node.Alerts, err = f.alerts.config()
 	return err

@@ -70,6 +70,9 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 	}
 	defer exporters.Shutdown(cmd.Context())
 	serving.metrics = exporters.Metrics()
+	if flags.Data != "" {
+		serving.dataDir, _ = flags.DataDir() // its fault is reported where the folder is claimed
+	}
 	if err := serving.configure(&config); err != nil {
 		return err
 	}

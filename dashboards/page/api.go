@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,11 +23,12 @@ const (
 )
 
 type api struct {
-	db     catalog.Database
-	logger *slog.Logger
-	notice string
-	stamps stampCache
-	firing alertCache
+	db      catalog.Database
+	logger  *slog.Logger
+	notice  string
+	dataDir string
+	stamps  stampCache
+	firing  alertCache
 }
 
 // refusal is a fault in the request.
@@ -68,6 +70,10 @@ func (a *api) serve(w http.ResponseWriter, r *http.Request, answer func(*http.Re
 		}
 		status, body = http.StatusServiceUnavailable, map[string]string{"error": "ClickHouse did not answer the query; skilltail's log has the cause"}
 	}
+	if file, ok := body.(download); ok {
+		file.write(w)
+		return
+	}
 	writeJSON(w, status, body)
 }
 
@@ -86,7 +92,16 @@ func (a *api) dashboard(r *http.Request) (any, error) {
 	if !ok {
 		return nil, notFound("dashboard")
 	}
-	selection, err := parseSelection(r)
+	params, err := parseParams(r)
+	if err != nil {
+		return nil, err
+	}
+	queries := catalog.Queries(dashboard)
+	prefixes := map[string]string{}
+	for _, query := range queries {
+		prefixes[query.Name] = query.Name + "."
+	}
+	selection, err := parseSelection(params, prefixes)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +110,7 @@ func (a *api) dashboard(r *http.Request) (any, error) {
 			return nil, refusal{http.StatusBadRequest, fmt.Errorf("this dashboard has no %s filter", name)}
 		}
 	}
-	return catalog.Run(r.Context(), a.db, selection, catalog.Queries(dashboard)...)
+	return a.run(r, selection, queries...)
 }
 
 func (a *api) query(r *http.Request) (any, error) {
@@ -103,11 +118,40 @@ func (a *api) query(r *http.Request) (any, error) {
 	if !ok {
 		return nil, notFound("query")
 	}
-	selection, err := parseSelection(r)
+	params, err := parseParams(r)
 	if err != nil {
 		return nil, err
 	}
-	return catalog.Run(r.Context(), a.db, selection, query)
+	format := cmp.Or(params.Get("format"), "json")
+	if format != "json" && format != "csv" {
+		return nil, refusal{http.StatusBadRequest, errors.New("format must be json or csv")}
+	}
+	params.Del("format")
+	selection, err := parseSelection(params, map[string]string{query.Name: ""})
+	if err != nil {
+		return nil, err
+	}
+	if format == "json" {
+		return a.run(r, selection, query)
+	}
+	selection.Limit = maxDownloadRows
+	answer, err := a.run(r, selection, query)
+	if err != nil {
+		return nil, err
+	}
+	return download{query.Name, answer.Results[query.Name]}, nil
+}
+
+// run answers the queries, each with the command that prints all its rows.
+func (a *api) run(r *http.Request, selection catalog.Selection, queries ...*catalog.Query) (*catalog.Answer, error) {
+	answer, err := catalog.Run(r.Context(), a.db, selection, queries...)
+	if err != nil {
+		return nil, err
+	}
+	for _, query := range queries {
+		answer.Results[query.Name].Command = a.reportCommand(query, selection, r.URL.Query())
+	}
+	return answer, nil
 }
 
 func (a *api) variable(r *http.Request) (any, error) {
@@ -115,7 +159,11 @@ func (a *api) variable(r *http.Request) (any, error) {
 	if !ok || variable.Options == nil {
 		return nil, notFound("list of values")
 	}
-	selection, err := parseSelection(r)
+	params, err := parseParams(r)
+	if err != nil {
+		return nil, err
+	}
+	selection, err := parseSelection(params, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -126,12 +174,28 @@ func (a *api) stamp(r *http.Request) (any, error) {
 	return map[string]string{"stamp": a.stamps.get(r.Context(), a.db)}, nil
 }
 
-// parseSelection reads from, to, limit and the variables. It refuses anything
-// else, since a misspelt filter would otherwise give the unfiltered numbers.
-func parseSelection(r *http.Request) (catalog.Selection, error) {
-	selection := catalog.Selection{Values: map[string][]string{}}
+func parseParams(r *http.Request) (url.Values, error) {
 	params, err := url.ParseQuery(r.URL.RawQuery)
-	faults := []error{err}
+	if err != nil {
+		return nil, refusal{http.StatusBadRequest, err}
+	}
+	return params, nil
+}
+
+// parseSelection reads from, to, limit, the variables, and the view of each
+// query that has a prefix for its parameters. It refuses anything else, since a
+// misspelt filter would otherwise give the unfiltered numbers.
+func parseSelection(params url.Values, prefixes map[string]string) (catalog.Selection, error) {
+	selection := catalog.Selection{Values: map[string][]string{}, Tables: map[string]catalog.TableView{}}
+	var faults []error
+	for query, prefix := range prefixes {
+		view, err := takeView(params, prefix)
+		if err != nil {
+			faults = append(faults, err)
+		} else if view != (catalog.TableView{}) {
+			selection.Tables[query] = view
+		}
+	}
 	now := time.Now()
 	for name, values := range params {
 		var err error

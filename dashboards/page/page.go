@@ -40,6 +40,8 @@ type Config struct {
 	Metrics http.Handler
 	// Notice is shown as a banner above every dashboard.
 	Notice string
+	// DataDir is the --data that the commands on the page need, if any.
+	DataDir string
 	// Logger gets failed queries. If it is nil, slog's default does.
 	Logger *slog.Logger
 }
@@ -118,7 +120,7 @@ func (c Config) routes(assets fs.FS) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(assets))
 	gate := gate{c.Token}
-	data := &api{db: c.Store, notice: c.Notice, logger: cmp.Or(c.Logger, slog.Default())}
+	data := &api{db: c.Store, notice: c.Notice, dataDir: c.DataDir, logger: cmp.Or(c.Logger, slog.Default())}
 	mux.Handle("GET /api/", gate.guard(data.handler()))
 	if c.Metrics != nil {
 		mux.Handle("GET /metrics", gate.guard(c.Metrics))

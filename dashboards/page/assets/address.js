@@ -27,10 +27,14 @@ export function dashboard() {
 
 /**
  * The current address with some parameters replaced. An empty list removes one.
+ * Another range or filter takes every table back to its first page.
  * @param {Record<string, string[]>} changes
  * @param {URLSearchParams} [params] Another address to start from.
  */
 export function changed(changes, params = current()) {
+  if (Object.keys(changes).some((name) => !name.includes('.'))) {
+    for (const name of [...params.keys()].filter((key) => key.endsWith('.offset'))) params.delete(name);
+  }
   for (const [name, values] of Object.entries(changes)) {
     params.delete(name);
     for (const value of values) params.append(name, value);

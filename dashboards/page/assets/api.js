@@ -4,7 +4,7 @@
  * @typedef {string | number | null} Cell
  * @typedef {Record<string, Cell>} Row
  * @typedef {{name: string, title: string, type: string, unit?: string, color?: string, under?: string}} Column
- * @typedef {{name: string, columns: Column[]}} Query
+ * @typedef {{name: string, columns: Column[], limit?: number}} Query
  * @typedef {{title: string, column?: string, dashboard?: string, panel?: string, set?: Record<string, string>, optional?: string[], fixed?: Record<string, string>}} Link
  * @typedef {object} Panel
  * @property {'stat' | 'timeseries' | 'bars' | 'table'} kind
@@ -19,7 +19,7 @@
  * @typedef {{name: string, title: string, description: string, group?: string, subject?: string, variables: string[], panels: Panel[]}} Dashboard
  * @typedef {{name: string, title: string, multi: boolean, by_link?: boolean, options?: Query}} Variable
  * @typedef {{dashboards: Dashboard[], variables: Variable[], notice: string}} Catalog
- * @typedef {{rows: Row[], truncated: boolean, no_data?: string}} Result
+ * @typedef {{rows: Row[], truncated: boolean, total: number, command?: string, no_data?: string}} Result
  * @typedef {{from: string, to: string, step_seconds: number}} Axis
  * @typedef {{coverage: {sessions: number, machines: number}, axis: Axis, notice?: string, results: Record<string, Result>}} Answer
  * @typedef {{name: string, title: string, severity: string, summary: string, remedy: string, link: Link, row: Row}} Firing

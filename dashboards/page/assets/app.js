@@ -12,6 +12,7 @@ import { createPanel } from './panels.js';
 import * as place from './place.js';
 import { rangeParams } from './range.js';
 import { showRemarks } from './remarks.js';
+import { tableParams } from './tableview.js';
 import { startTheme } from './theme.js';
 
 /** @import { Answer, Catalog, Dashboard } from './api.js' */
@@ -71,7 +72,7 @@ function layOut(catalog) {
   setText(byId('title'), title);
   view.syncFilters();
   showMenu(catalog, dashboard);
-  showRemarks(catalog, dashboard, (name) => ['from', 'to', ...dashboard.variables].includes(name));
+  showRemarks(catalog, dashboard, (name) => ['from', 'to', ...dashboard.variables, ...tableParams(dashboard).keys()].includes(name));
   followAlerts(dashboard === dashboards[0], following.signal);
   return view;
 }
@@ -86,12 +87,12 @@ async function load({ dashboard, panels }, signal) {
   if (mustWait()) return false;
   const params = new URLSearchParams([...rangeParams(), ...[...address.current()].filter(([name]) => dashboard.variables.includes(name))]);
   /** @type {Answer} */
-  const answer = await get(`dashboards/${dashboard.name}`, params, signal);
+  const answer = await get(`dashboards/${dashboard.name}`, new URLSearchParams([...params, ...tableParams(dashboard)]), signal);
   signal.throwIfAborted();
   if (mustWait()) return false;
   currentAt = new Date();
   byId('panels').hidden = false;
-  for (const panel of panels) panel.show(answer);
+  for (const panel of panels) panel.show(answer, params);
   const { sessions, machines } = answer.coverage;
   setText(byId('coverage'), `${format.plural(sessions, 'session')} on ${format.plural(machines, 'machine')}`);
   const whyEmpty = params.size

@@ -57,7 +57,7 @@ export function setText(element, text) {
  * Replaces an element's children. The focus moves to the new child with the
  * same data-key, or to the panel if that has gone.
  * @param {Element} parent
- * @param {Node[]} children
+ * @param {(Node | string)[]} children
  */
 export function replace(parent, ...children) {
   const focused = document.activeElement;

@@ -5,7 +5,7 @@ import { valueColumns } from './api.js';
 import { html, replace } from './dom.js';
 import * as format from './format.js';
 import { legend, Series } from './series.js';
-import { table } from './table.js';
+import { createTable } from './table.js';
 
 /** @import { Answer, Panel, Row } from './api.js' */
 
@@ -64,17 +64,29 @@ export function createPanel(panel) {
     html('h2', {}, panel.title), html('p', { class: 'about' }, panel.description), body, footnote);
   element.style.setProperty('--width', String(panel.width));
   const series = panel.kind === 'timeseries' ? new Series(panel) : undefined;
+  const table = panel.kind === 'table' ? createTable(panel) : undefined;
   // A rate of zero is news, where a count of zero is not.
   const hasFigure = (/** @type {Row} */ row) => valueColumns(panel).some((c) => c.unit === 'ratio' ? row[c.name] !== null : row[c.name]);
   let shown = '';
 
-  /** @param {Answer} answer */
-  function show(answer) {
-    const { rows, truncated, no_data: noData } = answer.results[panel.query.name];
-    const state = JSON.stringify([rows, truncated, noData, location.search]);
+  /**
+   * @param {Answer} answer
+   * @param {URLSearchParams} filters The range and filters that it was asked with.
+   */
+  function show(answer, filters) {
+    const result = answer.results[panel.query.name];
+    const { rows, truncated, total, no_data: noData } = result;
+    const state = JSON.stringify([result, location.search]);
     if (state === shown) return;
     shown = state;
-    footnote.textContent = truncated ? `The first ${rows.length}. For more, filter, or run “skilltail report ${panel.query.name} --limit 1000”.` : '';
+    if (table) {
+      if (!table.element.isConnected) replace(body, table.element);
+      table.show(result, filters);
+      return;
+    }
+    replace(footnote, ...truncated ? [`The first ${rows.length} of ${format.number(total)}. `, html('a', {
+      href: `api/v1/queries/${panel.query.name}?${new URLSearchParams([...filters, ['format', 'csv']])}`, download: '', 'data-key': 'download',
+    }, 'Download CSV')] : []);
     if (noData) {
       replace(body, panel.kind === 'stat' ? html('p', { class: 'figure' }, html('strong', {}, '–'), html('span', {}, noData)) : html('p', { class: 'empty' }, noData));
     } else if (!rows.length || series && !rows.some(hasFigure)) {
@@ -83,7 +95,7 @@ export function createPanel(panel) {
       if (!series.element.isConnected) replace(body, series.element);
       series.update(rows, answer.axis);
     } else {
-      replace(body, panel.kind === 'stat' ? stat(panel, rows[0]) : (panel.kind === 'bars' ? bars : table)(panel, rows));
+      replace(body, panel.kind === 'stat' ? stat(panel, rows[0]) : bars(panel, rows));
     }
   }
   return { element, show };

@@ -104,6 +104,8 @@ type binder struct {
 	selection Selection
 	axis      Axis
 	params    map[string]any
+	// rows is how many rows to read. With 0, all are.
+	rows int
 }
 
 func (b *binder) bind(name, sqlType string, value any) string {
@@ -146,10 +148,10 @@ func (b *binder) Match(variable Variable, column string) string {
 	return column + " IN " + b.bind("var_"+variable.Name, "Array(String)", values)
 }
 
-// Limit asks for one row too many, which shows whether there are more.
-func (b *binder) Limit(rows int) string {
-	if rows = b.selection.limit(rows); rows < 0 {
+// Limit ignores the query's default, which the binder's maker has weighed.
+func (b *binder) Limit(int) string {
+	if b.rows == 0 {
 		return ""
 	}
-	return "LIMIT " + b.bind("row_limit", "Int64", int64(rows)+1)
+	return "LIMIT " + b.bind("row_limit", "Int64", b.rows)
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
@@ -36,8 +37,12 @@ type Coverage struct {
 // Result is one query's rows, in the Go types that its columns declare.
 type Result struct {
 	Rows *output.Grid `json:"rows"`
-	// Truncated is set where the limit left rows out.
+	// Truncated is set where the limit left later rows out.
 	Truncated bool `json:"truncated"`
+	// Total counts the rows that pass the filters and the search, on all pages.
+	Total int64 `json:"total"`
+	// Command prints all those rows in a terminal. Only the page's server sets it.
+	Command string `json:"command,omitempty"`
 	// NoData says why the query had nothing to look at, if it had not. Show it in
 	// place of the zeros and of the panel's Empty, which would read as good news.
 	NoData string `json:"no_data,omitempty"`
@@ -105,24 +110,13 @@ FROM sessions WHERE $time(started_at) AND $filters(sessions)`,
 // Run answers one query, and checks the answer against its columns. Only a
 // series needs an axis.
 func (q *Query) Run(ctx context.Context, db Database, selection Selection, axis Axis) (*Result, error) {
-	if err := selection.Validate(); err != nil {
+	view := selection.Tables[q.Name]
+	if err := cmp.Or(selection.validateFilters(), view.validate(q)); err != nil {
 		return nil, err
 	}
-	dialect := &binder{selection: selection, axis: axis, params: map[string]any{}}
-	sql, err := q.Render(dialect)
-	if err != nil {
-		return nil, err
-	}
-	grid, err := db.Query(ctx, sql, dialect.params)
-	if err == nil {
-		err = q.conform(grid)
-	}
+	result, err := listing{query: q, selection: selection, axis: axis, view: view}.read(ctx, db)
 	if err != nil {
 		return nil, fmt.Errorf("query %s: %w", q.Name, err)
-	}
-	result := &Result{Rows: grid}
-	if limit := selection.limit(q.Limit); q.Limit > 0 && limit > 0 && len(grid.Rows) > limit {
-		grid.Rows, result.Truncated = grid.Rows[:limit], true
 	}
 	return result, nil
 }

@@ -16,10 +16,25 @@ type Selection struct {
 	Values map[string][]string
 	// Limit replaces the queries' own row limits. A negative one lifts them.
 	Limit int
+	// Tables holds the order, search and page of some queries, by their names.
+	Tables map[string]TableView
 }
 
 // Validate reports the first fault, in words for the person who chose.
 func (s Selection) Validate() error {
+	for name, view := range s.Tables {
+		query, ok := FindQuery(name)
+		if !ok {
+			return fmt.Errorf("there is no query named %q to sort or search", name)
+		}
+		if err := view.validate(query); err != nil {
+			return err
+		}
+	}
+	return s.validateFilters()
+}
+
+func (s Selection) validateFilters() error {
 	if !s.From.IsZero() && !s.To.IsZero() && !s.From.Before(s.To) {
 		return errors.New("the time range must start before it ends")
 	}
