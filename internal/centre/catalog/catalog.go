@@ -35,6 +35,8 @@ func Dashboards() []Dashboard {
 		checkList(),
 		shadowList(),
 		useList(),
+		decisionList(),
+		copyList(),
 		fleetCoverage().in(Fleet),
 		pipelineHealth().in(Fleet),
 	})

@@ -66,6 +66,11 @@ func checkPanel(t *testing.T, dashboard Dashboard, panel Panel) {
 			t.Errorf("a link lands on %s, which its dashboard lacks", link.Panel)
 		}
 		columns = append(columns, link.Column)
+		for name := range link.Fixed {
+			if variable, _ := FindVariable(name); !variable.ByLink || !slices.Contains(target.Variables, name) {
+				t.Errorf("a link fixes %s, which its dashboard lacks, or which is not for links", name)
+			}
+		}
 		for variable, column := range link.Set {
 			columns = append(columns, column)
 			if !slices.Contains(target.Variables, variable) {
@@ -84,6 +89,14 @@ func TestUnknownPlaceholderIsAnError(t *testing.T) {
 	for _, sql := range []string{"SELECT $times(at)", "SELECT $filters"} {
 		if _, err := (&Query{SQL: sql}).Render(&binder{}); err == nil {
 			t.Errorf("%s was accepted", sql)
+		}
+	}
+}
+
+func TestCountLinksNameQueriesThatExist(t *testing.T) {
+	for name := range countLinks() {
+		if _, ok := FindQuery(name); !ok {
+			t.Errorf("there is no query named %s", name)
 		}
 	}
 }

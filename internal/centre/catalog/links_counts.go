@@ -19,7 +19,7 @@ type tally struct {
 func (t tally) of(column, only string) Link {
 	link := Link{Title: "See the sessions", Column: column, Dashboard: t.list, Set: assignments(t.keys), Fixed: assignments(t.all)}
 	maps.Copy(link.Fixed, assignments(only))
-	if column == "machines" {
+	if column == "machines" || t.list == "copy-list" {
 		link.Title = "See the machines"
 	}
 	if _, ok := link.Set["owner"]; ok {
@@ -64,6 +64,15 @@ func countLinks() map[string][]Link {
 	unmet := requests("skill scope owner=home")
 	taken := requests("skill scope owner=home rival=instead rival_scope=instead_scope rival_dir=instead_dir")
 	constraint := checks("skill constraint sharing=kind", counted)
+	byOutcome := checks("skill constraint sharing=kind outcome", counted)
+	copies := func(keys string) []Link {
+		t := tally{"copy-list", keys, ""}
+		return []Link{t.of("copies", ""), t.of("stale", "state=stale"), t.of("differing", "state=differs")}
+	}
+	actions := func(keys string) []Link {
+		t := tally{"decision-list", keys, ""}
+		return []Link{t.of("denials", "action=deny"), t.of("warnings", "action=warn")}
+	}
 	const shadowCopies = "skill scope=loser_scope dir=loser rival_scope=winner_scope rival_dir=winner"
 	const hider = "skill repo rival_scope=winner_scope rival_dir=winner"
 	return map[string][]Link{
@@ -87,6 +96,15 @@ func countLinks() map[string][]Link {
 			constraint.of("broken", "result=broken"), constraint.of("met", "result=met"),
 			constraint.of("broken_by_intended", "result=broken outcome=intended"),
 		},
+		"constraints-by-outcome": {byOutcome.of("broken", "result=broken")},
+
+		"guard-totals":    actions(""),
+		"guard-contests":  actions("skill"),
+		"guard-rules":     actions("rule"),
+		"guard-reminders": {tally{"decision-list", "skill", "action=remind"}.of("reminders", "")},
+
+		"library-totals":   copies(""),
+		"installed-skills": copies("skill scope owner=home"),
 
 		"shadowing-rate":    {shadows("", silent).of("shadowed", "")},
 		"shadowing-totals":  sessionsAndMachines(shadows("", silent)),
@@ -95,7 +113,8 @@ func countLinks() map[string][]Link {
 		"hidden-skills":     {shadows(hider, silent).of("machines", "")},
 		"shadowed-machines": {shadows(hider+" machine team", silent).of("sessions", "")},
 
-		"use-totals":  {uses("").of("uses", "")},
-		"used-copies": {uses("skill scope dir digest=version").of("uses", "")},
+		"session-machines": {tally{"session", "machine", ""}.of("sessions", "")},
+		"use-totals":       {uses("").of("uses", "")},
+		"used-copies":      {uses("skill scope dir digest=version").of("uses", "")},
 	}
 }

@@ -136,3 +136,25 @@ func useList() Dashboard {
 		order: "at, id",
 	}.dashboard()
 }
+
+func decisionList() Dashboard {
+	return list{
+		noun: "decision", view: "decisions", title: "Guard's decisions", description: "The guard's decisions behind a count.",
+		variables: []string{"action", "rule"},
+		selects:   "action, contest AS skill, rule, rival, rival_scope, rival_dir, multiIf(contest = '', '', then_intended, 'yes', 'no') AS turned",
+		columns: []Column{
+			text("action", "Action").as(Tag), text("skill", "Contest"), text("rule", "Rule"), text("rival", "Rival"),
+			text("rival_scope", "Scope").as(Tag).under("rival"), text("rival_dir", "Copy").as(Path).under("rival"), text("turned", "Then intended"),
+		},
+		order: "at, id",
+	}.dashboard()
+}
+
+// Copies belong to no session, so their list names only machines.
+func copyList() Dashboard {
+	return Dashboard{
+		Name: "copy-list", Title: "Installed copies", Description: "The skill folders behind a count, and the machines that have them.",
+		Variables: []string{"repo", "skill", "agent", "team", "machine", "owner", "scope", "state"},
+		Panels:    []Panel{installedCopiesPanel("Who has which version")},
+	}
+}

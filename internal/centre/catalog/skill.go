@@ -58,8 +58,8 @@ func replacedSkills() *Query {
 
 func constraintsPanel() Panel {
 	return Panel{
-		Kind: Table, Title: "Constraints", Description: "Those of the contests here, whichever copy was intended. The most broken come first.", Width: FullWidth,
-		Query: brokenConstraints(), Empty: noChecks,
+		Kind: Table, Title: "Constraints", Description: "Those of the contests here, whichever copy was intended, by what ran.", Width: FullWidth,
+		Query: constraintsByOutcome(), Empty: noChecks,
 	}
 }
 
@@ -72,16 +72,19 @@ func installedVersionsPanel(title string) Panel {
 
 func installedCopiesPanel(title string) Panel {
 	return Panel{
-		Kind: Table, Title: title, Description: "Each folder that is installed now, whatever the time range. Stale ones come first.", Width: FullWidth,
+		Kind: Table, Title: title, Description: "Each folder that is installed now, whatever the time range. Those that are stale or differ come first.", Width: FullWidth,
 		Query: installedCopies(), Empty: noInstalls,
 	}
 }
 
+// copyState is the word for a row of currentCopies.
+const copyState = "multiIf(is_stale, 'stale', is_different, 'differs', '')"
+
 func installedCopies() *Query {
 	return &Query{
 		Name: "installed-copies", Title: "Who has which version", Limit: 15,
-		SQL: `SELECT skill, scope, home, host AS machine, dir, version, if(is_stale, 'stale', '') AS state, modified
-FROM ` + currentCopies + " ORDER BY is_stale DESC, skill, scope, home, version, machine, dir, collector",
+		SQL: "SELECT skill, scope, home, host AS machine, dir, version, " + copyState + " AS state, modified FROM " + currentCopies + `
+WHERE $filters(installs.state) ORDER BY is_stale DESC, is_different DESC, skill, scope, home, version, machine, dir, collector`,
 		Columns: append(ownerColumns(), text("machine", "Machine"), text("dir", "Copy").as(Path),
 			text("version", "Version").as(Digest), text("state", "State").as(Tag).under("version"), moment("modified", "Last changed")),
 	}

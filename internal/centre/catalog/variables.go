@@ -84,6 +84,10 @@ func (v Variable) column(view string) string {
 	if v.ByLink {
 		return v.columns[view]
 	}
+	// The other filters have chosen these copies already, as installs.
+	if view == "installs.state" {
+		return ""
+	}
 	// These rows describe a machine, and belong to no session.
 	if (view == "heartbeats" || view == "machines" || view == "readings") && v.Name != "team" && v.Name != "machine" {
 		return ""

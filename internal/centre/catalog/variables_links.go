@@ -40,5 +40,8 @@ func linkVariables() []Variable {
 		byLink("result", "Result", columns{"checks": "result"}),
 		byLink("sharing", "Exclusive or shared", columns{"checks": "if(exclusive, 'exclusive', 'shared')"}),
 		byLink("shadow", "Kind of shadow", columns{"shadows": shadowKind}),
+		byLink("action", "Guard's action", columns{"decisions": "action"}),
+		byLink("rule", "Rule", columns{"decisions": "rule"}),
+		byLink("state", "Copy's state", columns{"installs.state": copyState}),
 	}
 }

@@ -1,0 +1,252 @@
+package catalog_test
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/centre/catalog"
+	"github.com/skilltail/skilltail/internal/centre/store"
+	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/schema"
+)
+
+type record = map[string]any
+
+// reader goes from dashboard to dashboard as a browser would. It runs each query once for each selection.
+type reader struct {
+	t    *testing.T
+	db   *store.Store
+	seen map[string][]record
+}
+
+// place is a dashboard with its filters.
+type place struct {
+	dashboard string
+	values    values
+}
+
+// newReader has the guarded history, in which ship also replaces deploy, and five
+// machines with deploy in two repositories and as a personal copy.
+func newReader(t *testing.T) *reader {
+	history := guardedHistory()
+	history[1].Verdicts[0].Rival = "ship"
+	history[1].Verdicts[0].RivalDir = "~/ship"
+	history[1].Uses[0].Skill = "ship"
+	history[1].Uses[0].Dir = "~/ship"
+	db := testenv.ClickHouse(t)
+	catalogtest.Insert(t, db, history...)
+
+	machines := map[string]schema.MachineRows{}
+	for i, day := range []int{3, 3, 1, 1, 9} {
+		held := install("deploy", fmt.Sprint("v", day), schema.StandingOffered, day, 0)
+		rows := []schema.Install{held, inRepository(held, "shop")}
+		if i == 0 {
+			rows = append(rows, inRepository(held, "blog"))
+		}
+		machines[fmt.Sprint("m", i)] = schema.MachineRows{Installs: rows}
+	}
+	sendMachineRows(t, db, "", machines)
+	return &reader{t: t, db: db, seen: map[string][]record{}}
+}
+
+func (r *reader) rows(at place, name string) []record {
+	r.t.Helper()
+	key := fmt.Sprintf("%s %q", name, at.values)
+	if rows, ok := r.seen[key]; ok {
+		return rows
+	}
+	query := r.panel(at, name).Query
+	result, err := query.Run(r.t.Context(), r.db, catalog.Selection{Values: at.values, Limit: -1}, catalog.Axis{})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	var rows []record
+	for _, cells := range result.Rows.Rows {
+		row := record{}
+		for i, column := range query.Columns {
+			row[column.Name] = cells[i]
+		}
+		rows = append(rows, row)
+	}
+	r.seen[key] = rows
+	return rows
+}
+
+func (r *reader) panel(at place, query string) catalog.Panel {
+	r.t.Helper()
+	dashboard, _ := catalog.FindDashboard(at.dashboard)
+	i := slices.IndexFunc(dashboard.Panels, func(p catalog.Panel) bool { return p.Query.Name == query })
+	if i < 0 {
+		r.t.Fatalf("%s doesn't show %s", at.dashboard, query)
+	}
+	return dashboard.Panels[i]
+}
+
+// click follows the link on a cell of the first row whose columns have some values.
+func (r *reader) click(at place, query, column string, where record) place {
+	r.t.Helper()
+	for _, row := range r.rows(at, query) {
+		wanted := maps.Clone(row)
+		maps.Copy(wanted, where)
+		for _, link := range r.panel(at, query).Links {
+			if link.Column == column && maps.Equal(row, wanted) {
+				return follow(at, link, row)
+			}
+		}
+	}
+	r.t.Fatalf("%s at %v has no link on %s where %v", query, at, column, where)
+	return place{}
+}
+
+// want holds some columns of a query's rows to a text.
+func (r *reader) want(at place, query, columns, want string) {
+	r.t.Helper()
+	var lines []string
+	for _, row := range r.rows(at, query) {
+		var cells []string
+		for column := range strings.FieldsSeq(columns) {
+			cells = append(cells, fmt.Sprint(row[column]))
+		}
+		lines = append(lines, strings.Join(cells, " "))
+	}
+	if got := strings.Join(lines, "; "); got != want {
+		r.t.Errorf("%s at %v:\n got %s\nwant %s", query, at, got, want)
+	}
+}
+
+func follow(from place, link catalog.Link, row record) place {
+	to := place{dashboard: cmp.Or(link.Dashboard, from.dashboard), values: values{}}
+	maps.Copy(to.values, from.values)
+	for variable, value := range link.Fixed {
+		to.values[variable] = strings.Fields(value)
+	}
+	for variable, column := range link.Set {
+		if cell := row[column].(string); cell != "" || !slices.Contains(link.Optional, variable) {
+			to.values[variable] = []string{cell}
+		}
+	}
+	dashboard, _ := catalog.FindDashboard(to.dashboard)
+	maps.DeleteFunc(to.values, func(name string, chosen []string) bool {
+		return len(chosen) == 0 || !slices.Contains(dashboard.Variables, name)
+	})
+	return to
+}
+
+// countedBy names the count that a link stands for, if it leads to a list.
+func countedBy(panel catalog.Panel, link catalog.Link) string {
+	column := link.Column
+	if panel.Kind == catalog.Stat && strings.HasSuffix(link.Dashboard, "-list") {
+		column = panel.Values[0]
+		if panel.Of != nil {
+			column = cmp.Or(panel.Of.Part, column)
+		}
+	}
+	if slices.ContainsFunc(panel.Query.Columns, func(c catalog.Column) bool { return c.Name == column && c.Type == catalog.Integer }) {
+		return column
+	}
+	return ""
+}
+
+// listFor names the table that lists what a column counted.
+func listFor(dashboard, column string) string {
+	switch {
+	case dashboard == "copy-list":
+		return "installed-copies"
+	case dashboard == "session":
+		return "latest-sessions"
+	case column == "machines":
+		return dashboard + "-machines"
+	}
+	return dashboard + "-rows"
+}
+
+func TestEveryCountEqualsTheListThatItLeadsTo(t *testing.T) {
+	r := newReader(t)
+	places := []place{
+		{"skill", values{"skill": {"deploy"}, "scope": {"personal"}}},
+		{"skill", values{"skill": {"deploy"}, "scope": {"project"}, "owner": {"shop"}}},
+		{"machine", values{"machine": {"m1"}}},
+		{"repository", values{"repo": {catalogtest.Hostile}}},
+	}
+	for _, dashboard := range catalog.Dashboards() {
+		places = append(places, place{dashboard: dashboard.Name})
+	}
+	reached := map[string]bool{}
+	for _, from := range places {
+		dashboard, _ := catalog.FindDashboard(from.dashboard)
+		for _, panel := range dashboard.Panels {
+			for _, link := range panel.Links {
+				column := countedBy(panel, link)
+				if column == "" {
+					continue
+				}
+				for _, row := range r.rows(from, panel.Query.Name) {
+					to := follow(from, link, row)
+					listed := len(r.rows(to, listFor(to.dashboard, column)))
+					if row[column] != int64(listed) {
+						t.Errorf("%s at %v: %s is %v in %v, and leads to %d rows at %v", panel.Query.Name, from, column, row[column], row, listed, to)
+					}
+					reached[to.dashboard] = reached[to.dashboard] || listed > 0
+				}
+			}
+		}
+	}
+	for _, dashboard := range catalog.Dashboards() {
+		if strings.HasSuffix(dashboard.Name, "-list") && !reached[dashboard.Name] {
+			t.Errorf("no count led to a row of %s", dashboard.Name)
+		}
+	}
+}
+
+func TestLinksKeepTheirCopy(t *testing.T) {
+	r := newReader(t)
+
+	// A rival's page says what it replaces, and leads back to the intended copy.
+	rival := r.click(place{dashboard: "substitution"}, "substitution-pairs", "rival", record{"rival": "ship"})
+	r.want(rival, "replaced-skills", "skill intended_scope rival substituted", "deploy project ship 1")
+	r.want(rival, "substitution-pairs", "skill", "")
+	intended := r.click(rival, "replaced-skills", "skill", nil)
+	r.want(intended, "substitution-pairs", "rival substituted", "deploy 2; ship 1")
+	r.want(intended, "replaced-skills", "skill", "")
+
+	// A project copy's page counts neither the personal copy, nor another repository's.
+	library := place{dashboard: "library"}
+	project := r.click(library, "installed-skills", "skill", record{"home": "shop"})
+	r.want(project, "use-totals", "uses", "0")
+	r.want(project, "installed-copies", "home version state", "shop v1 stale; shop v1 stale; shop v9 differs; shop v3 ; shop v3 ")
+	personal := r.click(project, "substitution-pairs", "rival", record{"rival": "deploy"})
+	r.want(personal, "use-totals", "uses", "3")
+	r.want(personal, "installed-skills", "scope copies", "personal 5")
+
+	// A broken constraint leads to a session that shows it, and on to its machine and repository.
+	broken := r.click(place{dashboard: "fidelity"}, "constraints-by-outcome", "broken", record{"constraint": "no-git", "outcome": "substituted"})
+	session := r.click(broken, "check-list-rows", "session", nil)
+	r.want(session, "session-checks", "session constraint result", "s0 no-git broken; s0 note met")
+	r.want(session, "latest-requests", "skill outcome", "deploy substituted")
+	r.want(r.click(broken, "check-list-rows", "machine", nil), "latest-sessions", "session", "s4; s2; s3; s0")
+	r.want(r.click(broken, "check-list-rows", "repo", nil), "session-machines", "machine sessions", "m1 4; m2 1")
+}
+
+// A variable that links set must narrow its lists, and break no query that `report` may give it to.
+func TestLinkVariablesNarrowTheirLists(t *testing.T) {
+	r := newReader(t)
+	all := values{}
+	for _, dashboard := range catalog.Dashboards() {
+		for _, name := range dashboard.Variables {
+			variable, _ := catalog.FindVariable(name)
+			if !variable.ByLink || !strings.HasSuffix(dashboard.Name, "-list") {
+				continue
+			}
+			all[name] = []string{catalogtest.Hostile + "absent"}
+			if rows := r.rows(place{dashboard.Name, values{name: all[name]}}, listFor(dashboard.Name, "")); len(rows) > 0 {
+				t.Errorf("%s ignores %s", dashboard.Name, name)
+			}
+		}
+	}
+	run(t, r.db, catalog.Selection{Values: all})
+}
