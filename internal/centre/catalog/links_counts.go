@@ -11,7 +11,7 @@ type tally struct {
 	list string
 	// keys is a list of variable=column, or of one name where both have it.
 	keys string
-	// all is a list of variable=value.
+	// all is a list of variable=value. An empty value clears its variable.
 	all string
 }
 
@@ -57,8 +57,8 @@ func countLinks() map[string][]Link {
 	sessionsAndMachines := func(t tally) []Link { return []Link{t.of("sessions", ""), t.of("machines", "")} }
 
 	all := verdicts("", "")
-	pair := verdicts("skill scope=intended_scope dir=intended_dir rival rival_scope rival_dir", "")
-	pairs := []Link{pair.of("substituted", substituted), pair.of("both", both), pair.of("machines", "")}
+	// A pair's figures cover all its copies, whichever one chose the pair.
+	pair := verdicts("skill rival", "scope=")
 	contest := verdicts("skill", "")
 	offer := verdicts("offered", counted)
 	unmet := requests("skill scope owner=home")
@@ -77,11 +77,13 @@ func countLinks() map[string][]Link {
 	const hider = "skill repo rival_scope=winner_scope rival_dir=winner"
 	return map[string][]Link{
 		"substitution-totals": {all.of("substituted", substituted), all.of("both", both), all.of("eligible_substituted", substituted+" "+counted)},
-		"substitution-pairs":  pairs,
-		"replaced-skills":     pairs,
-		"rates-by-model":      asked("agent model"),
-		"worst-contests":      asked("skill repo"),
-		"neither-totals":      {all.of("neither", neither), all.of("eligible_neither", neither+" "+counted)},
+		"substitution-pairs": {
+			pair.of("substituted", substituted), pair.of("both", both), pair.of("machines", ""),
+			pair.of("eligible_substituted", substituted+" "+counted), verdicts("skill", "scope=").of("eligible", counted),
+		},
+		"rates-by-model": asked("agent model"),
+		"worst-contests": asked("skill repo"),
+		"neither-totals": {all.of("neither", neither), all.of("eligible_neither", neither+" "+counted)},
 		"neither-contests": {
 			contest.of("neither", neither), contest.of("verdicts", ""),
 			contest.of("eligible_neither", neither+" "+counted), contest.of("eligible", counted),

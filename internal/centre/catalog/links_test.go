@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/centre/catalog"
@@ -16,6 +17,14 @@ import (
 )
 
 type record = map[string]any
+
+var dashboardsByName = sync.OnceValue(func() map[string]catalog.Dashboard {
+	byName := map[string]catalog.Dashboard{}
+	for _, dashboard := range catalog.Dashboards() {
+		byName[dashboard.Name] = dashboard
+	}
+	return byName
+})
 
 // reader goes from dashboard to dashboard as a browser would. It runs each query once for each selection.
 type reader struct {
@@ -79,7 +88,7 @@ func (r *reader) rows(at place, name string) []record {
 
 func (r *reader) panel(at place, query string) catalog.Panel {
 	r.t.Helper()
-	dashboard, _ := catalog.FindDashboard(at.dashboard)
+	dashboard := dashboardsByName()[at.dashboard]
 	i := slices.IndexFunc(dashboard.Panels, func(p catalog.Panel) bool { return p.Query.Name == query })
 	if i < 0 {
 		r.t.Fatalf("%s doesn't show %s", at.dashboard, query)
@@ -130,7 +139,7 @@ func follow(from place, link catalog.Link, row record) place {
 			to.values[variable] = []string{cell}
 		}
 	}
-	dashboard, _ := catalog.FindDashboard(to.dashboard)
+	dashboard := dashboardsByName()[to.dashboard]
 	maps.DeleteFunc(to.values, func(name string, chosen []string) bool {
 		return len(chosen) == 0 || !slices.Contains(dashboard.Variables, name)
 	})
@@ -178,20 +187,23 @@ func TestEveryCountEqualsTheListThatItLeadsTo(t *testing.T) {
 	}
 	reached := map[string]bool{}
 	for _, from := range places {
-		dashboard, _ := catalog.FindDashboard(from.dashboard)
-		for _, panel := range dashboard.Panels {
+		for _, panel := range dashboardsByName()[from.dashboard].Panels {
 			for _, link := range panel.Links {
 				column := countedBy(panel, link)
 				if column == "" {
 					continue
 				}
 				for _, row := range r.rows(from, panel.Query.Name) {
+					// The page puts no link on a zero.
+					if row[column] == int64(0) {
+						continue
+					}
 					to := follow(from, link, row)
 					listed := len(r.rows(to, listFor(to.dashboard, column)))
 					if row[column] != int64(listed) {
 						t.Errorf("%s at %v: %s is %v in %v, and leads to %d rows at %v", panel.Query.Name, from, column, row[column], row, listed, to)
 					}
-					reached[to.dashboard] = reached[to.dashboard] || listed > 0
+					reached[to.dashboard] = true
 				}
 			}
 		}
@@ -208,11 +220,9 @@ func TestLinksKeepTheirCopy(t *testing.T) {
 
 	// A rival's page says what it replaces, and leads back to the intended copy.
 	rival := r.click(place{dashboard: "substitution"}, "substitution-pairs", "rival", record{"rival": "ship"})
-	r.want(rival, "replaced-skills", "skill intended_scope rival substituted", "deploy project ship 1")
-	r.want(rival, "substitution-pairs", "skill", "")
-	intended := r.click(rival, "replaced-skills", "skill", nil)
+	r.want(rival, "substitution-pairs", "skill intended_scope rival substituted", "deploy project ship 1")
+	intended := r.click(rival, "substitution-pairs", "skill", nil)
 	r.want(intended, "substitution-pairs", "rival substituted", "deploy 2; ship 1")
-	r.want(intended, "replaced-skills", "skill", "")
 
 	// A project copy's page counts neither the personal copy, nor another repository's.
 	library := place{dashboard: "library"}

@@ -1,11 +1,8 @@
 package catalog
 
-import "strings"
-
 func skillDetail() Dashboard {
-	replacedBy := substitutionPairsPanel()
-	replacedBy.Title = "What replaces it (declared)"
-	replacedBy.Empty = "No rival was seen to run in its place, or beside it."
+	rivals := substitutionPairsPanel()
+	rivals.Title = "What it replaces, and what replaces it (declared)"
 	return Dashboard{
 		Name: "skill", Title: "Skill", Subject: "skill",
 		Description: "One skill's copies and who has them, what it replaces and what replaces it, its constraints, requests and uses.",
@@ -18,11 +15,7 @@ func skillDetail() Dashboard {
 			neitherRate().across(8).opening("neither-used", "See how it was offered"),
 			shadowingRate().across(8).opening("silent-shadowing", "See the copies and machines"),
 			installedVersionsPanel("Copies and versions"),
-			{
-				Kind: Table, Title: "What it replaces (declared)", Description: "The intended skills that it ran in place of, or beside.", Width: FullWidth,
-				Query: replacedSkills(), Empty: "It was not seen to run as the rival in a contest.",
-			},
-			replacedBy,
+			rivals,
 			takenRequestsPanel(),
 			contestedPairsPanel(),
 			unmetRequestsPanel(),
@@ -45,15 +38,6 @@ func skillDetail() Dashboard {
 			},
 		},
 	}
-}
-
-// replacedSkills is substitutionPairs, with the filters choosing the rival.
-func replacedSkills() *Query {
-	query := *substitutionPairs()
-	query.Name = "replaced-skills"
-	query.Title = "What a rival replaces (declared)"
-	query.SQL = strings.ReplaceAll(query.SQL, "$filters(verdicts)", "$filters(verdicts.rival)")
-	return &query
 }
 
 func constraintsPanel() Panel {
