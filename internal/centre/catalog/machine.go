@@ -4,7 +4,7 @@ func machineDetail() Dashboard {
 	return Dashboard{
 		Name: "machine", Title: "Machine", Subject: "machine",
 		Description: "One machine's collector, the skills that it has, and what went wrong in its sessions.",
-		Variables:   commonVariables("machine"),
+		Variables:   commonVariables("machine", "scope", "owner"),
 		Panels: []Panel{
 			{
 				Kind: Table, Title: "Collector", Description: "As of its last heartbeat, whatever the time range.", Width: FullWidth,

@@ -5,7 +5,7 @@ func neitherUsed() Dashboard {
 	return Dashboard{
 		Name: "neither-used", Title: "Neither used",
 		Description: "Where a prompt asked for a skill's job, and neither that skill nor a rival ran.",
-		Variables:   commonVariables(),
+		Variables:   commonVariables("scope", "owner"),
 		Panels: []Panel{
 			estimatedNeitherRate().across(12),
 			neitherRate().across(12),

@@ -4,7 +4,7 @@ func repositoryDetail() Dashboard {
 	return Dashboard{
 		Name: "repository", Title: "Repository", Subject: "repo",
 		Description: "Whether the intended skills run in one repository, which skills it has, and who works there.",
-		Variables:   commonVariables(),
+		Variables:   commonVariables("scope", "owner"),
 		Panels: []Panel{
 			estimatedSubstitutionRate().across(8),
 			estimatedNeitherRate().across(8),

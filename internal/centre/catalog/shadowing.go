@@ -8,7 +8,7 @@ func silentShadowing() Dashboard {
 	return Dashboard{
 		Name: "silent-shadowing", Title: "Silent shadowing",
 		Description: "Where a different skill of the same name hides the intended copy, whether or not it was used.",
-		Variables:   commonVariables(),
+		Variables:   commonVariables("scope", "owner"),
 		Panels: []Panel{
 			shadowingRate(),
 			{

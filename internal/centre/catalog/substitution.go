@@ -6,7 +6,7 @@ func substitution() Dashboard {
 	return Dashboard{
 		Name: "substitution", Title: "Substitution",
 		Description: "Where a rival ran instead of the skill that was meant to.",
-		Variables:   commonVariables(),
+		Variables:   commonVariables("scope", "owner"),
 		Panels: []Panel{
 			estimatedSubstitutionRate().across(12),
 			substitutionRate().across(12),
