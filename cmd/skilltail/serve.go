@@ -34,7 +34,7 @@ runs, and /readyz while ClickHouse answers and has its tables.`,
 	}
 	serving, centre := addServingFlags(cmd), addCentreFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := config.ApplyVariables(cmd.Flags(), "listen", "token-file", "webhook-file", "public-url"); err != nil {
+		if err := config.ApplyVariables(cmd.Flags(), "listen", "token-file", "webhook-file", "public-url", "weekly-digest"); err != nil {
 			return err
 		}
 		dsn, err := centre.one()

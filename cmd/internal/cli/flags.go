@@ -65,6 +65,14 @@ func (s *When) Set(text string) (err error) {
 	return err
 }
 
+// InUTC returns the time with a date read in UTC, as the page reads it, and an
+// age counted back from now.
+func (s *When) InUTC(now time.Time) time.Time {
+	// Set has refused any other bad text, and none at all gives the zero time.
+	t, _ := parseWhen(s.typed, now.UTC())
+	return t.UTC()
+}
+
 func parseWhen(text string, now time.Time) (time.Time, error) {
 	text = strings.TrimSpace(text)
 	layouts := []string{

@@ -67,7 +67,7 @@ func (r *Report) Print(ctx context.Context, db catalog.Database, selection catal
 	if answer.Notice != "" {
 		fmt.Fprintln(warnings, answer.Notice)
 	} else if answer.Coverage.Sessions == 0 {
-		fmt.Fprintln(warnings, "No stored session matches. Check --since and the filters, or wait for the first transcripts to be read.")
+		fmt.Fprintln(warnings, "No stored session matches. Check --since, --until and the filters, or wait for the first transcripts to be read.")
 	}
 	grids := map[string]*output.Grid{}
 	for _, query := range r.queries {
@@ -113,7 +113,7 @@ func (r *Report) merge(grids map[string]*output.Grid) *output.Grid {
 
 func (r *Report) printTables(out io.Writer, answer *catalog.Answer) error {
 	var text bytes.Buffer
-	fmt.Fprintf(&text, "Sessions: %d  Machines: %d\n", answer.Coverage.Sessions, answer.Coverage.Machines)
+	fmt.Fprintf(&text, "Sessions: %d  Machines: %d  Dates and times: UTC\n", answer.Coverage.Sessions, answer.Coverage.Machines)
 	for _, query := range r.queries {
 		fmt.Fprintf(&text, "\n%s (%s)\n", query.Title, query.Name)
 		panel, rows := firstPanel(query), answer.Results[query.Name].Rows.Rows

@@ -1,5 +1,6 @@
 // Package alert evaluates the catalogue's alerts, and tells Alertmanager and a
-// Slack-compatible webhook when one starts or stops firing.
+// Slack-compatible webhook when one starts or stops firing. It can also post a
+// weekly digest to the webhook.
 //
 // Delivery is at least once. It is recorded after the receiver has answered, so
 // only a crash between the two, or a lost answer, repeats a message.
@@ -36,6 +37,10 @@ type Config struct {
 	AlertmanagerURL string
 	// WebhookURL is a secret.
 	WebhookURL string
+	// Digest, if set, is posted to the webhook once a week.
+	Digest Digest
+	// DigestNotBefore holds the digest back while the store may be catching up.
+	DigestNotBefore time.Time
 	// PageURL is where links lead.
 	PageURL string
 	// Interval is the time between evaluations, and so between retries. Zero
@@ -44,8 +49,11 @@ type Config struct {
 	Logger   *slog.Logger
 }
 
-// Check reports a malformed address, without connecting or quoting it.
+// Check reports a missing or malformed address, without connecting or quoting it.
 func (c Config) Check() error {
+	if c.Digest != nil && c.WebhookURL == "" {
+		return errors.New("the weekly digest goes to the webhook; pass --webhook-file FILE or set SKILLTAIL_WEBHOOK")
+	}
 	return errors.Join(
 		checkAlertmanagers(c.AlertmanagerURL),
 		checkURL("the webhook's address", c.WebhookURL, "https://chat.example.com/hooks/KEY"),
@@ -58,6 +66,7 @@ type Evaluator struct {
 	config    Config
 	receivers []receiver
 	state     *state
+	draft     draft
 	// failing holds the tasks whose last attempt failed.
 	failing map[string]bool
 }
@@ -103,6 +112,7 @@ func (e *Evaluator) step(ctx context.Context, now time.Time) {
 	for _, to := range e.receivers {
 		e.report(ctx, "deliver to "+to.name, e.deliver(ctx, to, now))
 	}
+	e.report(ctx, "post the weekly digest", e.postDigest(ctx, now))
 	e.state.forget(e.receivers, now)
 	e.save(ctx)
 }

@@ -23,6 +23,8 @@ const (
 type state struct {
 	Version   int         `json:"version"`
 	Incidents []*incident `json:"incidents"`
+	// DigestUntil is the end of the last week whose digest the webhook took.
+	DigestUntil time.Time `json:"digest_until,omitzero"`
 
 	file  string
 	saved []byte

@@ -18,30 +18,38 @@ func webhook(address, pageURL string) receiver {
 			for _, each := range batch {
 				paragraphs = append(paragraphs, slackText(each, pageURL))
 			}
-			return map[string]any{"text": strings.Join(paragraphs, "\n\n"), "unfurl_links": false, "unfurl_media": false}
+			return slackMessage(strings.Join(paragraphs, "\n\n"))
 		},
 	}
 }
 
+func slackMessage(text string) any {
+	return map[string]any{"text": text, "unfurl_links": false, "unfurl_media": false}
+}
+
 func slackText(i *incident, pageURL string) string {
-	summary := i.text(i.rule.Summary, slackCode)
-	lines := []string{"*Firing: " + i.rule.Title + "* (" + i.rule.Severity + ")", summary, i.text(i.rule.Remedy, slackCode)}
+	summary := i.text(i.rule.Summary, slackName)
+	lines := []string{"*Firing: " + i.rule.Title + "* (" + i.rule.Severity + ")", summary, i.text(i.rule.Remedy, slackName)}
 	if i.status() == resolved {
 		lines = []string{"*Resolved: " + i.rule.Title + "*", "It said: " + summary}
 	}
 	if link := i.link(pageURL); link != "" {
-		lines = append(lines, "<"+slackEscape(link)+"|"+i.rule.Link.Title+">")
+		lines = append(lines, "<"+SlackEscape(link)+"|"+i.rule.Link.Title+">")
 	}
 	return strings.Join(lines, "\n")
 }
 
-func slackEscape(text string) string {
+// SlackEscape keeps text from opening a link or a mention.
+func SlackEscape(text string) string {
 	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(text)
 }
 
-// slackCode sets a name as code, where it can neither format the message nor
+func slackName(name string) string {
+	return SlackCode(safetext.Cut(safetext.Line(cmp.Or(name, "(none)")), longestName))
+}
+
+// SlackCode sets a line as code, where it can neither format the message nor
 // mention anyone. Slack has no escape for a backtick, so a look-alike stands in.
-func slackCode(name string) string {
-	name = safetext.Cut(safetext.Line(cmp.Or(name, "(none)")), longestName)
-	return "`" + slackEscape(strings.ReplaceAll(name, "`", "\u02cb")) + "`"
+func SlackCode(line string) string {
+	return "`" + SlackEscape(strings.ReplaceAll(line, "`", "\u02cb")) + "`"
 }

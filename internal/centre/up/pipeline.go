@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -69,6 +70,7 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	if err != nil {
 		return err
 	}
+	config.Alerts.DigestNotBefore = time.Now().Add(catchUpTime)
 	alerts, err := c.newEvaluator(config, db)
 	if err != nil {
 		return err

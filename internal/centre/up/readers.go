@@ -18,6 +18,9 @@ const (
 	alertsFile = "alerts.json"
 	// loginWait is short, since /healthz does not answer 200 meanwhile.
 	loginWait = 3 * time.Second
+	// catchUpTime lets a pipeline that has just started take in what it missed,
+	// before a digest speaks of it.
+	catchUpTime = 10 * time.Minute
 )
 
 // Serve runs only the page and the alerts, on config.ClickHouse, until ctx
