@@ -31,21 +31,24 @@ func readable(query *catalog.Query, rows [][]any) *output.Grid {
 	for _, row := range rows {
 		cells := make([]any, len(row))
 		for i, cell := range row {
-			cells[i] = readableCell(query.Columns[i].Unit, cell)
+			cells[i] = readableCell(query.Columns[i], cell)
 		}
 		grid.Add(cells...)
 	}
 	return grid
 }
 
-func readableCell(unit catalog.Unit, cell any) any {
+func readableCell(column catalog.Column, cell any) any {
 	if cell == nil || cell == "" {
 		return "–"
 	}
-	if ratio, ok := cell.(float64); ok && unit == catalog.Ratio {
+	if value, ok := cell.(string); ok && column.Words[value] != "" {
+		return column.Words[value]
+	}
+	if ratio, ok := cell.(float64); ok && column.Unit == catalog.Ratio {
 		return percent(ratio)
 	}
-	if digest, ok := cell.(string); ok && unit == catalog.Digest {
+	if digest, ok := cell.(string); ok && column.Unit == catalog.Digest {
 		return safetext.Cut(digest, shortDigest)
 	}
 	return cell
@@ -74,7 +77,7 @@ func sparklines(query *catalog.Query, rows [][]any, axis catalog.Axis) *output.G
 				line[j] = levels[int(math.Ceil(value/magnitude(peak)*float64(len(levels)-1)))]
 			}
 		}
-		grid.Add(query.Columns[i].Title, readableCell(query.Columns[i].Unit, peak), string(line))
+		grid.Add(query.Columns[i].Title, readableCell(query.Columns[i], peak), string(line))
 	}
 	return grid
 }

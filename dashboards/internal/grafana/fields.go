@@ -44,6 +44,13 @@ func columnProperties(p catalog.Panel, column catalog.Column) []property {
 		// The panel's text for no data would otherwise fill every empty cell.
 		add("noValue", "")
 	}
+	if len(column.Words) > 0 {
+		words := object{}
+		for value, word := range column.Words {
+			words[value] = object{"text": word}
+		}
+		add("mappings", []object{{"type": "value", "options": words}})
+	}
 	if color := colorOf(p, column); color != "" {
 		add("color", dashboard.FieldColor{Mode: dashboard.FieldColorModeIdFixed, FixedColor: &color})
 		if p.Kind == catalog.Table {

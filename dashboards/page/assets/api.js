@@ -3,7 +3,7 @@
 /**
  * @typedef {string | number | null} Cell
  * @typedef {Record<string, Cell>} Row
- * @typedef {{name: string, title: string, type: string, unit?: string, color?: string, under?: string}} Column
+ * @typedef {{name: string, title: string, type: string, unit?: string, color?: string, under?: string, words?: Record<string, string>}} Column
  * @typedef {{name: string, columns: Column[], limit?: number}} Query
  * @typedef {{title: string, column?: string, dashboard?: string, panel?: string, set?: Record<string, string>, optional?: string[], fixed?: Record<string, string>}} Link
  * @typedef {object} Panel

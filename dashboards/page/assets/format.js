@@ -46,6 +46,7 @@ export function day(date) {
 export function cell(column, value) {
   if (value === null) return '–';
   if (column.type === 'time') return moment(new Date(value));
+  if (column.words && Object.hasOwn(column.words, value)) return column.words[value];
   if (typeof value === 'string') return name(column.unit === 'digest' ? value.slice(0, 8) : value);
   if (column.unit !== 'ratio') return number(value);
   return value > 0 && value < 0.0005 ? '<0.1%' : `${(value * 100).toFixed(1)}%`;

@@ -8,7 +8,7 @@ func pipelineStalled() Alert {
 		Name: name, Title: title, Severity: "critical", Lookback: lookback(days),
 		Summary: "Events are not arriving: {cause}. Collectors affected: {collectors}.",
 		Remedy:  "If all fell silent, check NATS, and the ingesters' /readyz and logs. If reading is paused, run skilltail status on those machines. Events wait meanwhile.",
-		Link:    Link{Title: "See the collectors", Dashboard: "pipeline-health"},
+		Link:    Link{Title: "See the machines", Dashboard: "pipeline-health"},
 		Query: &Query{
 			Name: name, Title: title,
 			SQL: `SELECT cause, collectors FROM (
@@ -21,7 +21,7 @@ func pipelineStalled() Alert {
   FROM heartbeats WHERE paused AND received_at >= $now - INTERVAL 10 MINUTE
   HAVING collectors > 0
 ) ORDER BY cause`,
-			Columns: []Column{text("cause", "Cause"), count("collectors", "Collectors")},
+			Columns: []Column{text("cause", "Cause"), count("collectors", "Machines")},
 		},
 	}
 }

@@ -158,6 +158,8 @@ type Column struct {
 	Color Color  `json:"color,omitempty"`
 	// Under names a column in whose cell this one may be shown, to save width.
 	Under string `json:"under,omitempty"`
+	// Words gives the word that people see for a stored value. JSON and CSV keep the value.
+	Words map[string]string `json:"words,omitempty"`
 }
 
 // Type is what a column's cells hold.

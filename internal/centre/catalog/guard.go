@@ -137,7 +137,7 @@ func guardDecisions() *Query {
 ` + inDecisions + "\nORDER BY at DESC, session, id",
 		Columns: []Column{
 			moment("at", "Time"), text("session", "Session"), text("machine", "Machine").under("session"), text("action", "Action").as(Tag),
-			text("reason", "Contest or rule"), text("via", "Via").as(Tag), text("rival_dir", "Rival").as(Path), text("turned", "Then intended"),
+			text("reason", "Contest or rule"), viaColumn(), text("rival_dir", "Rival").as(Path), text("turned", "Then intended"),
 		},
 	}
 }

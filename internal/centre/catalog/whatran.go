@@ -6,6 +6,13 @@ const usesByRoute = `countIf(via = 'tool') AS tool, countIf(via = 'user') AS typ
 // route is the word that dashboards use for a row's via.
 const route = "if(via = 'user', 'typed', via)"
 
+// viaColumn shows a stored via as its route.
+func viaColumn() Column {
+	column := text("via", "Route").as(Tag)
+	column.Words = map[string]string{"user": "typed"}
+	return column
+}
+
 const noUses = "No skill was used here. A use appears moments after an agent loads, reads or runs one."
 
 func routeColumns() []Column {
@@ -87,7 +94,7 @@ FROM uses WHERE $time(started_at) AND $filters(uses)
 ORDER BY at DESC, skill, dir, via`,
 		Columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("dir", "Copy").as(Path).under("skill"),
-			text("via", "Route").as(Tag), moment("at", "When"),
+			viaColumn(), moment("at", "When"),
 		},
 	}
 }
