@@ -20,7 +20,11 @@ import (
 func TestBrowserFrame(t *testing.T) {
 	db := catalogtest.Store(t)
 	b := openTab(t, Config{Store: db})
-	arrive := func(session string) { catalogtest.Insert(b.t, db, testenv.UseOf(session, "deploy")) }
+	arrive := func(session string) {
+		update := catalogtest.History()[0]
+		update.Session, update.Sessions[0].ID = session, session
+		catalogtest.Insert(b.t, db, update)
+	}
 	for _, part := range []struct {
 		name  string
 		check func(*tab)
