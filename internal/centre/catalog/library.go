@@ -41,7 +41,7 @@ func library() Dashboard {
 				Kind: Table, Title: "Dead weight", Width: FullWidth,
 				Description: "Installed, and never put to work in the sessions chosen. A skill's page lists the machines that have it.",
 				Query:       unusedSkills(), Empty: nothingUnused,
-				Links: append(toSkillDetail(), drill("collectors", "skill", "See the machines that have it", "skill")),
+				Links: append(toSkillDetail(), toHolders("collectors")),
 			},
 			{
 				Kind: TimeSeries, Title: "Installs over time", Description: "A copy counts once for each agent and repository that finds it.", Width: FullWidth,
@@ -59,7 +59,7 @@ func library() Dashboard {
 			{
 				Kind: Table, Title: "Dead weight, by repository and reason", Width: FullWidth,
 				Description: "The evidence for each claim, which covers only the filters above and the period in its row. Demand is an estimate, from the prompts of the sessions checked.",
-				Query:       deadWeight(), Empty: nothingUnused, Links: toSkillDetail(),
+				Query:       deadWeight(), Empty: nothingUnused, Links: append(toSkillDetail(), toHoldersAtHome("collectors")),
 			},
 			{
 				Kind: Table, Title: "Installs and versions", Description: "Now, for each skill.", Width: FullWidth,
@@ -82,6 +82,22 @@ func library() Dashboard {
 }
 
 func toSkillDetail() []Link { return []Link{drill("skill", "skill", "See this skill", "skill")} }
+
+// toHolders links a count of machines to those that have the row's skill, in its scope.
+func toHolders(column string) Link {
+	link := drill(column, "skill", "See the machines that have it", "skill", "scope")
+	link.Panel = "installed-copies"
+	link.Fixed = map[string]string{"owner": ""}
+	return link
+}
+
+// toHoldersAtHome is toHolders, for a row that is about one repository's copy.
+func toHoldersAtHome(column string) Link {
+	link := toHolders(column)
+	link.Set["owner"] = "home"
+	link.Optional = []string{"owner"}
+	return link
+}
 
 func ownerColumns() []Column {
 	return []Column{text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("home", "Repository").under("skill")}

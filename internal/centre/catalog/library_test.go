@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -181,6 +182,20 @@ func TestDeadWeightNamesASkillOnceAndSparesOneInUse(t *testing.T) {
 		"unused-skills": "old project shop" + neverChosen + "1 1 1; " +
 			"busy personal  never-chosen It is in use outside these filters: keep it. unknown 1 1 0",
 	})
+}
+
+func TestLibraryLinksKeepTheCopy(t *testing.T) {
+	library, _ := catalog.FindDashboard("library")
+	for _, panel := range library.Panels {
+		for variable, column := range map[string]string{"scope": "scope", "owner": "home"} {
+			has := slices.ContainsFunc(panel.Query.Columns, func(c catalog.Column) bool { return c.Name == column })
+			for _, link := range panel.Links {
+				if has && link.Dashboard == "skill" && link.Set[variable] != column {
+					t.Errorf("%s: the link on %s drops the %s", panel.Title, link.Column, column)
+				}
+			}
+		}
+	}
 }
 
 func TestUpkeep(t *testing.T) {
