@@ -150,6 +150,7 @@ func (a *api) run(r *http.Request, selection catalog.Selection, queries ...*cata
 	}
 	for _, query := range queries {
 		answer.Results[query.Name].Command = a.reportCommand(query, selection, r.URL.Query())
+		a.pointAtStore(query, answer.Results[query.Name])
 	}
 	return answer, nil
 }

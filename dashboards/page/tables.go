@@ -100,6 +100,24 @@ func (a *api) reportCommand(query *catalog.Query, selection catalog.Selection, p
 	return strings.Join(words, " ")
 }
 
+// pointAtStore adds --data to the commands in a result's cells that read the
+// store. The others are for the machines that the row is about.
+func (a *api) pointAtStore(query *catalog.Query, result *catalog.Result) {
+	dir, err := syntax.Quote(a.dataDir, syntax.LangBash)
+	if a.dataDir == "" || err != nil {
+		return
+	}
+	for _, row := range result.Rows.Rows {
+		for i, column := range query.Columns {
+			command, _ := row[i].(string)
+			readsStore := strings.HasPrefix(command, "skilltail compare ") || strings.HasPrefix(command, "skilltail report ")
+			if column.Unit == catalog.Command && readsStore {
+				row[i] = command + " --data " + dir
+			}
+		}
+	}
+}
+
 // withZone makes a date mean the same in every terminal, and leaves an age as it is.
 func withZone(when string) string {
 	if day, err := time.Parse(time.DateOnly, when); err == nil {

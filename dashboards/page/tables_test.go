@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"mvdan.cc/sh/v3/shell"
 
+	"github.com/skilltail/skilltail/internal/base/output"
 	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/internal/centre/store"
 	"github.com/skilltail/skilltail/internal/testkit/catalogtest"
@@ -84,6 +86,16 @@ func TestCommandCarriesTheView(t *testing.T) {
 	}
 	if got, err := shell.Fields(answer.Results["used-copies"].Command, nil); err != nil || !slices.Equal(got, want) {
 		t.Errorf("a shell reads the command as %q, %v", got, err)
+	}
+}
+
+func TestOnlyCommandsThatReadTheStoreNameItsFolder(t *testing.T) {
+	query := &catalog.Query{Columns: []catalog.Column{{Name: "skill"}, {Name: "command", Unit: catalog.Command}}}
+	const compare = "skilltail compare --by model"
+	rows := [][]any{{compare, compare}, {"deploy", "skilltail tidy"}}
+	(&api{dataDir: "/srv/skill data"}).pointAtStore(query, &catalog.Result{Rows: &output.Grid{Rows: rows}})
+	if want := [][]any{{compare, compare + " --data '/srv/skill data'"}, {"deploy", "skilltail tidy"}}; !reflect.DeepEqual(rows, want) {
+		t.Errorf("got %q", rows)
 	}
 }
 
