@@ -25,7 +25,8 @@ function content(panel, column, row) {
   if (column.unit === 'command') return value ? command(String(value)) : undefined;
   const length = text.length <= SHORT ? 'short' : 'long';
   const link = panel.links?.find((l) => l.column === column.name);
-  if (link) {
+  // An empty name has no page, and a count of zero has no rows.
+  if (link && (value || !link.dashboard)) {
     const href = address.ofLink(link, row);
     const names = panel.query.columns.filter(isText).map((c) => row[c.name]);
     return html('a', { class: length, href, title: link.title, 'data-key': JSON.stringify([column.name, names]) }, text);
