@@ -101,7 +101,7 @@ GROUP BY skill, constraint, kind ORDER BY broken DESC, skill, constraint, kind`,
 // from a rival to the intended skill, so it is no help where no skill ran, or
 // where the intended one does no better.
 const constraintRemedy = `multiIf(broken = 0, '',
-    outcome = 'intended', 'Reword the intended skill, or forbid the action with a rule.',
+    outcome = 'intended', 'The intended skill ran and still broke it: reword the skill.',
     outcome = 'neither', 'No skill ran: improve the description, or turn on reminders.',
     intended_broken_rate >= broken_rate, 'The intended skill breaks it as often: reword that first.',
     'A rival ran: turn it off with skilltail tidy, or set the guard to deny.')`

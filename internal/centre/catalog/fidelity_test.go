@@ -31,7 +31,7 @@ func TestEachOutcomeOfAConstraintHasItsOwnRemedy(t *testing.T) {
 
 	wantRows(t, db, catalog.Selection{}, map[string]string{"constraints-by-outcome": fmt.Sprint(
 		"deploy no-git shared substituted 3 5 0.6 A rival ran: turn it off with skilltail tidy, or set the guard to deny. s7; ",
-		"deploy note shared intended 1 1 1 Reword the intended skill, or forbid the action with a rule. s12; ",
+		"deploy note shared intended 1 1 1 The intended skill ran and still broke it: reword the skill. s12; ",
 		"deploy note shared substituted 1 2 0.5 The intended skill breaks it as often: reword that first. s13; ",
 		"deploy no-git shared neither 4 4 1 No skill ran: improve the description, or turn on reminders. s4; ",
 		"deploy no-git shared intended 0 1 0",
