@@ -64,7 +64,11 @@ func TestBrowserFiltersAndDrillsDown(t *testing.T) {
 	b.click("#filters > a", "Clear")
 	b.see("#coverage", "10 sessions")
 	b.visit("?repo=absent")
+	b.see("#notice", "No such repository here")
+	b.visit("?repo=blog&agent=codex")
 	b.see("#notice", "No session matches")
+	b.visit("?dashboard=silent-shadowing&skill=de_ploy")
+	b.see(`[aria-label="Silent-shadowing rate"] .figure`, "No such skill here")
 
 	b.click("#theme", "auto")
 	b.see("#theme", "light")
