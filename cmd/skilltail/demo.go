@@ -37,6 +37,7 @@ func newDemoCommand(flags *sharedFlags) *cobra.Command {
 Each machine has skills and transcripts as files, and a real collector that sends
 them through NATS into ClickHouse. Once the history is in, sessions go on live,
 and a skill collection starts to hide one team's skill until the alerts fire.
+A few machines are unguarded, behind, silent or never heard.
 
 Nothing of yours is read, and alerts go only to the page and this terminal. The
 data lives in skilltail-demo, beside your own data folder, or in an empty
@@ -102,9 +103,15 @@ func runDemo(cmd *cobra.Command, claim *up.Claim, dir string, fleet demo.Config)
 	}
 	defer server.Close()
 	fleet.Dir, fleet.NATS, fleet.End, fleet.Logger = filepath.Join(run, "machines"), server.URL(), time.Now(), logger
+	dsn := engine.DSN(store.DefaultDatabase)
+	fleet.Store, err = store.New(dsn)
+	if err != nil {
+		return err
+	}
+	defer fleet.Store.Close()
 
 	return claim.Run(cmd.Context(), up.Config{
-		NATS: server.URL(), ClickHouse: engine.DSN(store.DefaultDatabase), CollectorID: "demo", Logger: logger,
+		NATS: server.URL(), ClickHouse: dsn, CollectorID: "demo", Logger: logger,
 		Collect: func(ctx context.Context, _ *bus.Publisher) error { return playDemo(ctx, cmd, fleet) },
 		Page: func(db *store.Store) (http.Handler, error) {
 			return page.New(page.Config{Store: db, Listen: claim.Address(), Notice: demoNotice, DataDir: dir, Logger: logger})

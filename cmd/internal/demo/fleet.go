@@ -1,5 +1,6 @@
-// Package demo simulates a fleet of developers' machines. It writes only skills,
-// transcripts and the hook's log; every event comes from a real collector that reads them.
+// Package demo simulates a fleet of developers' machines. It writes skills, transcripts
+// and the hook's log, and real collectors read them. Only heartbeats and enrolments
+// are made up outright, in health.go.
 //
 // The teams, skills and models are in world.go, and what sessions do is in
 // activities.go.
@@ -15,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/skilltail/skilltail/internal/centre/store"
 )
 
 const (
@@ -28,7 +31,9 @@ type Config struct {
 	// Dir is an empty folder for the machines' disks.
 	Dir string
 	// NATS is the URL of a server that has the stream.
-	NATS           string
+	NATS string
+	// Store is the database that the stream is ingested into.
+	Store          *store.Store
 	Machines, Days int
 	Seed           uint64
 	// End is where history ends.
@@ -49,13 +54,19 @@ func New(config Config) *Fleet {
 	for i := range config.Machines {
 		random := rand.New(rand.NewPCG(config.Seed, uint64(i)+1))
 		name := fmt.Sprintf("sim-%03d", i+1)
-		f.machines = append(f.machines, &machine{
+		m := &machine{
 			name: name, dir: filepath.Join(config.Dir, name), random: random, personal: map[string]bool{},
 			repo: repositoryAt(100 * i / config.Machines), model: pick(random, models),
 			office:   time.FixedZone("", 3600*pick(random, officeOffsets)),
 			enrolled: f.partWay(0.35 + 0.2*random.Float64()),
-			guard:    guards[i%len(guards)], guardedSince: f.partWay(guardedFrom),
-		})
+			guard:    guards[i%len(guards)], guardedSince: f.partWay(guardedFrom), reminds: reminding[i%len(guards)],
+			condition: conditions[i%conditionRound], system: systems[i%len(systems)],
+		}
+		m.quietSince = m.lastDelivery(config.End)
+		if !m.delivers() && m.quietSince.Before(m.enrolled) {
+			m.enrolled = m.quietSince
+		}
+		f.machines = append(f.machines, m)
 	}
 	return f
 }

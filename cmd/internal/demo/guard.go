@@ -16,16 +16,20 @@ import (
 )
 
 // guardedAgent is the agent whose simulated sessions run the hook.
-var guardedAgent = agent.Named(agents.All(), "claude-code")
+var guardedAgent = agent.Named(agents.All(), claudeCode.name)
 
 // guards is dealt to the machines in turn. Those that run Claude Code install
 // the hook at guardedFrom, a fraction of the history.
 var guards = []string{"", session.Deny, "", "", session.Warn, "", "", session.Deny, "", ""}
 
+// reminding holds the places in guards whose hook gives reminders.
+var reminding = map[int]bool{2: true, 7: true}
+
 const guardedFrom = 0.72
 
 func (m *machine) isGuarded() bool {
-	return m.guard != "" && !m.repo.noPolicy && m.model.agent == &claudeCode && m.now.After(m.guardedSince)
+	return (m.guard != "" || m.reminds) && m.guardState() == schema.GuardStateReady &&
+		!m.repo.noPolicy && m.model.agent == &claudeCode && m.now.After(m.guardedSince)
 }
 
 // askUnderGuard writes the hook's log as well as the transcript.
@@ -35,16 +39,21 @@ func askUnderGuard(s *scene) {
 		return
 	}
 	s.prompt(s.job.prompt)
-	if s.chance(s.skipRate()) {
+	skipped, lured := s.skipRate(), s.model.lured
+	if s.reminds {
+		s.log(session.Record{Decision: &session.Decision{Action: session.Remind, Contest: s.job.skill}})
+		skipped, lured = 0.6*skipped, 0.6*lured
+	}
+	if s.chance(skipped) {
 		s.reply("Done.")
 		return
 	}
 	ours, chosen := s.projectDir(s.job.skill), s.winner(s.job.skill)
-	if s.personal[s.job.rival] && s.chance(s.model.lured) {
+	if s.personal[s.job.rival] && s.chance(lured) {
 		chosen = s.personalDir(s.job.rival)
 	}
 	rival := inv.At(chosen)
-	if rival.Version == inv.At(ours).Version {
+	if s.guard == "" || rival.Version == inv.At(ours).Version {
 		s.load(chosen)
 		s.finish(chosen)
 		return
@@ -76,7 +85,11 @@ func (s *scene) snapshot() *skills.Inventory {
 	}
 	host.Getenv = func(string) string { return "" }
 	inv := skills.NewFinder(host, []*agent.Agent{guardedAgent}, func(fault.Fault) {}).Inventory(guardedAgent, s.repoDir(), nil)
-	s.log(session.Record{Snapshot: inv, Enforced: map[string]string{s.job.skill: s.guard}})
+	record := session.Record{Snapshot: inv}
+	if s.guard != "" {
+		record.Enforced = map[string]string{s.job.skill: s.guard}
+	}
+	s.log(record)
 	return inv
 }
 

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync/atomic"
@@ -25,16 +26,25 @@ type change struct {
 // progress, from any goroutine, with the number of machines that are done.
 func (f *Fleet) History(ctx context.Context, progress func(machines int)) error {
 	var done atomic.Int64
-	return f.each(ctx, func(ctx context.Context, m *machine) error {
-		err := f.playHistory(ctx, m)
+	err := f.each(ctx, func(ctx context.Context, m *machine) error {
+		if err := f.playHistory(ctx, m); err != nil {
+			return err
+		}
 		progress(int(done.Add(1)))
-		return err
+		return m.beat(ctx, time.Now())
 	})
+	if err != nil {
+		return err
+	}
+	return f.recordPast(ctx)
 }
 
 func (f *Fleet) playHistory(ctx context.Context, m *machine) error {
 	m.now = f.partWay(0).Add(-30 * day)
 	m.furnish()
+	if m.condition == neverHeard {
+		return m.connect(f.config)
+	}
 	changes := f.changes(m)
 	unread := false
 	for _, start := range f.sittings(m) {
@@ -61,11 +71,15 @@ func (f *Fleet) playHistory(ctx context.Context, m *machine) error {
 			}
 		}
 	}
-	if m.now = f.config.End; unread {
+	m.now = f.lastMoment(m)
+	if unread || m.collector == nil {
 		return m.collect(ctx, f.config)
 	}
 	return m.err
 }
+
+// lastMoment is where the history that the centre has of a machine ends.
+func (f *Fleet) lastMoment(m *machine) time.Time { return cmp.Or(m.quietSince, f.config.End) }
 
 // sittings returns when a machine is worked at: in office hours, and seldom at weekends.
 func (f *Fleet) sittings(m *machine) (starts []time.Time) {
@@ -77,7 +91,7 @@ func (f *Fleet) sittings(m *machine) (starts []time.Time) {
 			share /= 8
 		}
 		start := morning.Add(time.Duration(m.random.Int64N(int64(9 * time.Hour))))
-		if m.chance(share) && start.After(first) && start.Add(sittingLength).Before(f.config.End) {
+		if m.chance(share) && start.After(first) && start.Add(sittingLength).Before(f.lastMoment(m)) {
 			starts = append(starts, start)
 		}
 	}

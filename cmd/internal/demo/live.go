@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -25,8 +26,9 @@ type Step struct {
 func (f *Fleet) Live(ctx context.Context, beat time.Duration, rolledOut func(Step)) error {
 	repo := &repositories[0]
 	struck := repo.jobs[0]
+	working := slices.DeleteFunc(slices.Clone(f.machines), func(m *machine) bool { return !m.delivers() })
 	var targets []*machine
-	for _, m := range f.machines {
+	for _, m := range working {
 		if m.repo == repo && m.model.agent.hides && len(targets) < rolloutMachines {
 			targets = append(targets, m)
 		}
@@ -39,7 +41,10 @@ func (f *Fleet) Live(ctx context.Context, beat time.Duration, rolledOut func(Ste
 			return ctx.Err()
 		case <-ticker.C:
 		}
-		m := pick(f.random, f.machines)
+		if err := f.each(ctx, func(ctx context.Context, m *machine) error { return m.beat(ctx, time.Now()) }); err != nil {
+			return err
+		}
+		m := pick(f.random, working)
 		spreads := beats%rolloutEvery == 0 && reached < len(targets)
 		if spreads {
 			m = targets[reached]

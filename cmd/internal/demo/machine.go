@@ -43,6 +43,12 @@ type machine struct {
 	// guard is what its hook does about rivals from guardedSince on, or empty.
 	guard        string
 	guardedSince time.Time
+	// reminds is set if its hook also says which skill a prompt's job is for.
+	reminds   bool
+	condition condition
+	system    string
+	// quietSince is when its events stopped arriving, or zero. lastBeat is its latest heartbeat.
+	quietSince, lastBeat time.Time
 	// now is the clock of both the disk and the collector.
 	now time.Time
 	// err is the first failure to write, which collect reports.

@@ -26,25 +26,31 @@ func must(t *testing.T, err error) {
 func played(t *testing.T, config demo.Config) (*pipetest.Pipeline, *demo.Fleet) {
 	t.Helper()
 	p := pipetest.New(t)
-	config.Dir, config.NATS, config.Logger = t.TempDir(), p.NATS, testenv.Logger(t)
+	config.Dir, config.NATS, config.Store, config.Logger = t.TempDir(), p.NATS, p.Store, testenv.Logger(t)
 	fleet := demo.New(config)
 	t.Cleanup(func() { must(t, fleet.Close()) })
 	must(t, fleet.History(t.Context(), func(int) {}))
 	return p, fleet
 }
 
-func TestHistoryHasEveryKindOfEvent(t *testing.T) {
+func TestHistory(t *testing.T) {
 	// A fixed weekday and hour keep the working days the same in every run.
 	end := time.Now().Truncate(7 * 24 * time.Hour)
 	p, _ := played(t, demo.Config{Machines: 40, Days: 20, Seed: 1, End: end})
+	t.Run("has every kind of event", func(t *testing.T) { hasEveryKindOfEvent(t, p) })
+	t.Run("has machines in every condition", func(t *testing.T) { hasEveryCondition(t, p) })
+	t.Run("fills every panel", func(t *testing.T) { fillsEveryPanel(t, p) })
+}
+
+func hasEveryKindOfEvent(t *testing.T, p *pipetest.Pipeline) {
 	for sql, want := range map[string]string{
-		"SELECT uniqExact(collector), uniqExact(team), uniqExact(repo), uniqExact(agent), uniqExact(evidence) FROM sessions":   "[[40 5 6 2 2]]",
+		"SELECT uniqExact(collector), uniqExact(team), uniqExact(repo), uniqExact(agent), uniqExact(evidence) FROM sessions":   "[[39 5 6 2 2]]",
 		"SELECT uniqExact(via), uniqExact(part), countIf(version = '' AND scope = 'project') FROM uses":                        "[[4 3 0]]",
 		"SELECT uniqExact(outcome), uniqExact(deliberate), uniqExact(maintenance) FROM verdicts":                               "[[4 2 2]]",
 		"SELECT uniqExact(outcome) FROM verdicts WHERE agent = 'codex' AND asked AND outcome != 'both'":                        "[[3]]",
 		"SELECT uniqExact(silent), uniqExact(identical), uniqExact(loser_read) FROM shadows":                                   "[[2 2 2]]",
 		"SELECT uniqExact(constraint, result), countIf(result = 'unknown') FROM checks":                                        "[[4 0]]",
-		"SELECT uniqExact(action), uniqExact(then_intended), (SELECT uniqExact(guard) FROM verdicts) FROM decisions":           "[[2 2 3]]",
+		"SELECT uniqExact(action), uniqExact(then_intended), (SELECT uniqExact(guard) FROM verdicts) FROM decisions":           "[[3 2 3]]",
 		"SELECT uniqExact(change), uniqExact(model) FROM writes":                                                               "[[3 4]]",
 		"SELECT uniqExact(changed), uniqExact(for_edit), uniqExact(file) FROM uses":                                            "[[2 2 3]]",
 		"SELECT uniqExact(standing), uniqExact(current) FROM installs":                                                         "[[4 2]]",

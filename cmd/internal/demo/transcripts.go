@@ -12,6 +12,7 @@ type object = sample.Object
 
 // agentKind says where an agent keeps skills, and how it writes a session.
 type agentKind struct {
+	name string
 	// skillsDir lies below both the home and the repository.
 	skillsDir string
 	// hides is set if a personal copy hides the repository's.
@@ -20,8 +21,8 @@ type agentKind struct {
 }
 
 var (
-	claudeCode = agentKind{skillsDir: ".claude/skills", hides: true, start: startClaude}
-	codex      = agentKind{skillsDir: ".agents/skills", start: startCodex}
+	claudeCode = agentKind{name: "claude-code", skillsDir: ".claude/skills", hides: true, start: startClaude}
+	codex      = agentKind{name: "codex", skillsDir: ".agents/skills", start: startCodex}
 )
 
 // transcript writes what happens in a session in one agent's format. A dir is a

@@ -67,6 +67,7 @@ var (
 	}
 
 	branches = []string{"main", "main", "fix/timeouts", "feature/search", "chore/upgrade"}
+	systems  = []string{"darwin", "darwin", "linux", "darwin", "windows", "darwin", "linux"}
 	// officeOffsets are the hours by which the offices are ahead of UTC.
 	officeOffsets = []int{1, 1, 0, -5, -5, -8, 5}
 )
