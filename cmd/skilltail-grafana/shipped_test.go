@@ -150,7 +150,10 @@ func TestShippedDashboardsAgreeWithTheCatalogue(t *testing.T) {
 				query, _ := catalog.FindQuery(target["name"].(string))
 				if target["kind"] == "variable" {
 					variable, _ := catalog.FindVariable(target["name"].(string))
-					query = variable.Options
+					query, applied.From, applied.To = variable.Options, time.Time{}, time.Time{}
+				}
+				if limit, ok := target["limit"].(float64); ok {
+					applied.Limit = int(limit)
 				}
 				requireSame(t, query.Name, got, must(catalog.Run(t.Context(), db, applied, query)).Results[query.Name].Rows)
 				delete(unasked, query.Name)

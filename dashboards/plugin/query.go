@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/grafana/grafana-plugin-sdk-go/backend"
 	"github.com/grafana/grafana-plugin-sdk-go/data"
@@ -21,7 +22,11 @@ const (
 	kindAlert    = "alert"
 )
 
-const parallelTargets = 4
+const (
+	parallelTargets = 4
+	// maxRows bounds the limit that a target may ask for.
+	maxRows = 10000
+)
 
 // target is a query as Grafana stores it. Users' dashboards hold this shape, so
 // it must last.
@@ -29,6 +34,10 @@ type target struct {
 	Kind    string                  `json:"kind"`
 	Name    string                  `json:"name"`
 	Filters map[string]filterValues `json:"filters"`
+	// Limit, if positive, replaces the query's own limit on rows.
+	Limit int `json:"limit"`
+	// AllTime has a variable list its values whatever the time range.
+	AllTime bool `json:"allTime"`
 }
 
 // filterValues is a filter's choice. The front end sends a list. An alert rule
@@ -104,6 +113,7 @@ func planOf(request backend.DataQuery) (plan, error) {
 		return plan{}, fmt.Errorf("read the query: %w", err)
 	}
 	selection := catalog.Selection{From: request.TimeRange.From, To: request.TimeRange.To, Values: map[string][]string{}}
+	selection.Limit = min(max(t.Limit, 0), maxRows)
 	for name, values := range t.Filters {
 		if len(values) > 0 {
 			selection.Values[name] = values
@@ -115,6 +125,9 @@ func planOf(request backend.DataQuery) (plan, error) {
 			return planQuery(query, selection)
 		}
 	case kindVariable:
+		if t.AllTime {
+			selection.From, selection.To = time.Time{}, time.Time{}
+		}
 		if variable, ok := catalog.FindVariable(t.Name); ok && variable.Options != nil {
 			return planQuery(variable.Options, selection)
 		}

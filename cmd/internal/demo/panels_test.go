@@ -25,12 +25,17 @@ func hasEveryCondition(t *testing.T, p *pipetest.Pipeline) {
 
 // mayBeEmpty gives the reason for each panel that the demo leaves empty or at zero.
 var mayBeEmpty = map[string]string{
-	"pipeline-health: Paused": "a paused collector fires a critical alert, and the demo's alerts are the rollout's",
-	"coverage: Unknown":       "every simulated collector is new enough to report its guard and its policy",
+	"pipeline-health: Paused":            "a paused collector fires a critical alert, and the demo's alerts are the rollout's",
+	"skill: Contested pairs (estimated)": "the skill that is opened has a declared contest, and only the twins are a pair",
+	"coverage: Unknown":                  "every simulated collector is new enough to report its guard and its policy",
 }
 
-// subjects gives, for each variable that a link sets, the SQL of a value that has much to show.
+// subjects gives, for each subject of a detail page, the SQL of a value that has much to show.
 var subjects = map[string]string{
+	"repo":  "SELECT repo FROM sessions WHERE endsWith(repo, 'checkout') LIMIT 1",
+	"skill": "SELECT 'deploy'",
+	"machine": `SELECT machine FROM verdicts WHERE machine IN (SELECT machine FROM shadows WHERE silent)
+		GROUP BY machine ORDER BY countIf(outcome = 'substituted') DESC, machine LIMIT 1`,
 	"session": `SELECT session FROM verdicts WHERE session IN (SELECT session FROM shadows) AND session IN (SELECT session FROM uses)
 		AND session IN (SELECT session FROM decisions) AND session IN (SELECT session FROM checks) ORDER BY session LIMIT 1`,
 }
@@ -39,12 +44,12 @@ func fillsEveryPanel(t *testing.T, p *pipetest.Pipeline) {
 	p.Drain()
 	for _, board := range catalog.Dashboards() {
 		selection := catalog.Selection{From: time.Now().AddDate(0, 0, -30), Values: map[string][]string{}}
-		if sql, ok := subjects[board.Name]; ok {
+		if sql, ok := subjects[board.Subject]; ok {
 			subject, err := p.Store.Query(t.Context(), sql, nil)
 			if err != nil || len(subject.Rows) == 0 {
 				t.Fatalf("nothing to open %s on: %v", board.Name, err)
 			}
-			selection.Values[board.Name] = []string{subject.Rows[0][0].(string)}
+			selection.Values[board.Subject] = []string{subject.Rows[0][0].(string)}
 		}
 		answer, err := catalog.Run(t.Context(), p.Store, selection, catalog.Queries(board)...)
 		must(t, err)

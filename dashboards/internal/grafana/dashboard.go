@@ -16,14 +16,13 @@ const grafanaAll = "$__all"
 //
 //nolint:staticcheck // the SDK deprecates the classic model
 func buildDashboard(f flavour, board catalog.Dashboard) (dashboard.Dashboard, error) {
-	builder := dashboard.NewDashboardBuilder(board.Title).
-		Uid(f.uid(board.Name)).Description(board.Description).Tags([]string{"skilltail"}).
-		Time("now-30d", "now").Refresh("5m").Timezone("browser").Tooltip(dashboard.DashboardCursorSyncCrosshair)
-	for _, other := range catalog.Dashboards() {
-		builder.Link(dashboard.NewDashboardLinkBuilder(other.Title).
-			Type(dashboard.DashboardLinkTypeLink).Icon("dashboard").Tooltip(other.Description).
-			Url("/d/" + f.uid(other.Name)).KeepTime(true).IncludeVars(true))
+	tags := []string{"skilltail"}
+	if board.Group != "" {
+		tags = append(tags, groupTag(f, board.Group))
 	}
+	builder := dashboard.NewDashboardBuilder(board.Title).
+		Uid(f.uid(board.Name)).Description(board.Description).Tags(tags).
+		Time("now-30d", "now").Refresh("5m").Timezone("browser").Tooltip(dashboard.DashboardCursorSyncCrosshair)
 	for _, name := range board.Variables {
 		variable, err := buildVariable(f, name)
 		if err != nil {
@@ -41,7 +40,7 @@ func buildDashboard(f flavour, board catalog.Dashboard) (dashboard.Dashboard, er
 		panels = append(panels, dashboard.PanelOrRowPanel{Panel: &panel})
 	}
 	built, err := builder.Build()
-	built.Panels = panels
+	built.Panels, built.Links = panels, menu(f)
 	return built, err
 }
 
@@ -62,8 +61,10 @@ func buildVariable(f flavour, name string) (cog.Builder[dashboard.VariableModel]
 	case object:
 		query.Map = f.addressed(found)
 	}
+	// When options reload, Grafana drops a choice that is not among them and shows
+	// the whole fleet. So they load once, and don't depend on the time range.
 	return dashboard.NewQueryVariableBuilder(name).Label(variable.Title).
-		Datasource(f.datasource()).Query(query).Refresh(dashboard.VariableRefreshOnTimeRangeChanged).
+		Datasource(f.datasource()).Query(query).Refresh(dashboard.VariableRefreshOnDashboardLoad).
 		Multi(variable.Multi).AllowCustomValue(false).
 		IncludeAll(true).AllValue(f.allValue).Current(option("All", grafanaAll)), err
 }
@@ -100,7 +101,7 @@ func height(kind catalog.Kind) uint32 {
 	case catalog.Stat:
 		return 5
 	case catalog.Table:
-		return 10
+		return 12
 	}
 	return 8
 }

@@ -10,6 +10,10 @@ import (
 
 type property = dashboard.DynamicConfigValue
 
+// undefined stands for a null. A time series draws a null as whatever number
+// JavaScript reads in this text, and it reads an empty one as 0.
+const undefined = "–"
+
 func findColumn(query *catalog.Query, name string) catalog.Column {
 	for _, column := range query.Columns {
 		if column.Name == name {
@@ -40,9 +44,11 @@ func columnProperties(p catalog.Panel, column catalog.Column) []property {
 	case p.Kind != catalog.TimeSeries:
 		add("unit", "dateTimeAsIso")
 	}
-	if p.Kind != catalog.Stat {
-		// The panel's text for no data would otherwise fill every empty cell.
+	// The panel's text for no data would otherwise fill every empty cell.
+	if p.Kind != catalog.Stat && column.Type == catalog.String {
 		add("noValue", "")
+	} else if p.Kind != catalog.Stat {
+		add("noValue", undefined)
 	}
 	if len(column.Words) > 0 {
 		words := object{}
@@ -57,7 +63,7 @@ func columnProperties(p catalog.Panel, column catalog.Column) []property {
 			add("custom.cellOptions", object{"type": "color-text"})
 		}
 	}
-	if p.Kind == catalog.Table && column.Unit == catalog.Path {
+	if p.Kind == catalog.Table && (column.Unit == catalog.Path || column.Unit == catalog.Command) {
 		add("custom.minWidth", 240)
 		add("custom.inspect", true)
 	}
@@ -85,10 +91,11 @@ func colorOf(p catalog.Panel, column catalog.Column) string {
 
 // hiddenProperties hides a field that is there only for links to read.
 func hiddenProperties(kind catalog.Kind) []property {
-	text := property{Id: "unit", Value: "string"}
+	// A link reads the text that would be shown, so an empty name must stay empty.
+	text := []property{{Id: "unit", Value: "string"}, {Id: "noValue", Value: ""}}
 	if kind == catalog.Table {
 		// Grafana 12 renamed the first to the second.
-		return []property{text, {Id: "custom.hidden", Value: true}, {Id: "custom.hideFrom.viz", Value: true}}
+		return append(text, property{Id: "custom.hidden", Value: true}, property{Id: "custom.hideFrom.viz", Value: true})
 	}
-	return []property{text, {Id: "custom.hideFrom", Value: object{"viz": true, "legend": true, "tooltip": true}}}
+	return append(text, property{Id: "custom.hideFrom", Value: object{"viz": true, "legend": true, "tooltip": true}})
 }

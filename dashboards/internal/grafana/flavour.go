@@ -76,11 +76,15 @@ func (plugin) panelTarget(board catalog.Dashboard, panel catalog.Panel) (object,
 	for _, name := range board.Variables {
 		filters[name] = "$" + name
 	}
-	return object{"kind": "panel", "name": panel.Query.Name, "filters": filters}, nil
+	target := object{"kind": "panel", "name": panel.Query.Name, "filters": filters}
+	if limit := rowLimit(panel); limit != panel.Query.Limit {
+		target["limit"] = limit
+	}
+	return target, nil
 }
 
 func (plugin) variableQuery(variable catalog.Variable) (any, error) {
-	return object{"kind": "variable", "name": variable.Name, "filters": object{}}, nil
+	return object{"kind": "variable", "name": variable.Name, "filters": object{}, "allTime": true}, nil
 }
 
 func (plugin) alertTarget(alert catalog.Alert) object {

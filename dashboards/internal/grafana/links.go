@@ -12,6 +12,32 @@ import (
 	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
+// groupTag marks the dashboards of one group, apart from the other flavour's.
+func groupTag(f flavour, group catalog.Group) string { return f.uid(string(group)) }
+
+// menu is a link to the home page, and a drop-down list for each group. It
+// avoids the SDK's builder, whose links Grafana hides among the controls.
+func menu(f flavour) []dashboard.DashboardLink {
+	boards := catalog.Dashboards()
+	links := []dashboard.DashboardLink{{
+		Title: boards[0].Title, Tooltip: boards[0].Description, Type: dashboard.DashboardLinkTypeLink, Icon: "dashboard",
+		Url: new("/d/" + f.uid(boards[0].Name)), Tags: []string{}, KeepTime: true, IncludeVars: true,
+	}}
+	listed := map[catalog.Group]bool{}
+	for _, board := range boards {
+		if board.Group == "" || listed[board.Group] {
+			continue
+		}
+		listed[board.Group] = true
+		name := string(board.Group)
+		links = append(links, dashboard.DashboardLink{
+			Title: strings.ToUpper(name[:1]) + name[1:], Type: dashboard.DashboardLinkTypeDashboards,
+			Tags: []string{groupTag(f, board.Group)}, AsDropdown: true, KeepTime: true, IncludeVars: true,
+		})
+	}
+	return links
+}
+
 // linkField is a field of a frame that a link reads, and the column that it comes from.
 type linkField struct{ name, column string }
 

@@ -3,6 +3,7 @@ package grafana
 import (
 	"errors"
 	"image"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,7 +23,11 @@ var (
 	reference = regexp.MustCompile(`\$(\w+)|\$\{([\w.]+)(?::(\w+))?\}`)
 )
 
+// newerPaging matches the one key that Grafana knows and its SDK does not yet.
+var newerPaging = regexp.MustCompile(`"enablePagination": true,(\s+"footer")`)
+
 func strictFaults(content []byte) error {
+	content = newerPaging.ReplaceAll(content, []byte("$1"))
 	err := new(dashboard.Dashboard).UnmarshalJSONStrict(content) //nolint:staticcheck // Grafana 11 reads only the classic model
 	if faults, ok := errors.AsType[cog.BuildErrors](err); ok && len(faults) == 0 {
 		return nil
@@ -68,7 +73,7 @@ func TestDashboardLint(t *testing.T) {
 						t.Errorf("%s is not defined", found[0])
 					}
 				}
-				links := board.Links
+				links := slices.DeleteFunc(board.Links, func(link shippedLink) bool { return link.Type == "dashboards" })
 				for i, panel := range board.Panels {
 					lintPanel(t, f, panel, board.Panels[:i])
 					links = append(links, panel.dataLinks()...)
@@ -80,6 +85,53 @@ func TestDashboardLint(t *testing.T) {
 		}
 		for _, rule := range readRules(t, f) {
 			lintLink(t, strings.TrimPrefix(rule.Annotations["link"], "{{ externalURL }}d/"), variables)
+		}
+	}
+}
+
+func TestTheMenuShowsEachGroupOfItsOwnFlavour(t *testing.T) {
+	for _, f := range flavours() {
+		want := map[string][]string{}
+		for _, declared := range catalog.Dashboards() {
+			if declared.Group != "" {
+				want[string(declared.Group)] = append(want[string(declared.Group)], f.uid(declared.Name))
+			}
+		}
+		tagged := map[string][]string{}
+		for _, other := range flavours() {
+			for _, declared := range catalog.Dashboards() {
+				board := readDashboard(t, other, declared.Name)
+				for _, tag := range board.Tags {
+					tagged[tag] = append(tagged[tag], board.UID)
+				}
+			}
+		}
+		for _, declared := range catalog.Dashboards() {
+			got := map[string][]string{}
+			for _, link := range readDashboard(t, f, declared.Name).Links {
+				if link.Placement != "" {
+					t.Errorf("%s: the link %s is hidden %s", declared.Name, link.Title, link.Placement)
+				}
+				if link.Type == "dashboards" {
+					got[strings.ToLower(link.Title)] = tagged[link.Tags[0]]
+				}
+			}
+			if len(got) == 0 || !reflect.DeepEqual(got, want) {
+				t.Errorf("%s/%s: the menu is %v, want %v", f.dir, declared.Name, got, want)
+			}
+		}
+	}
+}
+
+// Grafana drops a choice that is missing from reloaded options.
+func TestOptionsLoadOnlyWithTheDashboard(t *testing.T) {
+	for _, f := range flavours() {
+		for _, declared := range catalog.Dashboards() {
+			for _, variable := range readDashboard(t, f, declared.Name).Templating.List {
+				if variable.Type == "query" && variable.Refresh != int(dashboard.VariableRefreshOnDashboardLoad) {
+					t.Errorf("%s/%s: %s has the refresh %d", f.dir, declared.Name, variable.Name, variable.Refresh)
+				}
+			}
 		}
 	}
 }
@@ -102,6 +154,10 @@ func lintPanel(t *testing.T, f flavour, panel shippedPanel, earlier []shippedPan
 		if other.ID == panel.ID || area(other).Overlaps(area(panel)) {
 			t.Errorf("%s shares its id or its place with %s", panel.Title, other.Title)
 		}
+	}
+	paged := panel.Options.EnablePagination && panel.Options.Footer.EnablePagination
+	if panel.Type == "table" && (!paged || !panel.FieldConfig.Defaults.Custom.Filterable) {
+		t.Errorf("%s can't be paged or filtered", panel.Title)
 	}
 	units := []string{`"percentunit"`, `"locale"`, `"string"`, `"dateTimeAsIso"`}
 	styled := map[string]bool{}

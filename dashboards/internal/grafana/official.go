@@ -34,7 +34,9 @@ func sqlTarget(sql string) object {
 }
 
 func (o official) panelTarget(board catalog.Dashboard, panel catalog.Panel) (object, error) {
-	sql, err := panel.Query.Render(macros{variables: board.Variables})
+	query := *panel.Query
+	query.Limit = rowLimit(panel)
+	sql, err := query.Render(macros{variables: board.Variables})
 	var keys []string
 	for _, field := range linkFields(o, panel) {
 		if field.name != field.column {
@@ -48,7 +50,7 @@ func (o official) panelTarget(board catalog.Dashboard, panel catalog.Panel) (obj
 }
 
 func (official) variableQuery(variable catalog.Variable) (any, error) {
-	sql, err := variable.Options.Render(macros{})
+	sql, err := variable.Options.Render(timeless{})
 	return "SELECT " + keyOf("value") + " AS key, if(value = '', '(none)', value) AS text FROM (\n" + sql + "\n)", err
 }
 
@@ -69,6 +71,11 @@ func (official) labelValue(variable, label string) string {
 	}
 	return plugin{}.labelValue(variable, label)
 }
+
+// timeless is macros with no time range.
+type timeless struct{ macros }
+
+func (timeless) Time(string) string { return "true" }
 
 // macros is the catalogue's dialect for the official data source.
 type macros struct {

@@ -128,7 +128,14 @@ func TestOfficialPanelsEqualTheCatalogue(t *testing.T) {
 					if answers[sql] == nil {
 						answers[sql] = v.run(t, sql)
 					}
-					sameRows(t, declared.Name+": "+panel.Title, answers[sql], want.Results[declared.Panels[i].Query.Name].Rows)
+					query := declared.Panels[i].Query
+					result := want.Results[query.Name]
+					if result.Truncated {
+						longer := selection
+						longer.Limit = rowLimit(declared.Panels[i])
+						result = must(query.Run(t.Context(), db, longer, want.Axis))
+					}
+					sameRows(t, declared.Name+": "+panel.Title, answers[sql], result.Rows)
 					checkFields(t, panel, answers[sql])
 				}
 			}
@@ -166,7 +173,8 @@ func checkFields(t *testing.T, panel shippedPanel, frame *output.Grid) {
 }
 
 func TestOfficialVariablesOfferEachNameByItsKey(t *testing.T) {
-	v := viewer{db: catalogtest.Store(t), from: catalogtest.Day(1), to: catalogtest.Day(31)}
+	// No session lies in this range.
+	v := viewer{db: catalogtest.Store(t), from: catalogtest.Day(10), to: catalogtest.Day(11)}
 	seen := map[any]bool{}
 	for _, declared := range catalog.Dashboards() {
 		for _, variable := range readDashboard(t, flavours()[0], declared.Name).Templating.List {
@@ -176,7 +184,7 @@ func TestOfficialVariablesOfferEachNameByItsKey(t *testing.T) {
 			seen[variable.Query] = true
 			source, _ := catalog.FindVariable(variable.Name)
 			want := &output.Grid{Columns: []string{"key", "text"}}
-			for _, row := range must(source.Options.Run(t.Context(), v.db, catalog.Selection{From: v.from, To: v.to}, catalog.Axis{})).Rows.Rows {
+			for _, row := range must(source.Options.Run(t.Context(), v.db, catalog.Selection{}, catalog.Axis{})).Rows.Rows {
 				if row[0] == "" {
 					want.Add("x", "(none)")
 				} else {

@@ -16,6 +16,18 @@ import (
 	"github.com/skilltail/skilltail/internal/centre/catalog"
 )
 
+// tableRows is how many rows a table fetches, since Grafana sorts, filters and
+// pages only those that the browser holds.
+const tableRows = 1000
+
+// rowLimit returns how many rows a panel fetches, or 0 for all.
+func rowLimit(p catalog.Panel) int {
+	if p.Kind == catalog.Table && p.Query.Limit > 0 {
+		return max(p.Query.Limit, tableRows)
+	}
+	return p.Query.Limit
+}
+
 func buildPanel(f flavour, board catalog.Dashboard, p catalog.Panel) (dashboard.Panel, error) {
 	panel, err := visualisation(p)
 	if err != nil {
@@ -26,8 +38,8 @@ func buildPanel(f flavour, board catalog.Dashboard, p catalog.Panel) (dashboard.
 		return panel, err
 	}
 	description := p.Description
-	if p.Query.Limit > 0 {
-		description = strings.TrimSpace(fmt.Sprintf("%s Shows at most %d rows.", description, p.Query.Limit))
+	if limit := rowLimit(p); limit > 0 {
+		description = strings.TrimSpace(fmt.Sprintf("%s Shows at most %d rows.", description, limit))
 	}
 	panel.Title, panel.Description, panel.Datasource = &p.Title, &description, new(f.datasource())
 	panel.Targets = []variants.Dataquery{variants.UnknownDataquery(f.addressed(target))}
@@ -94,10 +106,23 @@ func visualisation(p catalog.Panel) (dashboard.Panel, error) {
 		return barchart.NewPanelBuilder().Legend(legend).Tooltip(tooltip).Min(0).Stacking(stacking).
 			Orientation(common.VizOrientationHorizontal).XTickLabelMaxLength(30).BarWidth(0.7).Build()
 	case catalog.Table:
-		return table.NewPanelBuilder().ShowHeader(true).CellHeight(common.TableCellHeightSm).
-			Footer(common.NewTableFooterOptionsBuilder().Show(false).Reducer([]string{})).Build()
+		return pagedTable()
 	}
 	return dashboard.Panel{}, fmt.Errorf("no Grafana panel draws the kind %q: add one to visualisation", p.Kind)
+}
+
+// pagedTable has a filter on each column. Its header sorts by itself.
+func pagedTable() (dashboard.Panel, error) {
+	panel, err := table.NewPanelBuilder().ShowHeader(true).CellHeight(common.TableCellHeightSm).Filterable(true).
+		Footer(common.NewTableFooterOptionsBuilder().Show(false).Reducer([]string{}).EnablePagination(true)).Build()
+	if options, ok := panel.Options.(*table.Options); ok {
+		// Later releases of Grafana have moved the switch out of the footer.
+		panel.Options = struct {
+			*table.Options
+			EnablePagination bool `json:"enablePagination"`
+		}{options, true}
+	}
+	return panel, err
 }
 
 // shownFields names the columns that a panel draws, in order.

@@ -21,6 +21,7 @@ const shippedRoot = "../../grafana"
 type (
 	shippedDashboard struct {
 		UID, Title string
+		Tags       []string
 		Links      []shippedLink
 		Panels     []shippedPanel
 		Templating struct{ List []shippedVariable }
@@ -28,16 +29,25 @@ type (
 	shippedVariable struct {
 		Name, Type, AllValue string
 		Query                any
+		Refresh              int
 	}
-	shippedLink  struct{ Title, URL string }
+	shippedLink struct {
+		Title, URL, Type, Placement string
+		Tags                        []string
+	}
 	shippedPanel struct {
 		ID          int
 		Title, Type string
 		GridPos     struct{ X, Y, W, H int }
 		Datasource  struct{ Type, UID string }
 		Targets     []struct{ RefID, RawSQL string }
+		Options     struct {
+			EnablePagination bool
+			Footer           struct{ EnablePagination bool }
+		}
 		FieldConfig struct {
 			Defaults struct {
+				Custom  struct{ Filterable bool }
 				NoValue string
 				Links   []shippedLink
 			}
