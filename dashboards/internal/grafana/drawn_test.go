@@ -125,11 +125,12 @@ func checkShown(t *testing.T, name string, panel catalog.Panel, got drawn) {
 		}
 		switch {
 		case panel.Kind == catalog.Stat:
-			want := texts[2]
+			want, figure := texts[2], got.Figures[i]
 			if cells[2] == nil || cells[2] == "" {
-				want = panel.Empty
+				// The text for no data may go on to name the filters.
+				want, figure = panel.Empty, figure[:min(len(figure), len(panel.Empty))]
 			}
-			if got.Figures[i] != want {
+			if figure != want {
 				t.Errorf("%s: %s reads %q, want %q", name, shown, got.Figures[i], want)
 			}
 		case panel.Kind == catalog.TimeSeries && i == 0: // the axis has its own format
