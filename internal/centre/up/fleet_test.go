@@ -96,7 +96,7 @@ func awaitSessions(t *testing.T, dsn, want string) {
 func TestFleetAddresses(t *testing.T) {
 	for text, want := range map[string]string{
 		"Centre.Example.com.:4222": "centre.example.com:4222",
-		" 10.0.0.5:4222 ":          "10.0.0.5:4222",
+		"\t10.0.0.5:4222\n":        "10.0.0.5:4222",
 		"[2001:DB8::1]:4222":       "[2001:db8::1]:4222",
 		"3f9a1c:443":               "3f9a1c:443",
 	} {
