@@ -58,7 +58,7 @@ export function cell(column, value) {
  * @param {Cell} value
  */
 export function headline(column, value) {
-  const long = column.type !== 'time' && typeof value === 'number' && value >= 1e7;
+  const long = column.type !== 'time' && typeof value === 'number' && value >= 1e6;
   return long ? value.toLocaleString(undefined, { notation: 'compact', maximumSignificantDigits: 4 }) : cell(column, value);
 }
 
