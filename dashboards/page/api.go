@@ -131,15 +131,19 @@ func (a *api) query(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if format == "json" {
-		return a.run(r, selection, query)
+	if format == "csv" {
+		selection.Limit = maxDownloadRows
 	}
-	selection.Limit = maxDownloadRows
 	answer, err := a.run(r, selection, query)
 	if err != nil {
 		return nil, err
 	}
-	return download{query.Name, answer.Results[query.Name]}, nil
+	if format == "csv" {
+		return download{query.Name, answer.Results[query.Name]}, nil
+	}
+	notices := append(catalog.IgnoredFilters(selection, query), answer.Notice)
+	answer.Notice = strings.TrimSpace(strings.Join(notices, " "))
+	return answer, nil
 }
 
 // run answers the queries, each with the command that prints all its rows.

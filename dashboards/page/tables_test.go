@@ -45,6 +45,7 @@ func TestTableRoutes(t *testing.T) {
 		"queries/used-copies?sort=rand()":                  "has no column",
 		"queries/used-copies?sort=skill&sort=dir":          "takes one value",
 		"queries/used-copies?offset=-1":                    "offset must be",
+		"queries/used-copies?outcome=both":                 `"notice":"The outcome filter does not apply to used-copies`,
 		"queries/used-copies?search=%ff":                   "must be UTF-8",
 		"queries/used-copies?format=xml":                   "json or csv",
 		"dashboards/what-ran?sort=skill":                   "no filter named",

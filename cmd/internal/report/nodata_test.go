@@ -14,6 +14,8 @@ func TestAFilteredReportSaysWhatItKnows(t *testing.T) {
 	for _, c := range []struct{ name, variable, value, want, unwanted string }{
 		{"silent-shadowing", "skill", "de_ploy", "No such skill here.", "0.0%"},
 		{"latest-uses", "session", "s2", "typed", "user"},
+		{"use-totals", "outcome", "both", "The outcome filter does not apply to use-totals", "No such"},
+		{"verdict-list-rows", "outcome", "both", "both", "does not apply"},
 	} {
 		report, err := New([]string{c.name})
 		if err != nil {

@@ -64,6 +64,9 @@ func (r *Report) Print(ctx context.Context, db catalog.Database, selection catal
 	if err != nil {
 		return err
 	}
+	for _, sentence := range catalog.IgnoredFilters(selection, r.queries...) {
+		fmt.Fprintln(warnings, sentence)
+	}
 	if answer.Notice != "" {
 		fmt.Fprintln(warnings, answer.Notice)
 	} else if answer.Coverage.Sessions == 0 {

@@ -40,14 +40,26 @@ function content(panel, column, row) {
 
 /**
  * @param {Panel} panel
- * @param {Row} row
+ * @param {Row[]} rows
  */
-export function tableRow(panel, row) {
+export function tableRows(panel, rows) {
+  // One long text makes its whole column lighter, so that the rows look alike.
+  const wordy = panel.query.columns.filter((c) => isText(c) && rows.some((row) => format.cell(c, row[c.name]).length > SHORT));
+  return rows.map((row) => tableRow(panel, row, wordy));
+}
+
+/**
+ * @param {Panel} panel
+ * @param {Row} row
+ * @param {Column[]} wordy
+ */
+function tableRow(panel, row, wordy) {
   const { columns } = panel.query;
   return html('tr', {}, ...columns.filter((column) => !column.under).map((column) => {
     const details = columns.filter((c) => c.under === column.name && row[c.name] !== '');
     const td = html('td', { class: isText(column) ? undefined : 'right', 'data-title': column.title }, content(panel, column, row),
       details.length > 0 && html('div', { class: 'details' }, ...details.map((c) => content(panel, c, row))));
+    if (wordy.includes(column)) td.classList.add('wordy');
     if (column.unit === 'ratio' && row[column.name] !== null) {
       td.prepend(html('progress', { value: Number(row[column.name]), 'data-color': column.color, 'aria-hidden': 'true' }));
     }

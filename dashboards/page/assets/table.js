@@ -1,7 +1,7 @@
 // The table panel. The server sorts, searches and pages; this asks it to, by changing the address.
 
 import * as address from './address.js';
-import { isText, tableRow } from './cells.js';
+import { isText, tableRows } from './cells.js';
 import { command } from './copy.js';
 import { html, replace, setText } from './dom.js';
 import * as format from './format.js';
@@ -157,7 +157,7 @@ export function createTable(panel) {
     frame.hidden = !rows.length || Boolean(result.no_data);
     empty.hidden = !frame.hidden;
     setText(empty, frame.hidden ? whyEmpty(result, view) : '');
-    replace(body, ...rows.map((row) => tableRow(panel, row)));
+    replace(body, ...tableRows(panel, rows));
     setText(count, describeRows(result, view));
     replace(pages, ...pager(query, view, total));
     terminal.hidden = !result.command;

@@ -6,13 +6,13 @@ func pipelineStalled() Alert {
 	const name, title, days = "pipeline-stalled", "Pipeline stalled", 7
 	return Alert{
 		Name: name, Title: title, Severity: "critical", Lookback: lookback(days),
-		Summary: "Events are not arriving: {cause}. Collectors affected: {collectors}.",
+		Summary: "Events are not arriving: {cause}. Machines affected: {collectors}.",
 		Remedy:  "If all fell silent, check NATS, and the ingesters' /readyz and logs. If reading is paused, run skilltail status on those machines. Events wait meanwhile.",
 		Link:    Link{Title: "See the machines", Dashboard: "pipeline-health"},
 		Query: &Query{
 			Name: name, Title: title,
 			SQL: `SELECT cause, collectors FROM (
-  SELECT 'all collectors fell silent at once' AS cause, count() AS collectors
+  SELECT 'all machines fell silent at once' AS cause, count() AS collectors
   FROM (SELECT received_at, max(received_at) OVER () AS latest FROM heartbeats WHERE received_at > $now - INTERVAL 7 DAY)
   WHERE latest < $now - INTERVAL 10 MINUTE AND received_at >= latest - INTERVAL 2 MINUTE
   HAVING collectors >= 3

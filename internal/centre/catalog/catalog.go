@@ -37,6 +37,7 @@ func Dashboards() []Dashboard {
 		useList(),
 		decisionList(),
 		copyList(),
+		machineList(),
 		fleetCoverage().in(Fleet),
 		pipelineHealth().in(Fleet),
 	})

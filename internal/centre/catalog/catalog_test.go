@@ -100,3 +100,12 @@ func TestCountLinksNameQueriesThatExist(t *testing.T) {
 		}
 	}
 }
+
+func TestIgnoredFiltersAreNamed(t *testing.T) {
+	selection := Selection{Values: map[string][]string{"outcome": {"both"}, "skill": {"deploy"}, "machine": {"m1"}}}
+	got := IgnoredFilters(selection, substitutionTotals(), guardTotals(), coverageTotals())
+	want := []string{"The outcome filter does not apply to guard-totals, coverage-totals, and was ignored there."}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

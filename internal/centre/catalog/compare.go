@@ -15,7 +15,7 @@ type side struct {
 func sides() []side {
 	return []side{
 		{"rival", "Rival", "Declared contests only, since an automatic one exists only where there is a rival.",
-			"multiIf(NOT declared, '', rival_installed, 'with', 'without')", "without"},
+			rivalSide, "without"},
 		{"guard", "Guard", guardableNote, "if(" + guardable + ", transform(guard, [''], ['off']), '')", "off"},
 		{"reminder", "Reminder", likeForLike, reminderSide, "without"},
 		{"version", "Version", "The intended skill's version, where it is known, against the one before.", "intended_version", ""},
@@ -26,6 +26,7 @@ func sides() []side {
 
 const (
 	comparedVerdicts = "verdicts WHERE " + eligible + " AND $time(started_at) AND $filters(verdicts)"
+	rivalSide        = "multiIf(NOT declared, '', rival_installed, 'with', 'without')"
 	usedIntended     = "countIf(outcome IN ('intended', 'both'))"
 )
 

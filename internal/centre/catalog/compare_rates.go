@@ -47,6 +47,7 @@ func (s side) sideRates(skill string) string {
   WITH ` + strings.Join(withs, ",\n    ") + `
   SELECT within, side, uniqExactIf(host, lasting) AS machines, sum(n) AS eligible, min(began) AS first_seen,
     sum(used) / eligible AS intended_rate, sum(replaced) / eligible AS substitution_rate, sum(skipped) / eligible AS neither_rate,
+    sum(replaced) AS eligible_substituted, sum(skipped) AS eligible_neither,
     sum(checks) AS decided, sum(kept) / nullIf(decided, 0) AS fidelity,
     ` + strings.Join(intervals, ",\n    ") + `
   FROM (
@@ -58,6 +59,9 @@ func (s side) sideRates(skill string) string {
     GROUP BY ` + mixed("cityHash64(label_skill)", "cityHash64(label)", "cluster") + `)
   GROUP BY within, side HAVING side != '')`
 }
+
+// intervalOf declares the interval that sideRates gives for a rate.
+func intervalOf(name, rate string) Column { return text(name+"_interval", "95% interval").under(rate) }
 
 func (s side) rates() *Query {
 	skill, labels, order, flags := "''", "side", "eligible DESC, side", "$flags"
@@ -73,7 +77,6 @@ func (s side) rates() *Query {
 		baseline = "lagInFrame(toString(side)) OVER (PARTITION BY within ORDER BY first_seen, side)"
 		command += ", ' --skill ', " + shellWord("within", "SKILL")
 	}
-	interval := func(name, rate string) Column { return text(name+"_interval", "95% interval").under(rate) }
 	return &Query{
 		Name: "compare-by-" + s.name, Title: "Rates by " + s.name, Limit: 100,
 		SQL: "SELECT " + labels + `, machines, eligible, intended_rate, substitution_rate, neither_rate, decided, fidelity,
@@ -87,7 +90,7 @@ ORDER BY ` + order,
 			count("machines", "Machines"), count("eligible", "Asked"),
 			ratio("intended_rate", "Intended use").in(Green), ratio("substitution_rate", "Substitution rate").in(Red),
 			ratio("neither_rate", "Neither-used rate").in(Orange), count("decided", "Constraints decided"), ratio("fidelity", "Fidelity").in(Green),
-			interval("intended", "intended_rate"), interval("substitution", "substitution_rate"), interval("neither", "neither_rate"),
-			interval("fidelity", "fidelity"), text("command", "Test the difference").as(Command).under("side")),
+			intervalOf("intended", "intended_rate"), intervalOf("substitution", "substitution_rate"), intervalOf("neither", "neither_rate"),
+			intervalOf("fidelity", "fidelity"), text("command", "Test the difference").as(Command).under("side")),
 	}
 }

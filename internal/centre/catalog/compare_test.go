@@ -54,7 +54,11 @@ func TestCompareGivesIntervalsAndCommands(t *testing.T) {
 
 	selection := catalog.Selection{From: catalogtest.Day(1), Values: values{"repo": {"shop", "a b"}}}
 	const flags = " --since 2026-03-01T12:00:00Z --repo shop --repo 'a b'"
-	results := run(t, db, selection, "compare-by-guard", "compare-by-model").Results
+	results := run(t, db, selection, "compare-by-guard", "compare-by-model", "guard-effect").Results
+	const effect = "off|38 to 62%|0 to 34%; warn|19 to 81%|0 to 34%; deny|too few|too few"
+	if got := cellsOf(results["guard-effect"], "guard", "substitution_interval", "neither_interval"); got != effect {
+		t.Errorf("guard-effect:\n got %s\nwant %s", got, effect)
+	}
 	for name, want := range map[string]string{
 		// These are Wilson's intervals with t = 2.262, for 100, 9, 36 and 10 trials.
 		"compare-by-guard": "100|38 to 62%|too few|; " +

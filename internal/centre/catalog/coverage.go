@@ -118,10 +118,13 @@ GROUP BY agent ORDER BY machines DESC, agent`,
 	}
 }
 
+// policyInForce labels one of assessedMachines.
+const policyInForce = "multiIf(policy != '', policy, policy_unknown OR NOT heard, 'unknown', 'none')"
+
 func policiesInForce() *Query {
 	return &Query{
 		Name: "policies-in-force", Title: "Policies in force", Limit: 12,
-		SQL: `SELECT multiIf(policy != '', policy, policy_unknown, 'unknown', 'none') AS digest,
+		SQL: `SELECT ` + policyInForce + ` AS digest,
   count() AS machines, countIf(has_old_policy) AS behind
 FROM ` + assessedMachines + ` AND heard
 GROUP BY digest ORDER BY machines DESC, digest`,

@@ -26,9 +26,10 @@ func execute(t *testing.T, dsn, statement string) {
 	}
 }
 
-func TestCoverageNamesEachGap(t *testing.T) {
-	dsn := testenv.ClickHouseDSN(t)
-	db, now := testenv.Migrated(t, dsn), time.Now()
+// insertFleet stores a machine for each gap, and some that have none or don't count.
+func insertFleet(t *testing.T, dsn string, db *store.Store) {
+	t.Helper()
+	now := time.Now()
 	beat := func(change func(*schema.Heartbeat)) schema.MachineRows {
 		rows := heartbeat(now, 0, false)
 		h := &rows.Heartbeats[0]
@@ -61,8 +62,32 @@ func TestCoverageNamesEachGap(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
 
-	lastHour := catalog.Selection{From: now.Add(-time.Hour)}
+func TestMachinePageShowsEachLastHeartbeat(t *testing.T) {
+	dsn := testenv.ClickHouseDSN(t)
+	db := testenv.Migrated(t, dsn)
+	insertFleet(t, dsn, db)
+	execute(t, dsn, `INSERT INTO raw_heartbeats (collector, machine, team, received_at, os, version, guards, pending_files)
+		VALUES ('first', 'desk', 'web', '2026-03-01 12:00:00', 'linux', 'v1.10.0', 'claude-code=ready codex=missing', 7),
+		('second', 'desk', 'ops', '2026-03-02 12:00:00', 'darwin', 'v1.9.0', '', 0)`)
+	for machine, want := range map[string]string{
+		"desk":   "desk first web linux v1.10.0 claude-code ready, codex missing 7 Mar1; desk second ops darwin v1.9.0 unknown 0 Mar2",
+		"absent": "",
+	} {
+		selection := catalog.Selection{From: time.Now().Add(-time.Hour), Values: values{"machine": {machine}}}
+		if got := brief(run(t, db, selection, "machine-states").Results["machine-states"]); got != want {
+			t.Errorf("%s:\n got %s\nwant %s", machine, got, want)
+		}
+	}
+}
+
+func TestCoverageNamesEachGap(t *testing.T) {
+	dsn := testenv.ClickHouseDSN(t)
+	db := testenv.Migrated(t, dsn)
+	insertFleet(t, dsn, db)
+
+	lastHour := catalog.Selection{From: time.Now().Add(-time.Hour)}
 	results := run(t, db, lastHour, "coverage-totals", "uncovered-machines", "guards-by-agent", "policies-in-force", "collector-totals").Results
 	for name, want := range map[string]string{
 		"coverage-totals":   "9 2 2 1 1 1 1 1",

@@ -1,5 +1,7 @@
 package catalog
 
+import "slices"
+
 const (
 	noDecisions = "The guard has not stepped in. Run “skilltail hook install”, and set a contest's “guard” to warn or deny in .skilltail.yaml."
 	// inDecisions selects decisions by their session's start, as every panel does.
@@ -120,12 +122,16 @@ func guardRules() *Query {
 }
 
 func guardEffect() *Query {
+	// The prefix keeps a verdict whose guard is empty from belonging to no side.
+	byGuard := side{value: "if(" + guardable + ", concat('=', guard), '')"}
 	return &Query{
 		Name: "guard-effect", Title: "Rates with and without the guard",
-		SQL: "SELECT guard, " + askedRates + `
-FROM verdicts WHERE $time(started_at) AND $filters(verdicts) AND ` + guardable + `
-GROUP BY guard HAVING eligible > 0 ORDER BY indexOf(['off', 'warn', 'ask', 'deny'], toString(guard))`,
-		Columns: append([]Column{text("guard", "Guard").as(Tag)}, askedRateColumns()...),
+		SQL: `SELECT substring(side, 2) AS guard, eligible, eligible_substituted, substitution_rate, eligible_neither, neither_rate,
+  substitution_interval, neither_interval
+FROM ` + byGuard.sideRates("''") + `
+ORDER BY indexOf(['=off', '=warn', '=ask', '=deny'], toString(side))`,
+		Columns: slices.Concat([]Column{text("guard", "Guard").as(Tag)}, askedRateColumns(),
+			[]Column{intervalOf("substitution", "substitution_rate"), intervalOf("neither", "neither_rate")}),
 	}
 }
 

@@ -75,7 +75,7 @@ func TestGuardAndCompareGiveKnownNumbers(t *testing.T) {
 		"guard-reminders":     "deploy 3 2 1 0.5",
 		"compare-by-reminder": "with 1 2 0.5 0 0.5 3 " + twoThirds + "; without 1 1 0 1 0 2 0.5",
 		"guard-rules":         "no-force 2 2 1",
-		"guard-effect":        "warn 1 1 1 0 0; deny 1 0 0 0 0",
+		"guard-effect":        "warn 1 1 1 0 0 too few too few; deny 1 0 0 0 0 too few too few",
 		"guard-decisions": "Mar30 s9 m3 warn no-force; Mar29 s7 m3 deny no-force; Mar29 s7 m3 deny no-force; " +
 			"Mar4 s4 m1 remind deploy   no; Mar4 s4 m1 remind deploy   no; Mar4 s4 m1 deny deploy shell ~/deploy no; " +
 			"Mar2 s3 m1 remind deploy   yes; Mar2 s3 m1 deny deploy read ~/deploy yes; " +

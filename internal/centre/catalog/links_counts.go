@@ -19,7 +19,7 @@ type tally struct {
 func (t tally) of(column, only string) Link {
 	link := Link{Title: "See the sessions", Column: column, Dashboard: t.list, Set: assignments(t.keys), Fixed: assignments(t.all)}
 	maps.Copy(link.Fixed, assignments(only))
-	if column == "machines" || t.list == "copy-list" {
+	if column == "machines" || t.list == "copy-list" || t.list == "machine-list" {
 		link.Title = "See the machines"
 	}
 	if _, ok := link.Set["owner"]; ok {
@@ -75,10 +75,23 @@ func countLinks() map[string][]Link {
 	}
 	const shadowCopies = "skill scope=loser_scope dir=loser rival_scope=winner_scope rival_dir=winner"
 	const hider = "skill repo rival_scope=winner_scope rival_dir=winner"
-	return map[string][]Link{
-		"substitution-totals": {all.of("substituted", substituted), all.of("both", both), all.of("eligible_substituted", substituted+" "+counted)},
+	const onPurpose, notOnPurpose = substituted + " on_purpose=yes", substituted + " on_purpose=no"
+	compared := func(keys string) []Link {
+		t := verdicts(keys, counted)
+		return []Link{t.of("eligible", ""), t.of("machines", "")}
+	}
+	met := func(only string) []Link { return []Link{checks("", counted+" result=met").of("met", only)} }
+	links := map[string][]Link{
+		"substitution-totals": {
+			all.of("substituted", substituted), all.of("both", both), all.of("on_purpose", onPurpose),
+			all.of("eligible_substituted", substituted+" "+counted),
+		},
+		"substitution-habits": {
+			all.of("rival_first", both+" first=rival"), all.of("replies_naming", notOnPurpose+" named=yes"),
+			all.of("same_name", notOnPurpose+" same_name=yes"),
+		},
 		"substitution-pairs": {
-			pair.of("substituted", substituted), pair.of("both", both), pair.of("machines", ""),
+			pair.of("substituted", substituted), pair.of("both", both), pair.of("on_purpose", onPurpose), pair.of("machines", ""),
 			pair.of("eligible_substituted", substituted+" "+counted), verdicts("skill", "scope=").of("eligible", counted),
 		},
 		"rates-by-model": asked("agent model"),
@@ -94,6 +107,15 @@ func countLinks() map[string][]Link {
 		"unmet-requests": {unmet.of("requests", ""), unmet.of("substituted", substituted), unmet.of("neither", neither)},
 		"taken-requests": {unmet.of("requests", ""), taken.of("substituted", substituted), taken.of("both", both), taken.of("machines", "")},
 
+		"compare-by-rival":   compared("rival_side=side"),
+		"compare-by-version": compared("skill digest=side"),
+		"compare-by-model":   compared("model=side"),
+		"compare-by-agent":   compared("agent=side"),
+
+		"fidelity-rate":        met(""),
+		"fidelity-intended":    met("outcome=intended"),
+		"fidelity-substituted": met(substituted),
+		"fidelity-exclusive":   met(substituted + " sharing=exclusive"),
 		"broken-constraints": {
 			constraint.of("broken", "result=broken"), constraint.of("met", "result=met"),
 			constraint.of("broken_by_intended", "result=broken outcome=intended"),
@@ -118,5 +140,30 @@ func countLinks() map[string][]Link {
 		"session-machines": {tally{"session", "machine", ""}.of("sessions", "")},
 		"use-totals":       {uses("").of("uses", "")},
 		"used-copies":      {uses("skill scope dir digest=version").of("uses", "")},
+		"context-by-repo":  {tally{"session", "repo", ""}.of("sessions", ""), uses("repo").of("uses", "")},
+		"context-by-skill": {uses("skill").of("uses", "")},
+	}
+	maps.Copy(links, fleetCountLinks())
+	return links
+}
+
+// fleetCountLinks is the part of countLinks that leads to the list of machines.
+func fleetCountLinks() map[string][]Link {
+	heard := func(keys string) tally { return tally{"machine-list", keys, "condition=heard"} }
+	meeting := func(column, condition string) Link { return heard("").of(column, "condition="+condition) }
+	agent, policy := heard("guard_agent=agent"), heard("in_force=digest")
+	guards := []Link{agent.of("machines", "")}
+	for _, state := range []string{"ready", "missing", "broken", "disabled", "unknown"} {
+		guards = append(guards, agent.of(state, "guard_state="+state))
+	}
+	return map[string][]Link{
+		"coverage-totals": {
+			meeting("covered", "covered"), meeting("unguarded", "unguarded"), meeting("policy_behind", "old-policy"),
+			meeting("release_behind", "old-release"), meeting("silent", "silent"), meeting("never_heard", "never-heard"), meeting("unknown", "unknown"),
+		},
+		"guards-by-agent":    guards,
+		"policies-in-force":  {policy.of("machines", ""), policy.of("behind", "condition=old-policy")},
+		"collector-totals":   {meeting("online", "online"), meeting("silent", "silent"), meeting("stopped", "paused"), meeting("behind", "behind")},
+		"collector-releases": {heard("release=version system=os").of("collectors", "")},
 	}
 }

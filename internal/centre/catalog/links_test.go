@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/centre/catalog"
 	"github.com/skilltail/skilltail/internal/centre/store"
@@ -40,14 +41,15 @@ type place struct {
 }
 
 // newReader has the guarded history, in which ship also replaces deploy, and five
-// machines with deploy in two repositories and as a personal copy.
+// machines with deploy in two repositories and as a personal copy. Its fleet has every gap.
 func newReader(t *testing.T) *reader {
 	history := guardedHistory()
 	history[1].Verdicts[0].Rival = "ship"
 	history[1].Verdicts[0].RivalDir = "~/ship"
 	history[1].Uses[0].Skill = "ship"
 	history[1].Uses[0].Dir = "~/ship"
-	db := testenv.ClickHouse(t)
+	dsn := testenv.ClickHouseDSN(t)
+	db := testenv.Migrated(t, dsn)
 	catalogtest.Insert(t, db, history...)
 
 	machines := map[string]schema.MachineRows{}
@@ -60,6 +62,8 @@ func newReader(t *testing.T) *reader {
 		machines[fmt.Sprint("m", i)] = schema.MachineRows{Installs: rows}
 	}
 	sendMachineRows(t, db, "", machines)
+	insertFleet(t, dsn, db)
+	sendMachineRows(t, db, "ops", map[string]schema.MachineRows{"late": heartbeat(time.Now(), time.Hour, false), "full": heartbeat(time.Now(), 0, true)})
 	return &reader{t: t, db: db, seen: map[string][]record{}}
 }
 
@@ -168,7 +172,7 @@ func listFor(dashboard, column string) string {
 		return "installed-copies"
 	case dashboard == "session":
 		return "latest-sessions"
-	case column == "machines":
+	case column == "machines" && dashboard != "machine-list":
 		return dashboard + "-machines"
 	}
 	return dashboard + "-rows"
@@ -179,6 +183,7 @@ func TestEveryCountEqualsTheListThatItLeadsTo(t *testing.T) {
 	places := []place{
 		{"skill", values{"skill": {"deploy"}, "scope": {"personal"}}},
 		{"skill", values{"skill": {"deploy"}, "scope": {"project"}, "owner": {"shop"}}},
+		{"coverage", values{"team": {"ops"}}},
 		{"machine", values{"machine": {"m1"}}},
 		{"repository", values{"repo": {catalogtest.Hostile}}},
 	}

@@ -65,8 +65,11 @@ const whyNotInRates = "multiIf(NOT asked, 'no: not asked', deliberate, 'no: riva
 func verdictList() Dashboard {
 	return list{
 		noun: "verdict", view: "verdicts", title: "Verdicts", description: "The verdicts behind a count: one for each contest in each session.",
-		variables: []string{"scope", "dir", "rival", "rival_scope", "rival_dir", "outcome", "offered", "counted"},
-		selects:   "contest AS skill, intended_scope, intended_dir, outcome, offered, rival, rival_scope, rival_dir, " + whyNotInRates + " AS in_rates",
+		variables: []string{
+			"scope", "dir", "digest", "rival", "rival_scope", "rival_dir", "outcome", "offered", "counted",
+			"on_purpose", "first", "named", "same_name", "rival_side",
+		},
+		selects: "contest AS skill, intended_scope, intended_dir, outcome, offered, rival, rival_scope, rival_dir, " + whyNotInRates + " AS in_rates",
 		columns: []Column{
 			text("skill", "Intended"), text("intended_scope", "Scope").as(Tag).under("skill"), text("intended_dir", "Copy").as(Path).under("skill"),
 			text("outcome", "Outcome").as(Tag), text("offered", "Offered").as(Tag),

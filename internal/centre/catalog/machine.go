@@ -3,11 +3,11 @@ package catalog
 func machineDetail() Dashboard {
 	return Dashboard{
 		Name: "machine", Title: "Machine", Subject: "machine",
-		Description: "One machine's collector, the skills that it has, and what went wrong in its sessions.",
+		Description: "One machine's state, the skills that it has, and what went wrong in its sessions.",
 		Variables:   commonVariables("machine", "scope", "owner"),
 		Panels: []Panel{
 			{
-				Kind: Table, Title: "Collector", Description: "As of its last heartbeat, whatever the time range.", Width: FullWidth,
+				Kind: Table, Title: "Last heartbeat", Description: "How the machine stood then, whatever the time range.", Width: FullWidth,
 				Query: machineStates(), Empty: "No heartbeat has come from a machine that matches.",
 			},
 			estimatedSubstitutionRate().across(8),

@@ -58,7 +58,7 @@ func (q *Query) views() []string {
 }
 
 func (q *Query) readsSessions() bool {
-	ofMachines := []string{"heartbeats", "machines", "readings", "installs", "installs.state", "scripts"}
+	ofMachines := []string{"heartbeats", "machines", listedMachines, "readings", "installs", "installs.state", "scripts"}
 	return slices.ContainsFunc(q.views(), func(view string) bool { return !slices.Contains(ofMachines, view) })
 }
 

@@ -23,7 +23,8 @@ type Answer struct {
 	Coverage Coverage           `json:"coverage"`
 	Axis     Axis               `json:"axis"`
 	Results  map[string]*Result `json:"results"`
-	// Notice names the chosen values that don't exist here, if there are any.
+	// Notice names the chosen values that don't exist here, if there are any. The
+	// API's query route adds the filters that its query ignored.
 	Notice string `json:"notice,omitempty"`
 }
 

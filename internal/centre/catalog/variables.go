@@ -1,5 +1,10 @@
 package catalog
 
+import (
+	"slices"
+	"strings"
+)
+
 // Variable is a filter on one column. With no value chosen, it lets all through.
 type Variable struct {
 	Name  string `json:"name"`
@@ -84,8 +89,8 @@ func (v Variable) column(view string) string {
 	if v.ByLink {
 		return v.columns[view]
 	}
-	// The other filters have chosen these copies already, as installs.
-	if view == "installs.state" {
+	// The other filters have chosen these rows already, as installs or machines.
+	if view == "installs.state" || view == listedMachines {
 		return ""
 	}
 	// These rows describe a machine, and belong to no session.
@@ -99,4 +104,26 @@ func (v Variable) column(view string) string {
 		return column
 	}
 	return v.Name
+}
+
+// IgnoredFilters has a sentence for each chosen filter that some of the queries
+// don't use. It leaves out the common filters and session, which a view of
+// several panels passes to them all.
+func IgnoredFilters(selection Selection, queries ...*Query) []string {
+	var sentences []string
+	for _, variable := range Variables() {
+		if len(selection.Values[variable.Name]) == 0 || slices.Contains(commonVariables("session"), variable.Name) {
+			continue
+		}
+		var names []string
+		for _, query := range queries {
+			if !query.heeds(variable) {
+				names = append(names, query.Name)
+			}
+		}
+		if len(names) > 0 {
+			sentences = append(sentences, "The "+variable.Name+" filter does not apply to "+strings.Join(names, ", ")+", and was ignored there.")
+		}
+	}
+	return sentences
 }

@@ -19,7 +19,8 @@ func linkVariables() []Variable {
 	} {
 		owner[view] = "repo"
 	}
-	const inRates = "if(" + eligible + ", 'yes', 'no')"
+	yesIf := func(condition string) string { return "if(" + condition + ", 'yes', 'no')" }
+	inRates := yesIf(eligible)
 	return []Variable{
 		byLink("scope", "Scope", columns{
 			"uses": "scope", "writes": "scope", "installs": "scope", "scripts": "scope", "shadows": "loser_scope",
@@ -36,6 +37,11 @@ func linkVariables() []Variable {
 		byLink("outcome", "Outcome", columns{"verdicts": "outcome", "requests": "outcome", "checks": "outcome"}),
 		byLink("offered", "Offered", columns{"verdicts": "offered", "requests": "offered"}),
 		byLink("counted", "In the rates", columns{"verdicts": inRates, "checks": inRates}),
+		byLink("on_purpose", "Chosen on purpose", columns{"verdicts": yesIf("deliberate")}),
+		byLink("first", "Opened first", columns{"verdicts": "first"}),
+		byLink("named", "Reply named the rival", columns{"verdicts": yesIf("named")}),
+		byLink("same_name", "Rival had the same name", columns{"verdicts": yesIf("rival = contest")}),
+		byLink("rival_side", "With or without a rival", columns{"verdicts": rivalSide}),
 		byLink("constraint", "Constraint", columns{"checks": "constraint"}),
 		byLink("result", "Result", columns{"checks": "result"}),
 		byLink("sharing", "Exclusive or shared", columns{"checks": "if(exclusive, 'exclusive', 'shared')"}),
@@ -43,5 +49,11 @@ func linkVariables() []Variable {
 		byLink("action", "Guard's action", columns{"decisions": "action"}),
 		byLink("rule", "Rule", columns{"decisions": "rule"}),
 		byLink("state", "Copy's state", columns{"installs.state": copyState}),
+		byLink("condition", "Machine's condition", columns{listedMachines: "one_condition"}),
+		byLink("release", "Release", columns{listedMachines: "version"}),
+		byLink("system", "System", columns{listedMachines: "os"}),
+		byLink("in_force", "Policy in force", columns{listedMachines: "in_force"}),
+		byLink("guard_agent", "Guarded agent", columns{listedMachines: "one_guard[1]"}),
+		byLink("guard_state", "Guard's state", columns{listedMachines: "one_guard[2]"}),
 	}
 }

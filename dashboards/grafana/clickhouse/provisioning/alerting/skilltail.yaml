@@ -79,7 +79,7 @@ groups:
       - annotations:
           description: If all fell silent, check NATS, and the ingesters' /readyz and logs. If reading is paused, run skilltail status on those machines. Events wait meanwhile.
           link: '{{ externalURL }}d/skilltail-pipeline-health?'
-          summary: 'Events are not arriving: {{ index $labels "cause" }}. Collectors affected: {{ $values.A.Value }}.'
+          summary: 'Events are not arriving: {{ index $labels "cause" }}. Machines affected: {{ $values.A.Value }}.'
         condition: B
         data:
           - datasourceUid: skilltail-clickhouse
@@ -93,7 +93,7 @@ groups:
               queryType: table
               rawSql: |-
                 SELECT cause, collectors FROM (
-                  SELECT 'all collectors fell silent at once' AS cause, count() AS collectors
+                  SELECT 'all machines fell silent at once' AS cause, count() AS collectors
                   FROM (SELECT received_at, max(received_at) OVER () AS latest FROM heartbeats WHERE received_at > $__toTime - INTERVAL 7 DAY)
                   WHERE latest < $__toTime - INTERVAL 10 MINUTE AND received_at >= latest - INTERVAL 2 MINUTE
                   HAVING collectors >= 3

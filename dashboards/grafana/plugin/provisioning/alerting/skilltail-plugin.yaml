@@ -53,7 +53,7 @@ groups:
       - annotations:
           description: If all fell silent, check NATS, and the ingesters' /readyz and logs. If reading is paused, run skilltail status on those machines. Events wait meanwhile.
           link: '{{ externalURL }}d/skilltail-plugin-pipeline-health?'
-          summary: 'Events are not arriving: {{ index $labels "cause" }}. Collectors affected: {{ $values.A.Value }}.'
+          summary: 'Events are not arriving: {{ index $labels "cause" }}. Machines affected: {{ $values.A.Value }}.'
         condition: B
         data:
           - datasourceUid: skilltail
