@@ -70,10 +70,8 @@ func targets(t *testing.T, pattern string) []object {
 	return slices.Collect(maps.Values(distinct))
 }
 
-// ask sends a target with its variables replaced, as the front end does. It
-// returns the answer, and the part of chosen that the target's filters take in.
-func (h *host) ask(t *testing.T, target object, chosen catalog.Selection) (*output.Grid, catalog.Selection) {
-	t.Helper()
+// takenIn returns the part of chosen that a target's filters take in.
+func takenIn(target object, chosen catalog.Selection) catalog.Selection {
 	applied := catalog.Selection{From: chosen.From, To: chosen.To, Values: map[string][]string{}}
 	filters, _ := target["filters"].(object)
 	for name, reference := range filters {
@@ -81,6 +79,14 @@ func (h *host) ask(t *testing.T, target object, chosen catalog.Selection) (*outp
 			applied.Values[name] = values
 		}
 	}
+	return applied
+}
+
+// ask sends a target with its variables replaced, as the front end does. It
+// returns the answer, and the selection that it was asked under.
+func (h *host) ask(t *testing.T, target object, chosen catalog.Selection) (*output.Grid, catalog.Selection) {
+	t.Helper()
+	applied := takenIn(target, chosen)
 	target = maps.Clone(target)
 	target["filters"] = applied.Values
 	query := backend.DataQuery{RefID: "A", JSON: must(json.Marshal(target)), TimeRange: backend.TimeRange{From: chosen.From, To: chosen.To}}
@@ -145,17 +151,23 @@ func TestShippedDashboardsAgreeWithTheCatalogue(t *testing.T) {
 			for _, query := range catalog.Queries(catalog.Dashboards()...) {
 				unasked[query.Name] = true
 			}
+			axis := must(catalog.Run(t.Context(), db, chosen)).Axis
+			// Dashboards that share a query often send the same request.
+			sent := map[string]bool{}
 			for _, target := range all {
+				request := fmt.Sprint(target["kind"], target["name"], target["limit"], target["allTime"], takenIn(target, chosen).Values)
+				if sent[request] {
+					continue
+				}
+				sent[request] = true
 				got, applied := h.ask(t, target, chosen)
 				query, _ := catalog.FindQuery(target["name"].(string))
 				if target["kind"] == "variable" {
 					variable, _ := catalog.FindVariable(target["name"].(string))
 					query, applied.From, applied.To = variable.Options, time.Time{}, time.Time{}
 				}
-				if limit, ok := target["limit"].(float64); ok {
-					applied.Limit = int(limit)
-				}
-				requireSame(t, query.Name, got, must(catalog.Run(t.Context(), db, applied, query)).Results[query.Name].Rows)
+				applied.Limit, _ = target["limit"].(int)
+				requireSame(t, query.Name, got, must(query.Run(t.Context(), db, applied, axis)).Rows)
 				delete(unasked, query.Name)
 			}
 			if len(unasked) > 0 {

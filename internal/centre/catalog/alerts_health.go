@@ -12,7 +12,7 @@ func pipelineStalled() Alert {
 		Query: &Query{
 			Name: name, Title: title,
 			SQL: `SELECT cause, collectors FROM (
-  SELECT 'all machines fell silent at once' AS cause, count() AS collectors
+  SELECT 'all collectors fell silent at once' AS cause, count() AS collectors
   FROM (SELECT received_at, max(received_at) OVER () AS latest FROM heartbeats WHERE received_at > $now - INTERVAL 7 DAY)
   WHERE latest < $now - INTERVAL 10 MINUTE AND received_at >= latest - INTERVAL 2 MINUTE
   HAVING collectors >= 3

@@ -48,7 +48,7 @@ func TestHealthOfCollectors(t *testing.T) {
 	wantFiring(t, db, "pipeline-stalled", now.Add(time.Hour), "") // two laptops went to sleep
 	sendMachineRows(t, db, "ops", map[string]schema.MachineRows{"c": heartbeat(now, time.Hour, false), "d": heartbeat(now, 0, true)})
 	wantFiring(t, db, "pipeline-stalled", now.Add(time.Minute), "reading is paused 1")
-	wantFiring(t, db, "pipeline-stalled", now.Add(time.Hour), "all machines fell silent at once 4")
+	wantFiring(t, db, "pipeline-stalled", now.Add(time.Hour), "all collectors fell silent at once 4")
 
 	results := run(t, db, catalog.Selection{}, "collector-totals", "collector-states", "collector-releases", "reporting").Results
 	for name, want := range map[string]string{"collector-totals": "4 4 1 1 0", "collector-releases": "1 linux 4", "reporting": "4 4"} {
