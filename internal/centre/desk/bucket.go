@@ -11,24 +11,44 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-const listWait = 30 * time.Second
+const (
+	listWait = 30 * time.Second
+	// maxAsks, at the library's 5 s each, outlasts an election.
+	maxAsks = 4
+)
+
+// untilAnswered repeats a request that is safe to repeat. A stream drops requests
+// while it has no leader, as just after it is created or when a node has stopped.
+func untilAnswered[T any](ctx context.Context, ask func() (T, error)) (T, error) {
+	return backoff.Retry(ctx, func() (T, error) {
+		answer, err := ask()
+		wasDropped := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, nats.ErrNoResponders)
+		if err != nil && !wasDropped {
+			return answer, backoff.Permanent(err)
+		}
+		return answer, err
+	}, backoff.WithMaxTries(maxAsks))
+}
 
 // openBucket opens a key-value bucket, and creates it if it is missing. It makes
 // the stream itself, since the library's would let a follower answer a read with
 // an old value.
 func openBucket(ctx context.Context, js jetstream.JetStream, name string, replicas int) (jetstream.KeyValue, error) {
-	stream, err := js.Stream(ctx, "KV_"+name)
+	stream, err := untilAnswered(ctx, func() (jetstream.Stream, error) { return js.Stream(ctx, "KV_"+name) })
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		if replicas == 0 && js.Conn().ConnectedClusterName() != "" {
 			replicas = 3
 		}
-		_, err = js.CreateStream(ctx, jetstream.StreamConfig{
+		wanted := jetstream.StreamConfig{
 			Name: "KV_" + name, Subjects: []string{"$KV." + name + ".>"}, Replicas: replicas,
 			MaxMsgsPerSubject: 1, Storage: jetstream.FileStorage, Discard: jetstream.DiscardNew, AllowRollup: true, DenyDelete: true,
-		})
+		}
+		_, err = untilAnswered(ctx, func() (jetstream.Stream, error) { return js.CreateStream(ctx, wanted) })
 	} else if err == nil && replicas != 0 && replicas != stream.CachedInfo().Config.Replicas {
 		wanted := stream.CachedInfo().Config
 		wanted.Replicas = replicas
@@ -37,12 +57,12 @@ func openBucket(ctx context.Context, js jetstream.JetStream, name string, replic
 	if err != nil {
 		return nil, fmt.Errorf("set up the NATS bucket %s: %w", name, err)
 	}
-	return js.KeyValue(ctx, name)
+	return untilAnswered(ctx, func() (jetstream.KeyValue, error) { return js.KeyValue(ctx, name) })
 }
 
 // load reads a record. Its revision is zero if there is none.
 func load[T any](ctx context.Context, bucket jetstream.KeyValue, key string) (record T, revision uint64, err error) {
-	entry, err := bucket.Get(ctx, key)
+	entry, err := untilAnswered(ctx, func() (jetstream.KeyValueEntry, error) { return bucket.Get(ctx, key) })
 	if errors.Is(err, jetstream.ErrKeyNotFound) {
 		return record, 0, nil
 	} else if err == nil {
