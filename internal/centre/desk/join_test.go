@@ -176,10 +176,7 @@ func TestJoining(t *testing.T) {
 
 // The node that leads the registry is killed in mid-run, and one of two desks stopped.
 func TestACrowdJoinsExactlyAsOftenAsTheTokenAllows(t *testing.T) {
-	uses := 500
-	if testing.Short() {
-		uses = 40
-	}
+	const uses = 500
 	f := fleetOn(t, fleettest.NewCluster(t, 3))
 	stopDesk := f.openDesk(t)
 	f.openDesk(t)
@@ -208,15 +205,13 @@ func TestACrowdJoinsExactlyAsOftenAsTheTokenAllows(t *testing.T) {
 			}
 		})
 	}
-	if !testing.Short() {
-		testenv.Eventually(t, "a quarter to join", func() bool { return admitted.Load() >= int64(uses/4) })
-		f.Kill(leader)
-		stopDesk()
-		f.Start(leader)
-	}
+	testenv.Eventually(t, "a quarter to join", func() bool { return admitted.Load() >= uses/4 })
+	f.Kill(leader)
+	stopDesk()
+	f.Start(leader)
 	crowd.Wait()
 
-	if admitted.Load() != int64(uses) || refused.Load() != 1 {
+	if admitted.Load() != uses || refused.Load() != 1 {
 		t.Errorf("%d joined and %d were refused", admitted.Load(), refused.Load())
 	}
 	f.wantUsed(t, token, uses)

@@ -22,6 +22,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/access"
+	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
 // Cluster is a NATS cluster with TLS and accounts. It has no streams until an
@@ -70,6 +71,9 @@ type Setup struct {
 // Start is NewCluster with this setup.
 func (s Setup) Start(t testing.TB) *Cluster {
 	t.Helper()
+	if s.Nodes > 1 {
+		testenv.Slow(t, "starts a NATS cluster")
+	}
 	if s.InitKeys == nil {
 		s.InitKeys = func(dir string) error { return access.Keys(dir).Init() }
 	}
