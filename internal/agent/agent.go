@@ -16,6 +16,8 @@ type Agent struct {
 	Name string
 	// Title is its name for people.
 	Title string
+	// Unverified, if set, tells a person in a sentence why its counts can't be vouched for.
+	Unverified string
 	// ConfigDir returns the folder of its personal settings on a host.
 	ConfigDir func(Host) string
 	// Locations says where it keeps transcripts on a host.

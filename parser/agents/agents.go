@@ -7,8 +7,13 @@ import (
 	"github.com/skilltail/skilltail/parser/internal/claudecode"
 	"github.com/skilltail/skilltail/parser/internal/codex"
 	"github.com/skilltail/skilltail/parser/internal/copilot"
+	"github.com/skilltail/skilltail/parser/internal/cursor"
 	"github.com/skilltail/skilltail/parser/internal/gemini"
+	"github.com/skilltail/skilltail/parser/internal/kimicli"
+	"github.com/skilltail/skilltail/parser/internal/kimicode"
+	"github.com/skilltail/skilltail/parser/internal/openclaw"
 	"github.com/skilltail/skilltail/parser/internal/opencode"
+	"github.com/skilltail/skilltail/parser/internal/pi"
 	"github.com/skilltail/skilltail/parser/internal/qwen"
 )
 
@@ -21,5 +26,10 @@ func All() []*agent.Agent {
 		qwen.Agent,
 		opencode.Agent,
 		gemini.Agent,
+		kimicode.Agent,
+		kimicli.Agent,
+		pi.Agent,
+		openclaw.Agent,
+		cursor.Agent,
 	}
 }
