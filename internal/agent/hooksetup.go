@@ -10,6 +10,10 @@ import (
 // the hook's own deadline, as a shell may be slow to start.
 const HookTimeout = 15 * time.Second
 
+// PluginTimeout is how long a plugin waits for the hook. It ends before HookTimeout,
+// at which an agent may refuse the call.
+const PluginTimeout = 10 * time.Second
+
 // HookScope says whose settings hold a hook.
 type HookScope uint8
 
@@ -50,14 +54,54 @@ type HookRequest struct {
 	Script func(shell HookShell, stage Stage, warningKey string) string
 }
 
+// HookFormat is the kind of file that holds a hook.
+type HookFormat uint8
+
+// The formats.
+const (
+	// JSONHooks are settings whose "hooks" has a list for each event.
+	JSONHooks HookFormat = iota
+	// TOMLHooks are settings with a [[hooks]] table for each entry. An entry's
+	// Value is the whole table, with at least the keys "event" and "command".
+	TOMLHooks
+	// PluginHooks is a script of our own, which the agent loads.
+	PluginHooks
+)
+
+// PluginMark is in each file of a plugin. A file without it is not ours to change.
+const PluginMark = "Written by skilltail hook install"
+
+// HookPlugin is a JavaScript module that runs the hook, for an agent with no command hooks.
+type HookPlugin struct {
+	// Source is the module. It is installed below PluginMark and the constant
+	// "launch", which has program, args, failClosed and timeoutMs.
+	Source string
+	// Beside has, by name, the other files in a folder that is the plugin's alone.
+	// Each must hold PluginMark.
+	Beside map[string]string
+	// Enabler is the setting without which the agent doesn't run the plugin, if any.
+	Enabler *HookEnabler
+}
+
+// HookEnabler is a member of a JSON settings file that concerns only our plugin.
+type HookEnabler struct {
+	File string
+	Keys []string
+	// Value is added if the member is missing. One that is there is the user's to keep.
+	Value any
+}
+
 // HookSetup is what an agent's settings need for it to run a hook.
 type HookSetup struct {
-	// File is a JSON file on the host, whose "hooks" has a list for each event. It
-	// is empty where the agent has no such file in the scope.
-	File string
-	// Blank is the file's content with no hook in it, if that is more than {}.
+	// File is on the host. It is empty where the agent has no such file in the scope.
+	File   string
+	Format HookFormat
+	// Blank is a JSON file's content with no hook in it, if that is more than {}.
+	// If it has an empty "hooks", uninstalling leaves that member too.
 	Blank   string
 	Entries []HookEntry
+	// Plugin stands in place of Entries in the format PluginHooks.
+	Plugin HookPlugin
 	// Notice is what the user must still do or know, if anything.
 	Notice string
 	// Obstacles name the settings that will keep the hook from running.
@@ -66,7 +110,7 @@ type HookSetup struct {
 	Doubt string
 }
 
-// HookEntry is one item of an event's list. Value is encoded as JSON.
+// HookEntry is one item of an event's list. Value is encoded in the file's format.
 type HookEntry struct {
 	Event string
 	Stage Stage

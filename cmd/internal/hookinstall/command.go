@@ -29,6 +29,10 @@ type Program struct {
 func (p Program) File() string { return cmp.Or(p.Hook, p.Binary) }
 
 func (p Program) setup(host agent.Host, a *agent.Agent, target agent.HookTarget) agent.HookSetup {
+	return a.Hooks.Setup(host, p.request(a, target))
+}
+
+func (p Program) request(a *agent.Agent, target agent.HookTarget) agent.HookRequest {
 	request := agent.HookRequest{
 		HookTarget: target,
 		Program:    p.File(),
@@ -46,7 +50,7 @@ func (p Program) setup(host agent.Host, a *agent.Agent, target agent.HookTarget)
 		}
 	}
 	request.Script = script(request).write
-	return a.Hooks.Setup(host, request)
+	return request
 }
 
 // owns reports whether a command starts the guard in any form that a release

@@ -16,14 +16,12 @@ type document struct{ jsonedit.Document }
 
 // withEntries returns settings in which the hooks whose command isOurs are just
 // the wanted ones. Those already there keep their place.
-func withEntries(text string, wanted []agent.HookEntry, isOurs func(command string) bool) (string, error) {
-	d := new(document)
-	if err := d.Load(text); err != nil {
+func withEntries(text string, setup agent.HookSetup, isOurs func(command string) bool) (string, error) {
+	d, err := loadDocument(text)
+	if err != nil {
 		return "", err
 	}
-	if d.Raw(d.Root)[0] != '{' {
-		return "", d.ErrorAt(d.Root.Value, "the settings are not a JSON object")
-	}
+	wanted := setup.Entries
 	for _, entry := range wanted {
 		if err := d.ensure(entry); err != nil {
 			return "", err
@@ -34,15 +32,33 @@ func withEntries(text string, wanted []agent.HookEntry, isOurs func(command stri
 		if lineage == nil {
 			return d.Text, nil
 		}
-		// Whatever held nothing else goes too.
-		last := len(lineage) - 1
-		for last > 1 && d.holdsOnly(lineage[last-1], lineage[last]) {
-			last--
+		if jsonl.Parse([]byte(setup.Blank)).Get("hooks").Exists() {
+			lineage = lineage[1:]
 		}
-		if err := d.Remove(lineage[last-1], lineage[last]); err != nil {
+		if err := d.prune(lineage); err != nil {
 			return "", err
 		}
 	}
+}
+
+func loadDocument(text string) (*document, error) {
+	d := new(document)
+	if err := d.Load(text); err != nil {
+		return nil, err
+	}
+	if d.Raw(d.Root)[0] != '{' {
+		return nil, d.ErrorAt(d.Root.Value, "the settings are not a JSON object")
+	}
+	return d, nil
+}
+
+// prune removes the last node of a lineage, and each one but the first that held nothing else.
+func (d *document) prune(lineage []*jsonedit.Node) error {
+	last := len(lineage) - 1
+	for last > 1 && d.holdsOnly(lineage[last-1], lineage[last]) {
+		last--
+	}
+	return d.Remove(lineage[last-1], lineage[last])
 }
 
 func (d *document) ensure(entry agent.HookEntry) error {
@@ -120,4 +136,30 @@ func (d *document) equals(n *jsonedit.Node, value any) bool {
 		return false
 	}
 	return reflect.DeepEqual(have, want)
+}
+
+// commandsBeforeTools returns the commands that JSON settings run before a tool.
+func commandsBeforeTools(data []byte, setup agent.HookSetup) (commands []string, valid bool) {
+	text := jsonl.BlankComments(data)
+	if !json.Valid(text) {
+		return nil, strings.TrimSpace(string(text)) == ""
+	}
+	for _, event := range eventsBeforeTools(setup) {
+		for item := range jsonl.Parse(text).Get("hooks", event).Items() {
+			commands = append(commands, commandsOf(item)...)
+			for handler := range item.Get("hooks").Items() {
+				commands = append(commands, commandsOf(handler)...)
+			}
+		}
+	}
+	return commands, true
+}
+
+func eventsBeforeTools(setup agent.HookSetup) (events []string) {
+	for _, entry := range setup.Entries {
+		if entry.Stage == agent.StageBeforeTool {
+			events = append(events, entry.Event)
+		}
+	}
+	return events
 }

@@ -85,7 +85,7 @@ func TestCreatedFilesAreRemoved(t *testing.T) {
 }
 
 func TestUsersHookInOurGroupStays(t *testing.T) {
-	got, err := withEntries(`{"hooks":{"E":[{"hooks":[{"command":"skilltail hook --agent a"},{"command":"mine"}]}]}}`, nil, Program{}.owns)
+	got, err := withEntries(`{"hooks":{"E":[{"hooks":[{"command":"skilltail hook --agent a"},{"command":"mine"}]}]}}`, agent.HookSetup{}, Program{}.owns)
 	if want := `{"hooks":{"E":[{"hooks":[{"command":"mine"}]}]}}`; got != want {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -93,7 +93,7 @@ func TestUsersHookInOurGroupStays(t *testing.T) {
 
 func TestBadSettingsAreRefused(t *testing.T) {
 	for _, text := range []string{"{\n\"a\" 1}", "\n[]", "{\n\"hooks\":[]}", "{\"hooks\":\n{\"E\":3}}"} {
-		_, err := withEntries(text, []agent.HookEntry{{Event: "E", Value: 1}}, Program{}.owns)
+		_, err := withEntries(text, agent.HookSetup{Entries: []agent.HookEntry{{Event: "E", Value: 1}}}, Program{}.owns)
 		if err == nil || !strings.HasPrefix(err.Error(), "line 2: ") {
 			t.Errorf("%q: %v", text, err)
 		}

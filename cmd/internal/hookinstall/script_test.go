@@ -29,14 +29,14 @@ func TestWindowsEntriesNameTheirShellAndTimeout(t *testing.T) {
 	}
 	program := Program{Binary: "C:/My Tools/skilltail.exe", FailClosed: true}
 	for _, a := range guardable(t, host) {
-		text, err := withEntries("{}", program.setup(host, a, agent.HookTarget{}).Entries, program.owns)
+		text, err := withEntries("{}", program.setup(host, a, agent.HookTarget{}), program.owns)
 		must(t, err)
 		for _, part := range want[a.Name] {
 			if !strings.Contains(text, part) {
 				t.Errorf("%s: no %s in %s", a.Name, part, text)
 			}
 		}
-		if left, err := withEntries(text, nil, Program{}.owns); left != "{}" {
+		if left, err := withEntries(text, agent.HookSetup{}, Program{}.owns); left != "{}" {
 			t.Errorf("%s: left %s, %v", a.Name, left, err)
 		}
 	}

@@ -1,14 +1,12 @@
 package hookinstall
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/disk"
-	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/base/paths"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -61,40 +59,55 @@ func (p Program) guardsIn(host agent.Host, setup agent.HookSetup) (found []Guard
 		return nil
 	}
 	data, err := host.Disk.ReadFile(setup.File, maxSettingsBytes)
-	text := jsonl.BlankComments(disk.PlainText(data))
-	switch {
-	case disk.IsMissing(err), err == nil && strings.TrimSpace(string(text)) == "":
+	if disk.IsMissing(err) {
 		return nil
-	case err != nil:
+	} else if err != nil {
 		return []Guard{{State: schema.GuardStateUnknown, Detail: fmt.Sprintf("%s: %v", setup.File, disk.Cause(err))}}
-	case !json.Valid(text):
-		return []Guard{{State: schema.GuardStateUnknown, Detail: setup.File + " is not valid JSON"}}
 	}
-	for _, entry := range setup.Entries {
-		if entry.Stage != agent.StageBeforeTool {
-			continue
-		}
-		for item := range jsonl.Parse(text).Get("hooks", entry.Event).Items() {
-			commands := commandsOf(item)
-			for handler := range item.Get("hooks").Items() {
-				commands = append(commands, commandsOf(handler)...)
-			}
-			for _, command := range commands {
-				if p.owns(command) {
-					found = append(found, guardOf(host, setup, command))
-				}
-			}
+	data = disk.PlainText(data)
+	if setup.Format == agent.PluginHooks {
+		return pluginGuards(host, setup, string(data))
+	}
+	read, language := commandsBeforeTools, "JSON"
+	if setup.Format == agent.TOMLHooks {
+		read, language = tableCommandsBeforeTools, "TOML"
+	}
+	commands, valid := read(data, setup)
+	if !valid {
+		return []Guard{{State: schema.GuardStateUnknown, Detail: setup.File + " is not valid " + language}}
+	}
+	for _, command := range commands {
+		if p.owns(command) {
+			quoted, _ := programOf(command)
+			found = append(found, guardOf(host, setup, unquote(quoted, host.NativeShell())))
 		}
 	}
 	return found
 }
 
-func guardOf(host agent.Host, setup agent.HookSetup, command string) Guard {
+// pluginGuards judges a plugin's script, if it is ours.
+func pluginGuards(host agent.Host, setup agent.HookSetup, source string) []Guard {
+	start, isOurs := launchOf(source)
+	if !isOurs {
+		return nil
+	}
+	for name := range setup.Plugin.Beside {
+		file := paths.Join(paths.Parent(setup.File), name)
+		if _, err := host.Disk.Stat(file); err != nil {
+			return []Guard{{State: schema.GuardStateBroken, Detail: fmt.Sprintf("%s: %v", file, disk.Cause(err))}}
+		}
+	}
+	if enabler := setup.Plugin.Enabler; enabler != nil && !host.ReadJSON(enabler.File).Get(enabler.Keys...).Exists() {
+		setup.Obstacles = append(setup.Obstacles, enabler.File+" lacks "+strings.Join(enabler.Keys, "."))
+	}
+	return []Guard{guardOf(host, setup, start.Program)}
+}
+
+func guardOf(host agent.Host, setup agent.HookSetup, program string) Guard {
 	if len(setup.Obstacles) > 0 {
 		return Guard{State: schema.GuardStateDisabled, Detail: setup.Obstacles[0]}
 	}
-	quoted, _ := programOf(command)
-	program := paths.Clean(unquote(quoted, host.NativeShell()))
+	program = paths.Clean(program)
 	if !paths.IsAbs(program) {
 		return Guard{State: schema.GuardStateUnknown, Detail: setup.File + " leaves it to the agent's shell to find " + program}
 	}

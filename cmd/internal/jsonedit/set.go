@@ -35,6 +35,12 @@ func (d *Document) Include(keys []string, item string) error {
 	return d.Add(list, "", item)
 }
 
+// AddMissing gives the member at a path of keys a value, unless it has one.
+func (d *Document) AddMissing(keys []string, value any) error {
+	_, err := d.findOrAdd(keys, value)
+	return err
+}
+
 // findOrAdd returns the member at a path of keys. Where there is none, it adds value and returns nil.
 func (d *Document) findOrAdd(keys []string, value any) (*Node, error) {
 	at := d.Root
