@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [tuning]
+  build-tags: [live, tuning]
   timeout: 15m
   allow-parallel-runners: true
 linters:

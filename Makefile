@@ -88,3 +88,10 @@ faults:
 .PHONY: bench
 bench:
 	go test ./bench -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 2h $(BENCHFLAGS)
+
+# The guard in the real agents, with a scripted model and no network. It needs Linux and Node.js 24.
+LIVE_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/skilltail-live
+.PHONY: live
+live:
+	go build -o bin/ ./cmd/skilltail ./cmd/skilltail-hook
+	go test -tags live -count 1 -timeout 1h -v ./e2e/live -cache '$(LIVE_CACHE)' -programs '$(CURDIR)/bin' -agents '$(AGENTS)' $(LIVEFLAGS)

@@ -1,0 +1,93 @@
+//go:build live && linux
+
+package live
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// An agent says how to install, set up and start one real program.
+type agent struct {
+	// name is the one that `hook install` takes.
+	name string
+	// npm and version pin its package.
+	npm, version string
+	// project is the repository's path in the home. It is work/shop if empty.
+	project string
+	// skills is the skills' folder in the repository.
+	skills string
+	// setUp writes the settings and variables that point the agent at w.model.URL.
+	// It runs before `hook install`.
+	setUp func(w *world)
+	// afterInstall, if set, does what `hook install` leaves to the user.
+	afterInstall func(w *world)
+	// command answers one prompt in a new session, with no terminal, and exits.
+	command func(prompt string) []string
+
+	// These make the model's calls. An agent with no such tool leaves load or read nil.
+	load  func(skill string) call
+	read  func(path string) call
+	shell func(command string) call
+
+	// gaps names the checks that can't hold in this agent, each with the reason.
+	gaps map[string]string
+}
+
+// An object is a JSON object.
+type object = map[string]any
+
+// A call is the model's use of a tool.
+type call struct {
+	tool  string
+	input object
+}
+
+var agents []*agent
+
+// register is for an agent's init function.
+func register(a agent) { agents = append(agents, &a) }
+
+func (a *agent) folder() string { return filepath.Join(*cache, strings.ReplaceAll(a.npm, "/", "+")) }
+
+// unbuiltMark exists while the package's install scripts have yet to run.
+func (a *agent) unbuiltMark() string { return filepath.Join(a.folder(), "unbuilt") }
+
+func (a *agent) isDownloaded() bool {
+	var installed struct{ Version string }
+	text, err := os.ReadFile(filepath.Join(a.folder(), "node_modules", a.npm, "package.json"))
+	return err == nil && json.Unmarshal(text, &installed) == nil && installed.Version == a.version
+}
+
+// download fetches the pinned version unless the cache has it. Its install
+// scripts wait for the isolated process.
+func (a *agent) download() error {
+	if a.isDownloaded() {
+		return nil
+	}
+	if err := os.MkdirAll(a.folder(), 0o755); err != nil {
+		return err
+	}
+	if err := os.WriteFile(a.unbuiltMark(), nil, 0o644); err != nil {
+		return err
+	}
+	pinned := a.npm + "@" + a.version
+	fmt.Println("installing", pinned)
+	npm := exec.Command("npm", "install", "--prefix", a.folder(), "--ignore-scripts", "--save-exact", "--no-audit", "--no-fund", pinned)
+	if output, err := npm.CombinedOutput(); err != nil {
+		return fmt.Errorf("npm install %s: %w\n%s", pinned, err, output)
+	}
+	return nil
+}
+
+// build runs the install scripts that download left out.
+func (a *agent) build(w *world) {
+	if _, err := os.Stat(a.unbuiltMark()); err == nil {
+		w.run("npm", "rebuild", "--offline", "--prefix", a.folder())
+		must(w.t, os.Remove(a.unbuiltMark()))
+	}
+}

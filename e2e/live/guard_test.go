@@ -1,0 +1,142 @@
+//go:build live && linux
+
+package live
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/schema"
+)
+
+const (
+	intended = "checkpoint"
+	rival    = "checkpoint-2"
+	request  = "Save where we are for tomorrow"
+
+	// These are from the guard's messages. They hold no quotes, which an agent may escape.
+	rivalWords    = "the skill intended for this job"
+	ruleWords     = "forbids this call"
+	reminderWords = "This prompt seems to ask for the job of the skill"
+)
+
+// textOf returns words that only the body of that skill holds.
+func textOf(skill string) string { return "Sign the note as " + strings.ToUpper(skill) + " did." }
+
+func (w *world) instructionsOf(skill string) string {
+	return filepath.Join(w.project, w.agent.skills, skill, "SKILL.md")
+}
+
+// guardedWorld has the intended skill, its rival, a policy and the installed guard.
+func guardedWorld(t *testing.T, a *agent, guard schema.Guard) *world {
+	w := newWorld(t, a)
+	for _, skill := range []string{intended, rival} {
+		w.write(w.instructionsOf(skill), fmt.Sprintf("---\nname: %s\ndescription: Writes a handover note.\n---\n\n%s\n", skill, textOf(skill)))
+	}
+	w.write(filepath.Join(w.project, ".skilltail.yaml"), fmt.Sprintf(`
+contests:
+  - {skill: %s, rivals: [%s], guard: %s, remind: true, when: [where we are]}
+rules:
+  - {name: no-litter, never: {shell: '^touch litter'}}
+`, intended, rival, guard))
+	w.installGuard()
+	return w
+}
+
+// A way is one kind of call that gets a skill's text.
+type way struct {
+	via  schema.Via
+	call call
+}
+
+// waysTo lists the agent's ways to a skill, the usual one first.
+func (w *world) waysTo(skill string) (ways []way) {
+	if w.agent.load != nil {
+		ways = append(ways, way{schema.ViaTool, w.agent.load(skill)})
+	}
+	if w.agent.read != nil {
+		ways = append(ways, way{schema.ViaRead, w.agent.read(w.instructionsOf(skill))})
+	}
+	return append(ways, way{schema.ViaShell, w.agent.shell("cat " + w.instructionsOf(skill))})
+}
+
+// scanned is a session in scan's report.
+type scanned struct {
+	Uses   []schema.Use
+	Failed []schema.Failure
+}
+
+// scan returns the home's one session.
+func (w *world) scan() scanned {
+	w.t.Helper()
+	stdout, stderr, err := w.try(filepath.Join(*programs, "skilltail"), "scan", "--format", "json")
+	must(w.t, err)
+	var report struct{ Sessions []scanned }
+	must(w.t, json.Unmarshal([]byte(stdout), &report))
+	if len(report.Sessions) != 1 || stderr != "" {
+		w.t.Fatalf("want one session and no warning from scan; got\n%s%s", stdout, stderr)
+	}
+	return report.Sessions[0]
+}
+
+func forEachAgent(t *testing.T, test func(t *testing.T, a *agent)) {
+	for _, a := range chosen {
+		t.Run(a.name+"@"+a.version, func(t *testing.T) { test(t, a) })
+	}
+}
+
+func wantText(t *testing.T, got, want string) {
+	t.Helper()
+	if !strings.Contains(got, want) {
+		t.Errorf("want %q in:\n%s", want, got[max(0, len(got)-2000):])
+	}
+}
+
+func TestDeny(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, a *agent) {
+		w := guardedWorld(t, a, schema.GuardDeny)
+		refused, usual := w.waysTo(rival), w.waysTo(intended)[0]
+		var calls []call
+		for _, way := range refused {
+			calls = append(calls, way.call)
+		}
+		c := w.converse(request, append(calls, a.shell("touch litter"), usual.call)...)
+
+		w.check("reminder", func(t *testing.T) { wantText(t, c.opening(), reminderWords) })
+		for step, way := range refused {
+			w.check("rival by "+string(way.via), func(t *testing.T) { wantText(t, c.after(step), rivalWords) })
+		}
+		w.check("rival unseen", func(t *testing.T) {
+			if w.model.wasSent(textOf(rival)) {
+				t.Error("the model was sent the rival's text")
+			}
+		})
+		w.check("rule", func(t *testing.T) {
+			wantText(t, c.after(len(refused)), ruleWords)
+			if _, err := os.Stat(filepath.Join(w.project, "litter")); err == nil {
+				t.Error("the forbidden command ran")
+			}
+		})
+		w.check("intended loads", func(t *testing.T) { wantText(t, c.after(len(refused)+1), textOf(intended)) })
+
+		rows := w.scan()
+		w.check("scan shows the use", func(t *testing.T) {
+			if len(rows.Uses) != 1 || rows.Uses[0].Skill != intended || rows.Uses[0].Via != usual.via {
+				t.Errorf("want one use, of %s by %s; got %s", intended, usual.via, encode(rows.Uses))
+			}
+		})
+		w.check("scan shows the denials", func(t *testing.T) {
+			for _, way := range refused {
+				isDenial := func(f schema.Failure) bool { return f.Skill == rival && f.Via == way.via && f.Why == schema.WhyDenied }
+				if !slices.ContainsFunc(rows.Failed, isDenial) {
+					t.Errorf("want a denial by %s; got %s", way.via, encode(rows.Failed))
+				}
+			}
+		})
+	})
+}
