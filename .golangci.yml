@@ -78,6 +78,7 @@ linters:
           files: ["**/parser/agents/**", "!$test"]
           allow:
             - github.com/skilltail/skilltail/internal/agent
+            - github.com/skilltail/skilltail/internal/base
             - github.com/skilltail/skilltail/parser/internal
           deny:
             - {pkg: github.com/skilltail/skilltail, desc: "the registry only lists the agents"}

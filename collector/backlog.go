@@ -15,7 +15,7 @@ import (
 // backlog is what waits to be read or judged.
 type backlog struct {
 	// saved holds the stamps from the state file until the first sweep is over.
-	saved map[string]transcript.Stamp
+	saved map[string]savedFile
 	// pending holds the files that have something unread.
 	pending map[string]transcript.File
 	// unreadable holds the last error of each file that can't be read.
@@ -26,17 +26,32 @@ type backlog struct {
 	held map[string]time.Time
 }
 
+// savedFile is a file as it was last read.
+type savedFile struct {
+	stamp    transcript.Stamp
+	declared string
+}
+
+// declaredName returns the name of the team's own agent whose file this is, or "".
+// Once a mistyped name is mended, the lines that were refused must be read again.
+func declaredName(file transcript.File) string {
+	if file.Agent == nil || !file.Agent.Declared {
+		return ""
+	}
+	return file.Agent.Name
+}
+
 // restoreBacklog returns the backlog as the last run left it.
 func restoreBacklog(store *state.Store, rules rules, now time.Time) (*backlog, error) {
 	b := &backlog{
-		saved: map[string]transcript.Stamp{}, pending: map[string]transcript.File{}, unreadable: map[string]string{},
+		saved: map[string]savedFile{}, pending: map[string]transcript.File{}, unreadable: map[string]string{},
 		roots: map[string]policy.Versions{}, held: map[string]time.Time{},
 	}
 	// A file counts as read unless the rules that it was read under have changed.
 	restoreFile := func(path string, record *state.File) {
 		released := record.Withheld && rules.allowsFile(record)
 		if !released && !rules.mustReread(record) {
-			b.saved[path] = record.Stamp
+			b.saved[path] = savedFile{record.Stamp, record.Declared}
 		}
 		for root := range record.Policies {
 			b.roots[root] = rules.versions(root)
@@ -71,7 +86,7 @@ func (b *backlog) pruneRoots(tx *bolt.Tx) error {
 
 // changed takes a file that the watcher has found to be new or changed.
 func (b *backlog) changed(file transcript.File) {
-	if stamp, ok := b.saved[file.Path]; !ok || stamp != file.Stamp {
+	if saved, ok := b.saved[file.Path]; !ok || saved != (savedFile{file.Stamp, declaredName(file)}) {
 		b.pending[file.Path] = file
 	}
 }

@@ -74,13 +74,13 @@ func (b *batch) open(agentName, id string) *session.State {
 func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 	r := b.reader
 
-	// Go on from the saved cursor, or under a new policy or release from the start.
+	// Go on from the saved cursor, or under a new policy, release or agent's name from the start.
 	var record state.File
 	if err := state.Files.Get(b.tx, file.Path, &record); err != nil {
 		return 0, err
 	}
-	if r.rules.mustReread(&record) {
-		record = state.File{ReadingVersion: session.ReadingVersion}
+	if r.rules.mustReread(&record) || record.Declared != declaredName(file) {
+		record = state.File{ReadingVersion: session.ReadingVersion, Declared: declaredName(file)}
 	}
 
 	// Fold the new records into their sessions.

@@ -111,7 +111,16 @@ func newMachine(config Config, report fault.Reporter) (*transcript.Machine, erro
 	if options.Getenv != nil {
 		host.Getenv = options.Getenv
 	}
-	machine, err := transcript.NewMachine(host, agents.All(), config.PolicyFile, report)
+	all, err := agents.With(host, options.Agents)
+	if err != nil {
+		return nil, err
+	}
+	for _, own := range options.Agents {
+		if own.Transcripts == "" {
+			return nil, fmt.Errorf("collector: the agent %q has no Transcripts folder to follow", own.Name)
+		}
+	}
+	machine, err := transcript.NewMachine(host, all, config.PolicyFile, report)
 	if err != nil {
 		return nil, err
 	}

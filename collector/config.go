@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/skilltail/skilltail/collector/internal/state"
+	"github.com/skilltail/skilltail/parser/agents"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -54,6 +55,8 @@ type Options struct {
 	Include, Exclude []string
 	// Allows says whether a repository's sessions may be sent. Nil allows all.
 	Allows func(name, root string) bool
+	// Agents are your own, which are followed beside the built-in ones.
+	Agents []agents.Own
 	// HookLogs are logs of raw hook payloads, inside Root. They needn't exist yet.
 	HookLogs []string
 	// OutboxBytes is the size of the outbox at which reading pauses, by default

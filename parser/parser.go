@@ -21,6 +21,8 @@ type Options struct {
 	Root, Home string
 	// PolicyFile is the organisation's policy.
 	PolicyFile string
+	// Agents are your own, whose transcripts are then detected too.
+	Agents []agents.Own
 	// Warn receives each piece of bad input that is passed over, perhaps from
 	// several goroutines at once. The error names the file, line and cause.
 	Warn func(error)
@@ -43,7 +45,11 @@ func ParseFiles(ctx context.Context, options Options, files ...string) ([]Sessio
 	if err != nil {
 		return nil, err
 	}
-	machine, err := transcript.NewMachine(host, agents.All(), options.PolicyFile, func(f fault.Fault) {
+	all, err := agents.With(host, options.Agents)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := transcript.NewMachine(host, all, options.PolicyFile, func(f fault.Fault) {
 		if options.Warn != nil {
 			options.Warn(f)
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilltail/skilltail/cmd/internal/cli"
+	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/doctor"
 	"github.com/skilltail/skilltail/cmd/internal/scanreport"
 	"github.com/skilltail/skilltail/internal/agent"
@@ -137,7 +138,7 @@ func (d *doctorRun) pointToTry(cmd *cobra.Command, host agent.Host, dir string, 
 }
 
 func (d *doctorRun) compare(cmd *cobra.Command, machine *transcript.Machine, report *doctor.Report) error {
-	policyFile := d.flags.policyFile(machine.Report)
+	policyFile, _ := config.Policy(d.flags.Policy) // a broken config file has been reported
 	if err := report.KeepNewSince(cmd.Context(), machine, policyFile, d.base); err != nil {
 		return fmt.Errorf("--base %s: %w", safetext.Line(d.base), err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/cmd/internal/join"
 	"github.com/skilltail/skilltail/cmd/internal/service"
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/safetext"
 	"github.com/skilltail/skilltail/internal/bus/invite"
 )
@@ -119,6 +120,13 @@ func (j *joining) plan(cmd *cobra.Command, token invite.Token) (*join.Plan, erro
 	}
 	collecting, err := j.shared.CollectorConfig(nil)
 	if err != nil {
+		return nil, err
+	}
+	host, err := agent.NewHost(collecting.Root, collecting.Home)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := file.Agents(host); err != nil {
 		return nil, err
 	}
 	return join.NewPlan(join.Request{

@@ -18,13 +18,21 @@ import (
 	"github.com/skilltail/skilltail/parser/agents"
 )
 
-// machine returns what --root, --home and --policy describe.
+// machine returns what --root, --home, --policy and the config file describe.
 func (f *sharedFlags) machine(report fault.Reporter) (*transcript.Machine, error) {
 	host, err := agent.NewHost(f.Root, f.Home)
 	if err != nil {
 		return nil, err
 	}
-	machine, err := transcript.NewMachine(host, agents.All(), f.policyFile(report), report)
+	policyFile, own, err := f.configured(host, report)
+	if err != nil {
+		return nil, err
+	}
+	all, err := agents.With(host, own)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := transcript.NewMachine(host, all, policyFile, report)
 	if err != nil {
 		return nil, err
 	}
@@ -49,17 +57,25 @@ func (f *sharedFlags) machineFlags() (words []string) {
 	return words
 }
 
-// policyFile returns --policy, or else the organisation's policy that is configured.
-func (f *sharedFlags) policyFile(report fault.Reporter) string {
-	name, err := config.Policy(f.Policy)
-	if err != nil {
-		bad, isFault := errors.AsType[fault.Fault](err)
+// configured returns the organisation's policy and the team's own agents. A wrong
+// declaration is an error. Any other fault of the config file is reported,
+// since it may hide either.
+func (f *sharedFlags) configured(host agent.Host, report fault.Reporter) (policyFile string, own []agents.Own, err error) {
+	policyFile, _ = config.Policy(f.Policy) // its fault is the file's
+	file, broken := config.Load("")
+	if file != nil {
+		if own, err = file.Agents(host); err != nil {
+			return "", nil, err
+		}
+	}
+	if broken != nil {
+		bad, isFault := errors.AsType[fault.Fault](broken)
 		if !isFault {
-			bad = fault.Fault{File: "config.yaml", Cause: err.Error()}
+			bad = fault.Fault{File: "config.yaml", Cause: broken.Error()}
 		}
 		report(bad)
 	}
-	return name
+	return policyFile, own, nil
 }
 
 // scanHistory judges the given files, or else the machine's whole history.

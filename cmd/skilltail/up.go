@@ -12,6 +12,7 @@ import (
 	"github.com/skilltail/skilltail/cmd/internal/collect"
 	"github.com/skilltail/skilltail/cmd/internal/config"
 	"github.com/skilltail/skilltail/collector"
+	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/centre/up"
@@ -83,7 +84,14 @@ func runUp(cmd *cobra.Command, flags *sharedFlags, serving *servingFlags, config
 	if err != nil {
 		return err
 	}
-	collecting.PolicyFile = flags.policyFile(func(bad fault.Fault) { config.Logger.Warn(bad.Error()) })
+	host, err := agent.NewHost(flags.Root, flags.Home)
+	if err != nil {
+		return err
+	}
+	warn := func(bad fault.Fault) { config.Logger.Warn(bad.Error()) }
+	if collecting.PolicyFile, collecting.Options.Agents, err = flags.configured(host, warn); err != nil {
+		return err
+	}
 	claim, err := up.NewClaim(cmd.Context(), collecting.DataDir, serving.listen)
 	if err != nil {
 		return err

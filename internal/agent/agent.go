@@ -18,6 +18,8 @@ type Agent struct {
 	Title string
 	// Unverified, if set, tells a person in a sentence why its counts can't be vouched for.
 	Unverified string
+	// Declared is set for a team's own agent, which configuration describes.
+	Declared bool
 	// ConfigDir returns the folder of its personal settings on a host.
 	ConfigDir func(Host) string
 	// Locations says where it keeps transcripts on a host.

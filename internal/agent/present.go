@@ -8,8 +8,9 @@ import (
 
 // IsPresent reports whether the agent has its settings folder, or a folder of
 // transcripts, on the host. A skills folder that agents share says nothing.
+// An agent that was declared is present.
 func (a *Agent) IsPresent(host Host) bool {
-	if a.ConfigDir != nil && host.Disk.IsDir(a.ConfigDir(host)) {
+	if a.Declared || a.ConfigDir != nil && host.Disk.IsDir(a.ConfigDir(host)) {
 		return true
 	}
 	return a.Locations != nil && slices.ContainsFunc(a.Locations(host), func(l Location) bool { return host.Disk.IsDir(l.Dir) })

@@ -17,7 +17,7 @@ import (
 	"github.com/skilltail/skilltail/parser/internal/qwen"
 )
 
-// All returns every agent. To add one, add a line here.
+// All returns every built-in agent. To add one, add a line here.
 func All() []*agent.Agent {
 	return []*agent.Agent{
 		claudecode.Agent,

@@ -129,6 +129,9 @@ func (f *Settings) resolve(cmd *cobra.Command) (c collector.Config, err error) {
 		return c, err
 	}
 	options := c.Options
+	if options.Agents, err = f.file.Agents(f.host); err != nil {
+		return c, err
+	}
 	options.Destination = collector.Fleet
 	options.Team, options.Machine = f.team, f.machine
 	options.OutboxBytes, options.PollOnly = f.outboxBytes, f.poll

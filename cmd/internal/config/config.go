@@ -46,8 +46,12 @@ func (s setting) key() string { return strings.ReplaceAll(s.flag, "-", "_") }
 
 // isNamed takes keys in any letter case, and a list's in the plural.
 func (s setting) isNamed(key string) bool {
-	typed := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(key)))
+	typed := normalKey(key)
 	return typed == s.key() || s.list && typed == s.key()+"s"
+}
+
+func normalKey(typed string) string {
+	return strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(strings.TrimSpace(typed)))
 }
 
 // File is a parsed config file.
@@ -58,6 +62,8 @@ type File struct {
 
 	text   []byte
 	values map[string][]*yaml.Node
+	// agents holds the value of each "agents" key.
+	agents []*yaml.Node
 }
 
 // Load reads the named file, else SKILLTAIL_CONFIG's, else the one in the
@@ -138,11 +144,15 @@ func (f *File) parse(text []byte) error {
 
 // add takes a single value in place of a list.
 func (f *File) add(key, value *yaml.Node) error {
+	if agentsSetting.isNamed(key.Value) {
+		f.agents = append(f.agents, value)
+		return nil
+	}
 	all := settings()
 	i := slices.IndexFunc(all, func(s setting) bool { return s.isNamed(key.Value) })
 	if i < 0 {
 		var keys []string
-		for _, s := range all {
+		for _, s := range append(all, agentsSetting) {
 			keys = append(keys, s.key())
 		}
 		// With no space after its colon, a key runs on into a value that may be secret.
@@ -160,11 +170,8 @@ func (f *File) add(key, value *yaml.Node) error {
 		items = value.Content
 	}
 	for _, item := range items {
-		switch {
-		case item.Kind != yaml.ScalarNode || item.Tag == "!!null":
-			return f.fail(item, "%s must be plain text; put it in single quotes if it holds [ ] { } * ~ or :", s.key())
-		case strings.IndexAny(item.Value, "“”‘’„«") == 0:
-			return f.fail(item, "%s starts with a typographic quote; use a straight one", s.key())
+		if err := f.checkPlain(s.key(), item); err != nil {
+			return err
 		}
 	}
 	if s.flag == "nats" && len(items) > 1 {
@@ -174,6 +181,16 @@ func (f *File) add(key, value *yaml.Node) error {
 		items = items[:1]
 	}
 	f.values[s.flag] = items
+	return nil
+}
+
+func (f *File) checkPlain(key string, item *yaml.Node) error {
+	switch {
+	case item.Kind != yaml.ScalarNode || item.Tag == "!!null":
+		return f.fail(item, "%s must be plain text; put it in single quotes if it holds [ ] { } * ~ or :", key)
+	case strings.IndexAny(item.Value, "“”‘’„«") == 0:
+		return f.fail(item, "%s starts with a typographic quote; use a straight one", key)
+	}
 	return nil
 }
 

@@ -132,6 +132,18 @@ func (t *Trial) skillsFolder(a *agent.Agent) string {
 	return ""
 }
 
+// reachedAgents leaves out a team's own agents that have no folder of the chosen
+// scope, since the installation would not touch them. If none is left, install says why.
+func (t *Trial) reachedAgents() []*agent.Agent {
+	reached := slices.DeleteFunc(slices.Clone(t.options.Agents), func(a *agent.Agent) bool {
+		return a.Declared && t.skillsFolder(a) == ""
+	})
+	if len(reached) == 0 {
+		return t.options.Agents
+	}
+	return reached
+}
+
 // linkFolders puts the source's skills into a skills folder. Of two with one name, the first is taken.
 func (t *Trial) linkFolders(links map[string]string, into string) {
 	for _, dir := range meantForInstalling(t.found) {

@@ -76,10 +76,11 @@ func Begin(machine *transcript.Machine, source *Source, options Options) (*Trial
 		Source: source.label, Project: options.Project, Into: options.Into, home: machine.Host.Home,
 		Shadows: []Shadow{}, SameNames: []Pair{}, Replaced: []Pair{}, Rivals: []Rival{}, Safe: []string{}, PluginsElsewhere: []string{},
 	}
+	t.options.Agents = t.reachedAgents()
 	if err := t.install(); err != nil {
 		return nil, err
 	}
-	for i, a := range options.Agents {
+	for i, a := range t.options.Agents {
 		v := view{a, find(t.before, a, options.Project), find(t.after, t.after.Agents[i], options.Project)}
 		t.views = append(t.views, v)
 		t.report.Agents[i].Skills = t.addSkills(v)

@@ -50,6 +50,8 @@ type File struct {
 	Cursor transcript.Cursor `json:"cursor"`
 	// ReadingVersion is the session.ReadingVersion that the file was read with.
 	ReadingVersion int `json:"reading_version,omitempty"`
+	// Declared is the name of the team's own agent that the file was read for, if any.
+	Declared string `json:"declared,omitempty"`
 	// Policies holds, by repository root, the policy files that were on the disk
 	// when the file was last read.
 	Policies map[string]policy.Versions `json:"policy_versions,omitempty"`

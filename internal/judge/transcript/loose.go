@@ -18,7 +18,7 @@ import (
 const maxLinesToRecognize = 2000
 
 // ErrUnrecognized is the error for a file that no agent wrote.
-var ErrUnrecognized = errors.New("no record in it is from a transcript of a supported agent")
+var ErrUnrecognized = errors.New("no record in it is from a transcript of a supported agent, or of one that is declared under \"agents\"")
 
 // Loose describes a transcript on this machine, with the format and the agent
 // detected from its content.

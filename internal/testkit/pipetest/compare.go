@@ -27,6 +27,7 @@ type Collected struct {
 	Host                agent.Host
 	DataDir, PolicyFile string
 	HookLogs            []string
+	Agents              []agents.Own
 }
 
 // Identity is what a data folder's identity.json says of its local collector.
@@ -52,7 +53,11 @@ func Scanned(ctx context.Context, c Collected) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	machine, err := transcript.NewMachine(c.Host, agents.All(), c.PolicyFile, func(fault.Fault) {})
+	all, err := agents.With(c.Host, c.Agents)
+	if err != nil {
+		return nil, err
+	}
+	machine, err := transcript.NewMachine(c.Host, all, c.PolicyFile, func(fault.Fault) {})
 	if err != nil {
 		return nil, err
 	}

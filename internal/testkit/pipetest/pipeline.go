@@ -126,6 +126,7 @@ func (l *Laptop) AwaitScan() {
 	l.p.Drain()
 	Await(l.p.t, l.p.Store, Collected{
 		Host: l.Host(), DataDir: l.Config.DataDir, PolicyFile: l.Config.PolicyFile, HookLogs: l.Options.HookLogs,
+		Agents: l.Options.Agents,
 	})
 }
 

@@ -33,17 +33,19 @@ func must(t testing.TB, err error) {
 	}
 }
 
-// Run scans the machine for all agents.
-func Run(t testing.TB, m *testhome.Machine) Result {
+// Run scans the machine for all agents, and the given ones.
+func Run(t testing.TB, m *testhome.Machine, own ...agents.Own) Result {
 	t.Helper()
-	return RunHost(t, m.Host())
+	return RunHost(t, m.Host(), own...)
 }
 
 // RunHost is Run for a host that the test has changed, such as its Getenv.
-func RunHost(t testing.TB, host agent.Host) Result {
+func RunHost(t testing.TB, host agent.Host, own ...agents.Own) Result {
 	t.Helper()
 	var log fault.Log
-	machine, err := transcript.NewMachine(host, agents.All(), "", log.Report)
+	all, err := agents.With(host, own)
+	must(t, err)
+	machine, err := transcript.NewMachine(host, all, "", log.Report)
 	must(t, err)
 	result, err := scan.Run(t.Context(), machine, scan.Options{})
 	must(t, err)
@@ -54,9 +56,15 @@ func RunHost(t testing.TB, host agent.Host) Result {
 // same files gives the same rows.
 func Check(t testing.TB, m *testhome.Machine, want ...string) Result {
 	t.Helper()
-	result := Run(t, m)
+	return CheckOwn(t, m, nil, want...)
+}
+
+// CheckOwn is Check with a team's own agents.
+func CheckOwn(t testing.TB, m *testhome.Machine, own []agents.Own, want ...string) Result {
+	t.Helper()
+	result := Run(t, m, own...)
 	result.Want(t, want...)
-	states, world := Tail(t, m)
+	states, world := Tail(t, m, own...)
 	for _, scanned := range result.Sessions {
 		var tailed session.Report
 		if state := states[scanned.Agent+"/"+scanned.Session]; state != nil {
@@ -76,9 +84,11 @@ func Check(t testing.TB, m *testhome.Machine, want ...string) Result {
 // Tail reads the machine's transcripts the hard way: as they grow by a line,
 // with every state stored and restored after each, and then all over again. The
 // states are keyed by "AGENT/ID".
-func Tail(t testing.TB, m *testhome.Machine) (map[string]*session.State, *session.World) {
+func Tail(t testing.TB, m *testhome.Machine, own ...agents.Own) (map[string]*session.State, *session.World) {
 	t.Helper()
-	machine, err := transcript.NewMachine(m.Host(), agents.All(), "", func(fault.Fault) {})
+	all, err := agents.With(m.Host(), own)
+	must(t, err)
+	machine, err := transcript.NewMachine(m.Host(), all, "", func(fault.Fault) {})
 	must(t, err)
 	var files []transcript.File
 	walker := transcript.Walker{Disk: machine.Host.Disk, Report: machine.Report, Found: func(file transcript.File) { files = append(files, file) }}
