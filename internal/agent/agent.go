@@ -34,6 +34,8 @@ type Agent struct {
 	// actions recorded since cursor, which is nil at first, and returns the next
 	// cursor as JSON. It may repeat actions. File is a path on this machine.
 	ReadDatabase func(ctx context.Context, file string, cursor []byte, sink Sink) ([]byte, error)
+	// RecognizesDatabase goes with ReadDatabase. It reports whether a loose database has this agent's tables.
+	RecognizesDatabase func(file string) bool
 	// Layout says where a session finds skills, and which copy wins.
 	Layout func(Host, Place) Layout
 	// Switches, if set, gives the reversible ways to hold one skill back, the gentlest to its files first.

@@ -39,9 +39,7 @@ func Loose(name string, agents []*agent.Agent) (File, error) {
 	var content io.Reader = buffered
 	switch magic, _ := buffered.Peek(16); {
 	case bytes.HasPrefix(magic, []byte("SQLite format 3\x00")):
-		if i := slices.IndexFunc(agents, func(a *agent.Agent) bool { return a.ReadDatabase != nil }); i >= 0 {
-			file.Agent, file.Format = agents[i], agent.Database
-		}
+		file.Agent, file.Format = databaseOwner(name, agents), agent.Database
 	case bytes.HasPrefix(magic, []byte{0x28, 0xB5, 0x2F, 0xFD}):
 		unpacked, err := unpack(buffered)
 		if err != nil {
@@ -67,6 +65,20 @@ func Loose(name string, agents []*agent.Agent) (File, error) {
 		return File{}, ErrUnrecognized
 	}
 	return file, file.Restat()
+}
+
+// databaseOwner falls back on the first agent that has databases, whose reader
+// then says what is wrong with this one.
+func databaseOwner(name string, agents []*agent.Agent) (first *agent.Agent) {
+	for _, a := range agents {
+		if a.RecognizesDatabase != nil && a.RecognizesDatabase(name) {
+			return a
+		}
+		if first == nil && a.ReadDatabase != nil {
+			first = a
+		}
+	}
+	return first
 }
 
 func isDocument(name string, yield func(jsonl.Value)) bool {

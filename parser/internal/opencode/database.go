@@ -10,6 +10,7 @@ import (
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/parser/internal/sqlitedb"
 )
 
 // dataColumn is a row's JSON, and NULL beyond the limit of jsonl.MaxLineBytes.
@@ -28,16 +29,16 @@ const (
 
 func readDatabase(ctx context.Context, file string, saved []byte, sink agent.Sink) ([]byte, error) {
 	var r *databaseReader
-	err := inSnapshot(ctx, file, func(tx *sql.Tx) error {
-		r = &databaseReader{queries: queries{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}, sink: sink}
+	err := sqlitedb.Read(ctx, file, func(q *sqlitedb.Queries) {
+		r = &databaseReader{Queries: q, sink: sink}
 		if json.Unmarshal(saved, &r.cursor) != nil {
 			r.cursor = cursor{}
 		}
-		if r.hasSchema() {
+		if hasSchema(q) {
 			r.readChanges()
 			r.warnOfNewLayout()
+			r.cursor.Unknown = q.WarnOfUnknown(knownTables, r.cursor.Unknown, sink)
 		}
-		return r.err
 	})
 	if err != nil {
 		return nil, err
@@ -47,7 +48,7 @@ func readDatabase(ctx context.Context, file string, saved []byte, sink agent.Sin
 
 // databaseReader is one read of a database. It holds one row's data at a time.
 type databaseReader struct {
-	queries
+	*sqlitedb.Queries
 	cursor  cursor
 	sink    agent.Sink
 	decoder jsonl.Decoder
@@ -55,8 +56,8 @@ type databaseReader struct {
 
 // readChanges gives whole messages, so that their parts stay in order.
 func (r *databaseReader) readChanges() {
-	afterMessage, changed := r.cursor.Messages.advance(&r.queries, table{"message", "id"})
-	afterPart, withChangedParts := r.cursor.Parts.advance(&r.queries, table{"part", "message_id"})
+	afterMessage, changed := r.cursor.Messages.advance(r.Queries, table{"message", "id"})
+	afterPart, withChangedParts := r.cursor.Parts.advance(r.Queries, table{"part", "message_id"})
 	query, args := allMessages, []any(nil)
 	if afterMessage > 0 {
 		ids, _ := json.Marshal(append(changed, withChangedParts...)) // strings always encode
@@ -65,7 +66,7 @@ func (r *databaseReader) readChanges() {
 	type key struct{ message, session string }
 	var keys []key
 	var k key
-	r.each(query, args, []any{&k.message, &k.session}, func() { keys = append(keys, k) })
+	r.Each(query, args, []any{&k.message, &k.session}, func() { keys = append(keys, k) })
 
 	var t *thread
 	for i, k := range keys {
@@ -81,11 +82,11 @@ func (r *databaseReader) readChanges() {
 // warnOfNewLayout counts each session of OpenCode 2 once. That release leaves
 // the old tables in place, and writes to others.
 func (r *databaseReader) warnOfNewLayout() {
-	if len(r.strings(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name = 'session_v2'`)) == 0 {
+	if len(r.Strings(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name = 'session_v2'`)) == 0 {
 		return
 	}
 	var sessions int
-	r.each(`SELECT count(*) FROM session_v2`, nil, []any{&sessions}, nil)
+	r.Each(`SELECT count(*) FROM session_v2`, nil, []any{&sessions}, nil)
 	for range sessions - r.cursor.Unread {
 		r.sink.Unreadable("a session is in the tables of OpenCode 2, which this release can't read")
 	}
@@ -96,13 +97,13 @@ func (r *databaseReader) warnOfNewLayout() {
 func (r *databaseReader) thread(id string) *thread {
 	t := &thread{sink: r.sink, start: agent.Record{Session: id}}
 	var created int64
-	if !r.each(`SELECT directory, version, time_created FROM session WHERE id = ?`, []any{id}, []any{&t.start.Cwd, &t.start.Version, &created}, nil) {
+	if !r.Each(`SELECT directory, version, time_created FROM session WHERE id = ?`, []any{id}, []any{&t.start.Cwd, &t.start.Version, &created}, nil) {
 		return nil
 	}
 	t.start.Time = time.UnixMilli(created).UTC()
 	parentOf := func(id string) string {
 		var parent sql.NullString
-		r.each(`SELECT parent_id FROM session WHERE id = ?`, []any{id}, []any{&parent}, nil)
+		r.Each(`SELECT parent_id FROM session WHERE id = ?`, []any{id}, []any{&parent}, nil)
 		return parent.String
 	}
 	t.setParent(parentOf(id), parentOf)
@@ -112,7 +113,7 @@ func (r *databaseReader) thread(id string) *thread {
 func (r *databaseReader) readMessage(t *thread, id string) {
 	var m *message
 	var data sql.RawBytes
-	r.each(`SELECT `+dataColumn+` FROM message WHERE id = ?`, []any{id}, []any{&data}, func() {
+	r.Each(`SELECT `+dataColumn+` FROM message WHERE id = ?`, []any{id}, []any{&data}, func() {
 		r.cursor.Messages.note(id, data, r.decode("message", id, data, func(value jsonl.Value) bool {
 			m = t.begin(id, value)
 			return m == nil || m.finished()
@@ -123,7 +124,7 @@ func (r *databaseReader) readMessage(t *thread, id string) {
 	}
 	var partID string
 	var stored int64
-	r.each(`SELECT id, time_created, `+dataColumn+` FROM part WHERE message_id = ? ORDER BY id`, []any{id}, []any{&partID, &stored, &data}, func() {
+	r.Each(`SELECT id, time_created, `+dataColumn+` FROM part WHERE message_id = ? ORDER BY id`, []any{id}, []any{&partID, &stored, &data}, func() {
 		r.cursor.Parts.note(partID, data, r.decode("part", partID, data, func(value jsonl.Value) bool {
 			return m.part(partID, time.UnixMilli(stored).UTC(), value)
 		}))

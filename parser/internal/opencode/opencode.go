@@ -11,22 +11,24 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/parser/internal/sqlitedb"
 	"github.com/skilltail/skilltail/schema"
 )
 
 // Agent describes OpenCode.
 var Agent = &agent.Agent{
-	Name:         "opencode",
-	Title:        "OpenCode",
-	ConfigDir:    configDir,
-	Locations:    locations,
-	Recognizes:   isExport,
-	NewParser:    func(host agent.Host, file string) agent.Parser { return &documentParser{host: host, file: file} },
-	ReadDatabase: readDatabase,
-	Layout:       layout,
-	Switches:     switches,
-	Precedence:   "There is no fixed winner: all copies are read at once, and the last to arrive hides the others.",
-	OutputNotes:  agent.Notes{Lines: []string{"No files found", "No matches found", "(no output)"}},
+	Name:               "opencode",
+	Title:              "OpenCode",
+	ConfigDir:          configDir,
+	Locations:          locations,
+	Recognizes:         isExport,
+	NewParser:          func(host agent.Host, file string) agent.Parser { return &documentParser{host: host, file: file} },
+	ReadDatabase:       readDatabase,
+	RecognizesDatabase: func(file string) bool { return sqlitedb.HasTable(file, "part", "session_message") },
+	Layout:             layout,
+	Switches:           switches,
+	Precedence:         "There is no fixed winner: all copies are read at once, and the last to arrive hides the others.",
+	OutputNotes:        agent.Notes{Lines: []string{"No files found", "No matches found", "(no output)"}},
 	Shapes: []agent.Shape{
 		{Suffix: ".opencode/skills"},
 		{Suffix: ".opencode/skill"},

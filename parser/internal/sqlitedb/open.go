@@ -1,14 +1,17 @@
-package opencode
+// Package sqlitedb reads an agent's SQLite database while the agent may be writing
+// to it. It creates and changes no file.
+//
+// Such a database also holds credentials, so an agent's package names every
+// table and column that it reads.
+package sqlitedb
 
 import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	_ "modernc.org/sqlite" // registers the driver
@@ -16,7 +19,7 @@ import (
 	"github.com/skilltail/skilltail/internal/base/disk"
 )
 
-// maxAttempts is how often a read starts over because OpenCode came or went.
+// maxAttempts is how often a read starts over because the writer came or went.
 const maxAttempts = 3
 
 // logKeeper is a connection of modernc.org/sqlite.
@@ -69,10 +72,10 @@ func (f files) options() string {
 	return "mode=ro&vfs=" + system + "&_pragma=locking_mode(exclusive)"
 }
 
-// inSnapshot calls read with one consistent view of the database. Without a
+// Read calls read with one consistent view of the database. Without a
 // writer's files there are no locks to take, so if anything has changed by the
-// end, read is called again.
-func inSnapshot(ctx context.Context, file string, read func(*sql.Tx) error) error {
+// end, read is called again. The error is the first that a query met.
+func Read(ctx context.Context, file string, read func(*Queries)) error {
 	file, err := filepath.EvalSymlinks(file) // the companions lie beside the target
 	if err != nil {
 		return disk.Cause(err)
@@ -93,7 +96,7 @@ func inSnapshot(ctx context.Context, file string, read func(*sql.Tx) error) erro
 	return errors.New("the database kept changing while it was read; try again")
 }
 
-func inTransaction(ctx context.Context, file, options string, read func(*sql.Tx) error) error {
+func inTransaction(ctx context.Context, file, options string, read func(*Queries)) error {
 	escaped := strings.NewReplacer("%", "%25", "?", "%3f", "#", "%23").Replace(filepath.ToSlash(file))
 	db, err := sql.Open("sqlite", "file:///"+strings.TrimPrefix(escaped, "/")+"?"+options+"&_pragma=temp_store(memory)")
 	if err != nil {
@@ -122,81 +125,7 @@ func inTransaction(ctx context.Context, file, options string, read func(*sql.Tx)
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // nothing was written
-	return read(tx)
-}
-
-// queries runs statements in a transaction, each prepared once. After an error
-// it does nothing more.
-type queries struct {
-	ctx      context.Context
-	tx       *sql.Tx
-	prepared map[string]*sql.Stmt
-	err      error
-}
-
-// each scans every row into columns and calls row, which may be nil but must not
-// query. It reports whether there was a row.
-func (q *queries) each(query string, args, columns []any, row func()) (found bool) {
-	if q.err == nil {
-		q.err = q.ctx.Err()
-	}
-	if q.err == nil && q.prepared[query] == nil {
-		q.prepared[query], q.err = q.tx.PrepareContext(q.ctx, query)
-	}
-	if q.err != nil {
-		return false
-	}
-	// Each query is short, and a context would cost it a goroutine.
-	rows, err := q.prepared[query].Query(args...)
-	if err != nil {
-		q.err = err
-		return false
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if rows.Scan(columns...) != nil { // its error would quote the value
-			q.err = errors.New("a column holds another type of value than OpenCode writes")
-			return found
-		}
-		if found = true; row != nil {
-			row()
-		}
-	}
-	q.err = rows.Err()
-	return found
-}
-
-// strings returns the one column of a query.
-func (q *queries) strings(query string, args ...any) (values []string) {
-	var value string
-	q.each(query, args, []any{&value}, func() { values = append(values, value) })
-	return values
-}
-
-// hasSchema reports whether the tables are there yet, and fails if they are not
-// as expected. It names all that is ever read: other tables hold credentials.
-func (q *queries) hasSchema() bool {
-	const advice = "it is not OpenCode's, or is from a release that needs a newer skilltail"
-	// OpenCode makes its table of migrations first.
-	tables := q.strings(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('migration', '__drizzle_migrations', 'sqlite_sequence')`)
-	if len(tables) == 0 {
-		return false
-	}
-	for _, needed := range [][]string{
-		{"session", "id", "parent_id", "directory", "version", "time_created"},
-		{"message", "id", "session_id", "time_created", "data"},
-		{"part", "id", "message_id", "time_created", "data"},
-	} {
-		table := needed[0]
-		if q.err == nil && !slices.Contains(tables, table) {
-			q.err = fmt.Errorf("the database has no table %q: %s", table, advice)
-		}
-		columns := q.strings(`SELECT name FROM pragma_table_info(?)`, table)
-		for _, column := range needed[1:] {
-			if q.err == nil && !slices.Contains(columns, column) {
-				q.err = fmt.Errorf("the table %q has no column %q: %s", table, column, advice)
-			}
-		}
-	}
-	return q.err == nil
+	q := &Queries{ctx: ctx, tx: tx, prepared: map[string]*sql.Stmt{}}
+	read(q)
+	return q.err
 }
