@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/paths"
@@ -105,6 +106,9 @@ func (l *Lookout) answering(load agent.Load) *skills.Copy {
 		named := l.World.Skills.Named(l.Inventory(skills.Focus{Path: dir}), dir)
 		return &named
 	}
+	if load.AnyCase {
+		load.Name = keyInAnyCase(inv, load.Name)
+	}
 	if load.Scope != schema.ScopeBundled && isAmbiguous(inv, load.Name) {
 		return nil
 	}
@@ -117,6 +121,16 @@ func (l *Lookout) answering(load agent.Load) *skills.Copy {
 		found.copy.Key = load.Name
 	}
 	return &found.copy
+}
+
+// keyInAnyCase returns a name as the first loadable copy that has it spells it.
+func keyInAnyCase(inv *skills.Inventory, name string) string {
+	for i := range inv.Copies {
+		if c := &inv.Copies[i]; c.Loadable() && strings.EqualFold(c.Key, name) {
+			return c.Key
+		}
+	}
+	return name
 }
 
 // Call returns the rival uses among a call's accesses. A search counts only if
