@@ -38,6 +38,7 @@ func (r *Recorder) Listing(list agent.Listing) {
 		for _, c := range r.state.Inventory.Copies {
 			t.Listing.Unlisted = append(t.Listing.Unlisted, c.Key)
 		}
+		t.Listing.Chosen = r.chosenIn(list)
 	}
 
 	// Strike off those that this list names. Usually few are left, so they get a new slice.
@@ -51,6 +52,23 @@ func (r *Recorder) Listing(list agent.Listing) {
 		}
 	}
 	t.Listing.Unlisted = unlisted
+}
+
+// chosenIn returns the folders of the listed copies that have a namesake.
+func (r *Recorder) chosenIn(list agent.Listing) (dirs []string) {
+	inv := r.state.Inventory
+	if inv.Clash == agent.AllListed {
+		return nil
+	}
+	for _, skill := range list.Skills {
+		if len(inv.WithKey(skill.Name)) < 2 {
+			continue
+		}
+		if c := inv.At(r.resolve(skill.Dir)); c != nil {
+			dirs = append(dirs, c.Dir)
+		}
+	}
+	return dirs
 }
 
 // Load implements agent.Sink.

@@ -68,6 +68,15 @@ func (j *judgement) winnerOf(copies []*skills.Copy) (winner *skills.Copy, confir
 		}
 	}
 
+	// So does a listing with folders. Trust and settings may have been otherwise for that run.
+	if j.top != nil && j.top.Listing != nil {
+		for _, c := range copies {
+			if slices.Contains(j.top.Listing.Chosen, c.Dir) {
+				return c, false
+			}
+		}
+	}
+
 	// Otherwise precedence does, if the agent has any.
 	i := slices.IndexFunc(copies, canWin)
 	if i < 0 || j.inv.Clash == agent.Unpredictable {

@@ -173,6 +173,8 @@ type matches struct {
 type listing struct {
 	Bare     []string `json:"bare,omitempty"`
 	Unlisted []string `json:"unlisted,omitempty"`
+	// Chosen holds the folders that it gave for the names that several copies have.
+	Chosen []string `json:"chosen,omitempty"`
 }
 
 // moment places an action. Timestamps are not in file order, so within a
