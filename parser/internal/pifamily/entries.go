@@ -22,7 +22,8 @@ type Header struct {
 // ReadHeader reads a record of type "session".
 func ReadHeader(record jsonl.Value) Header {
 	h := Header{Session: record.Get("id").Str(), Cwd: record.Get("cwd").Str()}
-	if record.Get("parentSession").Exists() {
+	// The first format calls the parent "branchedFrom".
+	if record.Get("parentSession").Exists() || record.Get("branchedFrom").Exists() {
 		h.Forked = record.Get("timestamp").Time()
 	}
 	return h
