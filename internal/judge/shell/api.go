@@ -95,6 +95,9 @@ type Access struct {
 	Filtered bool `json:"filtered,omitempty"`
 	// Unnamed is set for a search that prints lines without their file's name.
 	Unnamed bool `json:"unnamed,omitempty"`
+	// Named is set for a search that is sure to print each hit as NAME:NUMBER:LINE,
+	// which may be wrapped anywhere.
+	Named bool `json:"named,omitempty"`
 }
 
 // Unexpanded reports whether the access shows files by a wildcard that matches

@@ -196,7 +196,10 @@ func (c *call) copyFiles(sources []string, dest string, move bool) {
 
 // rename gives a file another name in its own folder.
 func (c *call) rename(name, to string) {
-	if c.touch(Delete, name) >= 0 {
+	if i := c.touch(Delete, name); i >= 0 {
+		guard := c.guard
+		c.guard = guard.needing(c.accesses[i].Path)
 		c.touch(Write, name+"/../"+path.Base(slashed(to)))
+		c.guard = guard
 	}
 }

@@ -28,6 +28,9 @@ const cmdletAliases = "get-content gc cat type|get-childitem gci ls dir|get-item
 
 func cmdletName(typed string) string {
 	typed = strings.ToLower(typed)
+	if module, name, ok := strings.Cut(typed, `\`); ok && strings.HasPrefix(module, "microsoft.powershell.") {
+		typed = name
+	}
 	for group := range strings.SplitSeq(cmdletAliases, "|") {
 		if among(typed, group) {
 			name, _, _ := strings.Cut(group, " ")
@@ -43,7 +46,7 @@ func lookupCmdlet(name string) (signature string, run func(*cmdletCall) []object
 	case "get-content", "format-hex":
 		return "path;totalcount tail head first last readcount delimiter stream;raw", (*cmdletCall).getContent
 	case "select-string":
-		return "pattern path;context inputobject culture;quiet list raw casesensitive", (*cmdletCall).selectString
+		return "pattern path;context inputobject culture;quiet list raw casesensitive simplematch allmatches notmatch noemphasis", (*cmdletCall).selectString
 	case "get-childitem":
 		return "path filter;depth attributes;recurse s file directory name force af ad", (*cmdletCall).getChildItem
 	case "get-item", "resolve-path":
@@ -61,7 +64,7 @@ func lookupCmdlet(name string) (signature string, run func(*cmdletCall) []object
 	case "get-location":
 		return "", func(c *cmdletCall) []object { return c.shell.variable("pwd") }
 	case "set-content":
-		return "path value;;passthru whatif", (*cmdletCall).write
+		return "path value;;passthru whatif;nonewline asbytestream", (*cmdletCall).write
 	case "out-file", "tee-object":
 		return "path;filepath inputobject width variable;whatif", (*cmdletCall).write
 	case "new-item":
@@ -82,8 +85,10 @@ func lookupCmdlet(name string) (signature string, run func(*cmdletCall) []object
 		return "filterscript;property", (*cmdletCall).whereObject
 	case "select-object":
 		return "property;first last skip skiplast index expandproperty excludeproperty", (*cmdletCall).selectObject
-	case "sort-object", "format-table":
-		return "", func(c *cmdletCall) []object { return c.input }
+	case "sort-object":
+		return "property;top bottom;descending unique", (*cmdletCall).sortObject
+	case "format-table":
+		return "", func(c *cmdletCall) []object { return reshaped(c.input) }
 	case "out-string", "compare-object":
 		return ";;stream", func(c *cmdletCall) []object { return blurred(slices.Concat(c.input, c.given())) }
 	case "write-output":
@@ -113,7 +118,11 @@ func lookupCmdlet(name string) (signature string, run func(*cmdletCall) []object
 		}
 	case "invoke-command", "import-module":
 		return "path;scriptblock filepath name argumentlist", func(c *cmdletCall) []object {
-			return c.shell.invoke(slices.Concat(c.named["path"], c.named["scriptblock"], c.named["filepath"], c.named["name"]), nil, nil, false)
+			var args []argument
+			for _, value := range c.named["argumentlist"] {
+				args = append(args, argument{values: []object{value}})
+			}
+			return c.shell.invoke(slices.Concat(c.named["path"], c.named["scriptblock"], c.named["filepath"], c.named["name"]), args, nil, false)
 		}
 	case "start-process":
 		return "filepath argumentlist;args workingdirectory windowstyle verb redirectstandardoutput redirectstandarderror", (*cmdletCall).startProcess
@@ -192,6 +201,9 @@ func (c *cmdletCall) selectObject() []object {
 		list = list[count("skip", 0):]
 		list = list[:count("first", len(list))]
 		list = list[len(list)-count("last", len(list)):]
+		if 0 < len(list) && len(list) < len(c.input) && list[0].unordered {
+			return texts(unknown)
+		}
 	}
 	if c.has("expandproperty") {
 		return c.shell.member(list, strings.ToLower(c.text("expandproperty")))
@@ -200,7 +212,44 @@ func (c *cmdletCall) selectObject() []object {
 	if c.has("property") && !slices.ContainsFunc(c.named["property"], shows) && !known(textOf(list)) {
 		return texts(unknown)
 	}
+	if c.has("property") {
+		return reshaped(list)
+	}
 	return list
+}
+
+// sortObject orders by name. Any other order is unknown, as sizes and times change.
+func (c *cmdletCall) sortObject() []object {
+	list, property := slices.Clone(c.input), strings.ToLower(c.text("property"))
+	byName := property == "" || among(property, "name fullname basename")
+	for i := range list {
+		list[i].unordered = !byName
+	}
+	if !byName || !known(textOf(list)) {
+		return list
+	}
+	key := func(o object) string {
+		if property != "" {
+			return strings.ToLower(pathPart(o.text, property))
+		}
+		return strings.ToLower(o.text)
+	}
+	slices.SortStableFunc(list, func(a, b object) int { return strings.Compare(key(a), key(b)) })
+	if c.has("descending") {
+		slices.Reverse(list)
+	}
+	return list
+}
+
+// reshaped returns objects that are no longer shown in their usual form.
+func reshaped(objects []object) []object {
+	objects = slices.Clone(objects)
+	for i, o := range objects {
+		if o.kind == matchObject {
+			objects[i].kind = textObject
+		}
+	}
+	return objects
 }
 
 func (c *cmdletCall) startProcess() []object {

@@ -25,20 +25,32 @@ const commonValued = "literalpath encoding erroraction warningaction errorvariab
 
 // bind matches arguments to a signature, "positional;valued;switches", each a
 // list of names. An abbreviation means the first name that it fits.
+//
+// A fourth list holds switches that PowerShell learns of only from the path. It
+// puts a value that follows one of them after the other positional values.
 func bind(args []argument, signature string) parameters {
 	positional, others, _ := strings.Cut(signature, ";")
 	valued, switches, _ := strings.Cut(others, ";")
+	switches, late, _ := strings.Cut(switches, ";")
+	switches += " " + late
 	names := strings.Fields(positional + " " + valued + " " + switches + " " + commonValued)
 	p := parameters{named: map[string][]object{}}
-	var unnamed [][]object
+	var unnamed, postponed [][]object
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
+		if arg.flag == "" && textOf(arg.values) == "--" {
+			continue
+		}
 		if arg.flag == "" {
 			unnamed = append(unnamed, arg.values)
 			continue
 		}
 		name := parameterName(strings.ToLower(arg.flag[1:]), names)
-		if name != "" && !arg.attached && !among(name, switches) && i+1 < len(args) && args[i+1].flag == "" {
+		beforeValue := name != "" && !arg.attached && i+1 < len(args) && args[i+1].flag == ""
+		if beforeValue && among(name, late) {
+			i++
+			postponed = append(postponed, args[i].values)
+		} else if beforeValue && !among(name, switches) {
 			i++
 			arg = args[i]
 		}
@@ -49,6 +61,7 @@ func bind(args []argument, signature string) parameters {
 			p.named[name] = arg.values
 		}
 	}
+	unnamed = append(unnamed, postponed...)
 	for name := range strings.FieldsSeq(positional) {
 		if !p.has(name) && len(unnamed) > 0 {
 			p.named[name], unnamed = unnamed[0], unnamed[1:]
@@ -67,6 +80,8 @@ func parameterName(typed string, names []string) string {
 		return "literalpath"
 	case "ea":
 		return "erroraction"
+	case "ov":
+		return "outvariable"
 	}
 	if i := slices.IndexFunc(names, func(name string) bool { return strings.HasPrefix(name, typed) }); i >= 0 {
 		return names[i]
@@ -131,7 +146,12 @@ func (w *psWalker) stage(n *node, input []object, piped bool) (out []object) {
 	if n.kind == nodeValue {
 		out = w.eval(words[0])
 	} else if len(words) > 0 {
-		out = w.invoke(w.value(words[0]), w.arguments(words[1:]), input, piped)
+		target, args := w.value(words[0]), w.arguments(words[1:])
+		if block := w.blockOf(target); block != nil && n.text == "." {
+			out = w.callBlock(block, args, input)
+		} else {
+			out = w.invoke(target, args, input, piped)
+		}
 	}
 	if w.stderr = stderr; redirected {
 		c.out.write(joinLines(textsOf(out)))
@@ -158,14 +178,23 @@ func (w *psWalker) arguments(words []*node) (args []argument) {
 	return args
 }
 
-func (w *psWalker) invoke(target []object, args []argument, input []object, piped bool) []object {
-	name := textOf(target)
-	if function, ok := w.vars["function:"+strings.ToLower(name)]; ok {
+// blockOf returns the block or the function that target is, or nil.
+func (w *psWalker) blockOf(target []object) *node {
+	if function, ok := w.vars["function:"+strings.ToLower(textOf(target))]; ok {
 		target = function.objects
 	}
-	if len(target) == 1 && target[0].block != nil {
-		return w.callBlock(target[0].block, args, input)
+	if len(target) != 1 {
+		return nil
 	}
+	return target[0].block
+}
+
+func (w *psWalker) invoke(target []object, args []argument, input []object, piped bool) []object {
+	if block := w.blockOf(target); block != nil {
+		defer w.enterScope()()
+		return w.callBlock(block, args, input)
+	}
+	name := textOf(target)
 	var argv []string
 	for _, arg := range args {
 		switch {
@@ -195,7 +224,14 @@ func (w *psWalker) invoke(target []object, args []argument, input []object, pipe
 	if c.has("whatif") {
 		return nil
 	}
-	return run(c)
+	out := run(c)
+	if among(strings.ToLower(c.text("erroraction")), "stop 1") {
+		w.guard = w.guard.after(status{needs: c.status.needs}, true)
+	}
+	if c.has("outvariable") {
+		w.setVariable(strings.ToLower(c.text("outvariable")), out)
+	}
+	return out
 }
 
 // native runs a program or a script.

@@ -15,6 +15,7 @@ func (w *psWalker) expression(n *node) []object {
 		table := object{text: blur(textOf(slices.Concat(args...))), fields: map[string][]object{}}
 		for i := 0; i+1 < len(args); i += 2 {
 			table.fields[strings.ToLower(textOf(args[i]))] = args[i+1]
+			table.keys = append(table.keys, args[i]...)
 		}
 		return []object{table}
 	case n.kind == nodeType && len(args) == 0:
@@ -89,8 +90,12 @@ func (w *psWalker) binary(op string, left, right []object) []object {
 		if w.spend(len(left) * len(b)) {
 			return texts(strings.Join(textsOf(left), b))
 		}
-	case "-split", "-replace", "-creplace", "-ireplace", "-as", "??", "?", ":", "*":
+	case "-split", "-replace", "-creplace", "-ireplace":
+		return w.rewrite(op, left, right)
+	case "-as", "??", "?", ":", "*":
 		return blurred(slices.Concat(left, right))
+	case "-match":
+		w.setVariable("matches", blurred(left))
 	}
 	if len(left) > 0 && left[0].inList && !known(a) && among(op, "-match -notmatch -like -notlike -ne") {
 		// On a list, a comparison is a filter.
@@ -98,6 +103,39 @@ func (w *psWalker) binary(op string, left, right []object) []object {
 		return blurred(left)
 	}
 	return tested(w.compare(op, a, right))
+}
+
+// rewrite applies -split or -replace to text that is known.
+func (w *psWalker) rewrite(op string, left, right []object) (out []object) {
+	subject, operands := textOf(left), append(textsOf(right), "", "")
+	pattern, with := operands[0], operands[1]
+	if op != "-creplace" {
+		pattern = "(?i)" + pattern
+	}
+	var re *regexp.Regexp
+	if known(subject+pattern+with) && !strings.Contains(with, "$") && w.spend(len(subject)*len(with)) {
+		re = w.compile(pattern, subject)
+	}
+	if re == nil || op == "-split" && len(right) != 1 {
+		return blurred(slices.Concat(left, right))
+	}
+	for _, o := range left {
+		if op == "-split" {
+			out = append(out, texts(re.Split(o.text, maxWords)...)...)
+		} else {
+			out = append(out, object{text: w.bounded(re.ReplaceAllLiteralString(o.text, with))})
+		}
+	}
+	return out
+}
+
+// compile returns nil for a pattern that Go lacks, or that costs too much to apply to subject.
+func (w *psWalker) compile(pattern, subject string) *regexp.Regexp {
+	if len(pattern) > 256 || !w.spend(64*len(pattern)+len(pattern)*len(subject)) {
+		return nil
+	}
+	re, _ := regexp.Compile(pattern)
+	return re
 }
 
 func (w *psWalker) replace(text, old, with string) string {
@@ -121,11 +159,8 @@ func (w *psWalker) compare(op, subject string, right []object) status {
 	case "-like", "-ilike":
 		holds = w.match(asGlob(fold(other)), fold(subject))
 	case "-match", "-imatch":
-		if len(other) > 256 || !w.spend(64*len(other)+len(other)*len(subject)) {
-			return status{opaque: true}
-		}
-		re, err := regexp.Compile("(?i)" + other)
-		if err != nil {
+		re := w.compile("(?i)"+other, subject)
+		if re == nil {
 			return status{opaque: true}
 		}
 		holds = re.MatchString(subject) || re.MatchString(strings.ReplaceAll(subject, "/", `\`))
@@ -141,10 +176,14 @@ func (w *psWalker) member(owners []object, name string) (out []object) {
 	}
 	for _, o := range owners {
 		switch isItem := o.kind == fileObject || o.kind == folderObject; {
+		case o.keys != nil && name == "keys":
+			out = append(out, o.keys...)
+		case o.keys != nil && name == "values":
+			out = append(out, w.member(entries(o), "value")...)
 		case o.fields != nil:
 			out = append(out, o.fields[name]...)
 		case o.kind == typeObject && name == "currentdirectory":
-			out = append(out, object{text: orUnknown(w.cwd)})
+			out = append(out, object{text: orUnknown(w.processDir)})
 		case o.kind == typeObject && name == "out":
 			out = append(out, o)
 		case o.kind == typeObject && name == "userprofile":
@@ -164,6 +203,16 @@ func (w *psWalker) member(owners []object, name string) (out []object) {
 		}
 	}
 	return out
+}
+
+// entries returns a table's pairs of key and value.
+func entries(table object) (pairs []object) {
+	for _, key := range table.keys {
+		value := table.fields[strings.ToLower(key.text)]
+		fields := map[string][]object{"key": {key}, "name": {key}, "value": value}
+		pairs = append(pairs, object{text: blur(textOf(value)), fields: fields})
+	}
+	return pairs
 }
 
 // pathPart returns the part of a path that a property or method is named after.
@@ -193,16 +242,22 @@ func (w *psWalker) method(owners []object, name string, args [][]object) []objec
 		return w.each(owners, all[0].block)
 	case name == "where" && len(all) > 0 && all[0].block != nil:
 		return w.where(owners, all[0].block)
+	case name == "getenumerator" && len(owners) == 1 && owners[0].keys != nil:
+		return entries(owners[0])
 	case name == "invoke" && len(owners) == 1 && owners[0].block != nil:
 		return w.callBlock(owners[0].block, nil, nil)
 	case among(name, "tostring trim trimend") && len(all) == 0:
 		return texts(textsOf(owners)...)
+	case name == "trimend" && len(owners) == 1 && known(text+textOf(all)):
+		return texts(strings.TrimRight(text, strings.Join(textsOf(all), "")))
+	case name == "split" && len(owners) == 1 && len(all) == 1 && len(all[0].text) == 1 && known(text+all[0].text):
+		return texts(strings.SplitN(text, all[0].text, maxWords)...)
 	case name == "replace" && len(all) == 2 && known(text):
 		return texts(w.replace(text, all[0].text, all[1].text))
 	case among(name, "contains startswith endswith indexof equals close dispose"):
 		return texts(unknown)
-	case len(owners) == 1 && owners[0].kind == fileObject && among(name, "opentext delete"):
-		return w.static("io.file::"+name, [][]object{owners})
+	case len(owners) == 1 && owners[0].kind == fileObject && among(name, "opentext delete copyto moveto"):
+		return w.static("io.file::"+strings.TrimSuffix(name, "to"), [][]object{owners, all})
 	}
 	return blurred(slices.Concat(owners, all))
 }
@@ -210,6 +265,7 @@ func (w *psWalker) method(owners []object, name string, args [][]object) []objec
 // static models a call of a .NET type's method.
 func (w *psWalker) static(name string, args [][]object) []object {
 	c := w.newCall()
+	c.place = place{cwd: w.processDir}
 	defer func() { w.status = w.status.and(c.status) }()
 	all := slices.Concat(args...)
 	list := append(textsOf(all), unknown, unknown)
@@ -221,13 +277,16 @@ func (w *psWalker) static(name string, args [][]object) []object {
 		c.create(first).write(textOf(all[min(1, len(all)):]))
 	case among(name, "io.file::delete io.directory::delete"):
 		c.touch(Delete, first)
-	case among(name, "io.file::move io.directory::move"):
-		c.touch(Delete, first)
+	case among(name, "io.file::move io.directory::move io.file::copy"):
+		if method == "move" {
+			c.touch(Delete, first)
+		}
+		guard := c.guard
+		c.guard = guard.needing(resolve(c.cwd, first))
 		c.touch(Write, second)
-	case name == "io.file::copy":
-		c.touch(Write, second)
+		c.guard = guard
 	case among(name, "io.file::exists io.directory::exists"):
-		return tested(testStatus(w.cwd, []string{"-e", first}))
+		return tested(testStatus(c.cwd, []string{"-e", first}))
 	case among(name, "io.path::combine io.path::join"):
 		for _, part := range all[min(1, len(all)):] {
 			if w.spend(len(first)) {
@@ -236,11 +295,28 @@ func (w *psWalker) static(name string, args [][]object) []object {
 		}
 		return texts(first)
 	case name == "io.path::getfullpath":
-		return texts(orUnknown(resolve(w.cwd, first)))
+		return texts(orUnknown(resolve(c.cwd, first)))
 	case owner == "io.path":
 		return texts(pathPart(first, strings.TrimPrefix(method, "get")))
 	case name == "io.directory::getcurrentdirectory":
-		return texts(orUnknown(w.cwd))
+		return texts(orUnknown(c.cwd))
+	case name == "io.directory::setcurrentdirectory":
+		w.processDir = resolve(c.cwd, first)
+	case among(name, "io.directory::getfiles io.directory::enumeratefiles"):
+		named := map[string][]object{"path": texts(first), "literalpath": nil, "file": nil}
+		if len(all) > 1 {
+			named["filter"] = all[1:2]
+		}
+		if len(all) > 2 && !strings.EqualFold(all[2].text, "TopDirectoryOnly") {
+			named["recurse"] = nil
+		}
+		listing := cmdletCall{call: c, shell: w, parameters: parameters{named: named}}
+		return texts(textsOf(listing.getChildItem())...)
+	case owner == "string" && strings.HasPrefix(method, "isnull"), name == "regex::ismatch":
+		return texts(unknown)
+	case name == "scriptblock::create":
+		code := newNode(nodeCommand, "", newNode(nodeString, "invoke-expression"), newNode(nodeString, list[0]))
+		return []object{{text: unknown, block: newNode(nodeBlock, "", newNode(nodePipeline, "", code))}}
 	case among(name, "environment::getfolderpath environment::getenvironmentvariable"):
 		return texts(w.environment(first))
 	case name == "environment::expandenvironmentvariables":

@@ -1,10 +1,13 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/skilltail/skilltail/internal/base/paths"
 )
 
 // paths returns the -Path arguments, or else the input, with wildcards expanded.
@@ -16,14 +19,55 @@ func (c *cmdletCall) paths() (names []string) {
 	for _, o := range objects {
 		if o.block != nil {
 			names = append(names, textsOf(c.shell.each(c.input, o.block))...)
-		} else if name := c.shell.expandHome(o.text); c.has("literalpath") || o.kind != textObject || !strings.ContainsAny(name, "*?") {
+		} else if name := c.shell.expandHome(o.text); c.has("literalpath") || o.kind != textObject || !strings.ContainsAny(name, "*?[") {
 			names = append(names, name)
 		} else {
-			names = append(names, c.glob(c.cwd, []string{asGlob(name)})...)
+			names = append(names, c.wildcard(name)...)
 		}
 	}
 	// Drives such as Env: hold no files.
 	return slices.DeleteFunc(names, func(name string) bool { return strings.Index(name, ":") > 1 || !c.spend(16) })
+}
+
+// wildcard expands a path as PowerShell does: letter case is ignored, and ** is
+// no more than *. A leading dot hides a name, but not on Windows. A path
+// without a match stays as it is.
+func (c *cmdletCall) wildcard(name string) []string {
+	if !known(name) || len(name) > maxPathBytes {
+		return []string{name}
+	}
+	hidesDots := !paths.IsWindows(c.cwd) && !c.has("force")
+	found := []string{""}
+	for segment := range strings.SplitSeq(name, "/") {
+		pattern := asGlob(strings.ToLower(segment))
+		var next []string
+		for _, prefix := range found {
+			if !c.spend(len(prefix)) {
+				break
+			}
+			if !isGlob(pattern) {
+				next = append(next, prefix+segment+"/")
+				continue
+			}
+			for _, entry := range c.readDir(resolve(c.cwd, prefix+".")) {
+				hidden := hidesDots && entry.Name()[0] == '.' && segment[0] != '.'
+				if !hidden && c.match(pattern, strings.ToLower(entry.Name())) {
+					next = append(next, prefix+unmarked(entry.Name())+"/")
+				}
+			}
+		}
+		found = next
+	}
+	var matches []string
+	for _, match := range found {
+		if match = strings.TrimSuffix(match, "/"); c.stat(resolve(c.cwd, match)) != nil {
+			matches = append(matches, match)
+		}
+	}
+	if len(matches) == 0 {
+		return []string{name}
+	}
+	return matches
 }
 
 // selects applies -Filter, -Include and -Exclude to a path.
@@ -50,6 +94,9 @@ func (c *cmdletCall) getContent() (out []object) {
 	if c.name == "format-hex" && !c.has("path") {
 		return c.input
 	}
+	if c.text("totalcount")+c.text("head")+c.text("first")+c.text("tail")+c.text("last") == "0" {
+		return nil
+	}
 	for _, name := range c.selected() {
 		out = append(out, object{text: blur(c.open(Read, name)), inList: !c.has("raw")})
 	}
@@ -67,7 +114,10 @@ func (c *cmdletCall) selectString() (out []object) {
 	}
 	names, first := c.selected(), len(c.accesses)
 	for _, name := range names {
-		out = append(out, object{text: blur(c.open(Search, name))})
+		out = append(out, object{text: blur(c.open(Search, name)), kind: matchObject})
+	}
+	if c.has("raw") {
+		out = reshaped(out)
 	}
 	for i := first; i < len(c.accesses); i++ {
 		c.accesses[i].Unnamed = c.has("raw") || len(names) == 1
@@ -113,6 +163,7 @@ func (c *cmdletCall) getChildItem() (out []object) {
 			// It may have been there when the command ran.
 			out = append(out, object{text: root, kind: fileObject})
 		}
+		var listed []object
 		c.walk(root, depth, true, func(below string, isDir bool) bool {
 			item := object{text: strings.TrimSuffix(root, "/") + below, kind: fileObject}
 			unwanted := c.has("directory") || c.has("ad")
@@ -120,15 +171,37 @@ func (c *cmdletCall) getChildItem() (out []object) {
 				item.kind, unwanted = folderObject, c.has("file") || c.has("af") || below == "" && !wild
 			}
 			if !unwanted && c.selects(item.text) {
-				if c.has("name") {
-					item = object{text: strings.TrimPrefix(below, "/")}
-				}
-				out = append(out, item)
+				listed = append(listed, item)
 			}
 			return !wild
 		})
+		slices.SortStableFunc(listed, listingOrder)
+		for _, item := range listed {
+			if c.has("name") {
+				item = object{text: nameBelow(root, item.text)}
+			}
+			out = append(out, item)
+		}
 	}
 	return out
+}
+
+// listingOrder is that of Get-ChildItem: a folder's folders, its files, and then what lies deeper.
+func listingOrder(a, b object) int {
+	folder := func(o object) []string { return strings.Split(strings.ToUpper(path.Dir(o.text)), "/") }
+	return cmp.Or(
+		slices.Compare(folder(a), folder(b)),
+		cmp.Compare(b.kind, a.kind),
+		strings.Compare(strings.ToUpper(a.text), strings.ToUpper(b.text)),
+	)
+}
+
+// nameBelow is what Get-ChildItem -Name gives for an item that it found from root.
+func nameBelow(root, item string) string {
+	if item == root {
+		return path.Base(item)
+	}
+	return strings.TrimPrefix(strings.TrimPrefix(item, root), "/")
 }
 
 func (c *cmdletCall) joinPath() (out []object) {
@@ -184,6 +257,9 @@ func (c *cmdletCall) write() []object {
 			c.create(name).write(text)
 		}
 	}
+	if c.has("variable") {
+		c.shell.setVariable(strings.ToLower(c.text("variable")), value)
+	}
 	if c.name == "tee-object" || c.has("passthru") {
 		return value
 	}
@@ -231,7 +307,18 @@ func (c *cmdletCall) copyItem() []object {
 	if c.has("destination") {
 		dest = c.shell.expandHome(c.text("destination"))
 	}
-	c.copyFiles(c.paths(), dest, c.name == "move-item")
+	sources, move, guard := c.paths(), c.name == "move-item", c.guard
+	if len(sources) > 1 {
+		dest += "/"
+	}
+	for _, source := range sources {
+		if !c.selects(source) && (!c.has("filter") || !c.isDir(resolve(c.cwd, source))) {
+			continue
+		}
+		c.guard = guard.needing(resolve(c.cwd, source))
+		c.copyFiles([]string{source}, dest, move)
+	}
+	c.guard = guard
 	return nil
 }
 

@@ -19,7 +19,7 @@ const (
 	nodeString   nodeKind = iota // the value
 	nodeWord                     // an unquoted argument; its parts
 	nodeTemplate                 // ; its parts
-	nodeVariable                 // the name, in lower case
+	nodeVariable                 // the name, in lower case; its scope, if that is the script's
 	nodeType                     // the name, in lower case; the value to convert, if any
 	nodeList                     // ; statements
 	nodeBlock                    // ; statements that run only when called
@@ -31,7 +31,7 @@ const (
 	nodeAssign                   // the operator; target, value
 	nodeChain                    // ; statements with operators between them
 	nodePipeline                 // ; stages
-	nodeCommand                  // ; name, arguments and redirections
+	nodeCommand                  // "." if it is dot-sourced; name, arguments and redirections
 	nodeValue                    // ; an expression and redirections
 	nodeFlag                     // the parameter as typed; the value after its colon, if any
 	nodeRedirect                 // the operator; the target, if any
@@ -223,11 +223,7 @@ func (p *psParser) compound(word string) *node {
 		p.clause("while until")
 		n.kids = []*node{body, p.enclosed("(", ")")}
 	case "switch":
-		p.until("({")
-		if p.at("(") {
-			n.kids = append(n.kids, p.enclosed("(", ")"))
-		}
-		p.enclosed("{", "}")
+		n.kids = p.switchClauses()
 	case "try":
 		n.kids = []*node{p.enclosed("{", "}")}
 		for other := p.clause("catch finally"); other != ""; other = p.clause("catch finally") {
@@ -246,7 +242,9 @@ func (p *psParser) compound(word string) *node {
 		p.blank("\n")
 		p.expect("(")
 		n.kids = p.arguments()
-	case "begin", "process", "end":
+	case "process":
+		n.kids = []*node{p.enclosed("{", "}")}
+	case "begin", "end":
 		return p.enclosed("{", "}")
 	default:
 		if !p.atEnd() {
@@ -254,6 +252,41 @@ func (p *psParser) compound(word string) *node {
 		}
 	}
 	return n
+}
+
+// switchClauses returns a switch's comparison, its values, and then labels and bodies in turn.
+func (p *psParser) switchClauses() []*node {
+	op := newNode(nodeString, "-eq")
+	var values *node
+	for values == nil && p.sees("-", "\n") {
+		switch option := strings.ToLower(p.name("")); {
+		case strings.HasPrefix(option, "r"):
+			op.text = "-match"
+		case strings.HasPrefix(option, "w"):
+			op.text = "-like"
+		case strings.HasPrefix(option, "f"):
+			p.blank("")
+			values = newNode(nodePipeline, "", newNode(nodeCommand, "", newNode(nodeString, "get-content"), p.word()))
+		}
+	}
+	if values == nil {
+		values = p.enclosed("(", ")")
+	}
+	clauses := []*node{op, values}
+	p.blank("\n")
+	p.expect("{")
+	for p.blank("\n;"); p.more() && !p.at("}"); p.blank("\n;") {
+		clauses = append(clauses, p.label(), p.enclosed("{", "}"))
+	}
+	p.expect("}")
+	return clauses
+}
+
+func (p *psParser) label() *node {
+	if p.at("{") {
+		return p.primary()
+	}
+	return p.word()
 }
 
 // atEnd skips blanks, and reports whether a command ends there.
@@ -286,7 +319,9 @@ func (p *psParser) stage() *node {
 	number := p.atAny("0123456789") && strings.Trim(p.name(""), "0123456789kKmMgGbB") == ""
 	p.pos = start
 	switch {
-	case p.eat("&") || p.eat(". "):
+	case p.eat("&"):
+	case p.eat(". "):
+		n.text = "."
 	case number || p.atAny(`$@("'[{-+!,`):
 		n = newNode(nodeValue, "", p.expression(0, true))
 	}

@@ -137,8 +137,14 @@ func (p *psParser) primary() *node {
 	switch {
 	case p.eat("@("):
 		return newNode(nodeOperator, ",", p.statements(nodeList, ")"))
-	case p.eat("$(") || p.eat("("):
+	case p.eat("$("):
 		return p.statements(nodeList, ")")
+	case p.eat("("):
+		list := p.statements(nodeList, ")")
+		if len(list.kids) == 1 && list.kids[0].kind == nodeAssign && uncast(list.kids[0].kids[0]).kind == nodeVariable {
+			list.kids = append(list.kids, list.kids[0].kids[0]) // in brackets, an assignment yields its value
+		}
+		return list
 	case p.eat("{"):
 		return p.statements(nodeBlock, "}")
 	case p.eat("@{"):
@@ -190,13 +196,17 @@ func (p *psParser) variable() *node {
 		}
 	}
 	name = strings.ToLower(name)
-	if scope, bare, ok := strings.Cut(name, ":"); ok && scope != "env" {
-		name = bare
+	var outer []*node
+	if scope, rest, ok := strings.Cut(name, ":"); ok && scope != "env" {
+		name = rest
+		if among(scope, "script global") {
+			outer = []*node{newNode(nodeString, scope)}
+		}
 	}
 	if name == "psitem" {
 		name = "_"
 	}
-	return newNode(nodeVariable, name)
+	return newNode(nodeVariable, name, outer...)
 }
 
 func (p *psParser) hash() *node {

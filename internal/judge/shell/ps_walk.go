@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,9 +12,13 @@ type object struct {
 	kind objectKind
 	// inList tells the only item of a list from a string, to which + appends text.
 	inList bool
+	// unordered is set for the items of a list whose order can't be told.
+	unordered bool
 	// fields are a table's values, by their keys in lower case.
 	fields map[string][]object
-	block  *node
+	// keys are a table's keys as they were written.
+	keys  []object
+	block *node
 	// truth is the outcome of the test that made the object.
 	truth *status
 }
@@ -26,6 +31,8 @@ const (
 	fileObject
 	folderObject
 	typeObject
+	// A match is what Select-String finds in a file. It is shown as NAME:NUMBER:LINE.
+	matchObject
 )
 
 func texts(list ...string) []object {
@@ -73,6 +80,10 @@ type psWalker struct {
 	status status
 	// captured is set where output is kept, and not just shown.
 	captured bool
+	// processDir is what .NET takes paths to be relative to. Set-Location leaves it alone.
+	processDir string
+	// hidden holds, within a function or a called block, the outer values of the variables that it has set.
+	hidden map[string]*variable
 }
 
 // windowsShell returns the state of a PowerShell or cmd that c starts, and a
@@ -92,8 +103,16 @@ func (c *call) powerShellScript(source string) {
 	}
 	shell, end := c.windowsShell()
 	defer end()
-	w := &psWalker{walker: shell, host: c.out}
-	c.out.write(joinLines(textsOf(w.source(source))))
+	w := &psWalker{walker: shell, host: c.out, processDir: c.cwd}
+	out := w.source(source)
+	for _, o := range out {
+		if o.kind == matchObject {
+			for _, i := range c.sources(o.text) {
+				c.accesses[i].Named = c.accesses[i].Op == Search
+			}
+		}
+	}
+	c.out.write(joinLines(textsOf(out)))
 	c.status = w.status
 }
 
@@ -220,7 +239,35 @@ func (w *psWalker) setVariable(name string, value []object) {
 	} else if name == "erroractionpreference" {
 		w.errexit = strings.EqualFold(textOf(value), "stop")
 	} else if name != "null" {
+		w.hide("$" + name)
 		w.store("$"+name, variable{objects: value})
+	}
+}
+
+// hide keeps a variable's outer value, or nil if it has none, for when the scope ends.
+func (w *psWalker) hide(key string) {
+	if _, done := w.hidden[key]; done || w.hidden == nil {
+		return
+	}
+	w.hidden[key] = nil
+	if outer, ok := w.vars[key]; ok {
+		w.hidden[key] = &outer
+	}
+}
+
+// enterScope makes assignments local, until the function that it returns is called.
+func (w *psWalker) enterScope() func() {
+	outer := w.hidden
+	w.hidden = map[string]*variable{}
+	return func() {
+		for key, v := range w.hidden {
+			if v == nil {
+				delete(w.vars, key)
+			} else {
+				w.store(key, *v)
+			}
+		}
+		w.hidden = outer
 	}
 }
 
@@ -233,11 +280,18 @@ func uncast(n *node) *node {
 }
 
 func (w *psWalker) assignTo(target *node, operator string, value []object) {
-	switch target = uncast(target); {
+	target = uncast(target)
+	if hidden := w.hidden; target.kind == nodeVariable && len(target.kids) > 0 {
+		w.hidden = nil // $script:x outlasts the function
+		defer func() { w.hidden = hidden }()
+	}
+	switch {
 	case target.kind == nodeArray:
 		for i, one := range target.kids {
 			w.assignTo(one, operator, value[min(i, len(value)):min(i+1, len(value))])
 		}
+	case target.kind == nodeMember && target.text == "currentdirectory":
+		w.processDir = resolve(w.processDir, slashed(textOf(value)))
 	case target.kind != nodeVariable:
 	case operator == "+=":
 		w.setVariable(target.text, w.add(w.eval(target), value))
@@ -279,18 +333,35 @@ func (w *psWalker) keyword(n *node) (out []object) {
 	case "if":
 		cond := truthOf(w.value(n.kids[0]))
 		w.status = status{}
-		if out = w.when(cond, true, n.kids[1]); len(n.kids) > 2 && w.jump == "" {
-			out = append(out, w.when(cond, false, n.kids[2])...)
+		out = w.when(cond, true, n.kids[1])
+		if len(n.kids) < 3 || w.jump != "" {
+			return out
 		}
+		first := w.status
+		other := w.when(cond, false, n.kids[2])
+		if !cond.fails {
+			w.status = first // a failure is no sign that the second branch ran
+		}
+		switch {
+		case len(cond.tested) == 0 || !known(textOf(out)+textOf(other)):
+			return append(out, other...)
+		case !w.likely(cond):
+			return other // a choice between two names, which the disk decides
+		}
+	case "process":
+		input := texts(unknown)
+		if piped, ok := w.vars["$input"]; ok {
+			input = piped.objects
+		}
+		return w.loop("_", input, func() []object { return w.callBlock(n.kids[0], nil, nil) })
 	case "foreach":
 		return w.loop(n.kids[0].text, w.value(n.kids[1]), func() []object { return w.eval(n.kids[2]) })
-	case "for", "while", "switch":
-		for _, clause := range n.kids[:min(1, len(n.kids))] {
-			w.value(clause)
-		}
-		if len(n.kids) > 1 {
-			return w.loop("null", texts(unknown), func() []object { return w.eval(n.kids[1]) })
-		}
+	case "for", "while":
+		name, turns := w.counter(n.kids[0].kids)
+		w.value(n.kids[0])
+		return w.loop(name, turns, func() []object { return w.eval(n.kids[1]) })
+	case "switch":
+		return w.switchOn(n)
 	case "do":
 		return w.loop("null", texts(unknown), func() []object { return w.eval(n.kids[0]) })
 	case "try":
@@ -304,9 +375,67 @@ func (w *psWalker) keyword(n *node) (out []object) {
 	return out
 }
 
+// counter returns the variable and the values of a loop that is headed
+// `$i = 0; $i -lt $list.Count; $i++`. Any other loop is walked once.
+func (w *psWalker) counter(head []*node) (name string, turns []object) {
+	if len(head) != 3 {
+		return "null", texts(unknown)
+	}
+	start, test, step := head[0], bare(head[1]), bare(head[2])
+	counts := start.kind == nodeAssign && bare(start.kids[1]).text == "0" && step.kind == nodeAssign && step.text == "++" &&
+		test.kind == nodeOperator && test.text == "-lt" && test.kids[1].kind == nodeMember && among(test.kids[1].text, "count length")
+	if !counts {
+		return "null", texts(unknown)
+	}
+	list := w.variable(test.kids[1].kids[0].text)
+	if !known(textOf(list)) {
+		return "null", texts(unknown)
+	}
+	for i := range list {
+		turns = append(turns, object{text: strconv.Itoa(i)})
+	}
+	return uncast(start.kids[0]).text, turns
+}
+
+// bare returns the expression that is all of a statement, or else the statement.
+func bare(n *node) *node {
+	for (n.kind == nodePipeline || n.kind == nodeValue) && len(n.kids) == 1 {
+		n = n.kids[0]
+	}
+	return n
+}
+
+// switchOn walks the clauses that each value may fit.
+func (w *psWalker) switchOn(n *node) []object {
+	op, values := n.kids[0].text, w.value(n.kids[1])
+	defer w.setVariable("_", w.variable("_"))
+	return w.loop("_", values, func() (out []object) {
+		value, matched := w.variable("_"), certainly(false)
+		w.mayDrop(textOf(value))
+		for clauses := n.kids[2:]; len(clauses) > 1 && w.jump == ""; clauses = clauses[2:] {
+			var fits status
+			switch label := w.value(clauses[0]); {
+			case blockIn(label) != nil:
+				fits = truthOf(w.callBlock(blockIn(label), nil, nil))
+			case clauses[0].kind == nodeWord && strings.EqualFold(textOf(label), "default"):
+				fits = matched.not()
+			default:
+				fits = w.compare(op, textOf(value), label)
+			}
+			matched = matched.or(fits)
+			out = append(out, w.when(fits, true, clauses[1])...)
+		}
+		return out
+	})
+}
+
 func (w *psWalker) try(n *node) []object {
-	guard := w.guard
+	guard, stderr := w.guard, w.stderr
+	if len(n.kids) > 1 && n.kids[1].text == "catch" {
+		w.stderr = nil // an error that is caught is not shown
+	}
 	out := w.eval(n.kids[0])
+	w.stderr = stderr
 	if w.guard = guard; w.jump == "throw" {
 		w.jump = ""
 	}
@@ -374,17 +503,24 @@ func (w *psWalker) callBlock(block *node, args []argument, input []object) []obj
 }
 
 func (w *psWalker) bindParameters(declared []*node, args []argument) {
-	var names []string
+	var names, switches []string
 	for _, n := range declared[:min(len(declared), 64)] {
 		if n.kind == nodeAssign {
 			w.eval(n)
 			n = n.kids[0]
 		}
-		if n = uncast(n); n.kind == nodeVariable {
-			names = append(names, n.text)
+		switch variable := uncast(n); {
+		case variable.kind != nodeVariable:
+		case n.kind == nodeType && n.text == "switch":
+			switches = append(switches, variable.text)
+		default:
+			names = append(names, variable.text)
 		}
 	}
-	bound := bind(args, strings.Join(names, " ")+";")
+	bound := bind(args, strings.Join(names, " ")+";;"+strings.Join(switches, " "))
+	for _, name := range switches {
+		w.setVariable(name, tested(certainly(bound.has(name))))
+	}
 	for _, name := range names {
 		if value, ok := bound.named[name]; ok {
 			w.setVariable(name, value)

@@ -22,6 +22,9 @@ type fault struct {
 	names []string
 	// nameless is set for an error of cmd that leaves open which file it means.
 	nameless bool
+	// module is what precedes the first backslash of a script that PowerShell
+	// can't find, and so takes for MODULE\COMMAND.
+	module string
 }
 
 // findFaults returns the lines that have the shape of a program's complaint,
@@ -94,6 +97,9 @@ func (s *settlement) blamed(a Access) bool {
 			return true
 		}
 		if !slices.ContainsFunc(f.names, func(name string) bool {
+			if strings.HasPrefix(name, "~/") && strings.HasSuffix(a.Path, name[1:]) {
+				return true // PowerShell repeats the name as it was typed
+			}
 			return samePath(paths.Resolve(a.Cwd, name), a.Path) || strings.HasPrefix(f.line, "fatal: ") && endsWith(a.Path, name)
 		}) {
 			continue

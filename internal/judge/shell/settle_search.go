@@ -23,6 +23,10 @@ func (s *settlement) search(operands []Access) {
 	if len(searched) == 0 {
 		return
 	}
+	if searched[0].Named && !slices.ContainsFunc(searched, Access.Unexpanded) {
+		s.searchNamed(searched)
+		return
+	}
 	seen, foreign, other := map[string]bool{}, false, false
 	for i, line := range s.lines {
 		name, sure := s.nameOnLine(i)

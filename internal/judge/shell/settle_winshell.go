@@ -1,10 +1,14 @@
 package shell
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/skilltail/skilltail/internal/base/paths"
+)
 
 // powerShellPhrases come before a file's name in the errors of PowerShell and .NET.
 const powerShellPhrases = "Cannot find path '|Could not find file '|Could not find a part of the path '|Access to the path '|The term '|" +
-	"The argument '|cannot access the file '|Unable to get content because it is a directory: '"
+	"The argument '|The file '|cannot access the file '|Unable to get content because it is a directory: '"
 
 // windowsFault reads an error of PowerShell or cmd that starts at line i. Some
 // of cmd's name no file.
@@ -47,7 +51,10 @@ func windowsFault(lines []string, i int) (fault, bool) {
 			f.names = append(f.names, slashed(name))
 		}
 	}
-	return f, len(f.names) > 0
+	if _, rest, ok := strings.Cut(parts[0], "The module '"); ok {
+		f.module, _, _ = strings.Cut(rest, "'")
+	}
+	return f, len(f.names) > 0 || f.module != ""
 }
 
 // startsPowerShellError looks for "Get-Content : …", "Get-Content: …", the
@@ -67,6 +74,10 @@ func nameInPowerShellError(message string, limit int) (string, bool) {
 			return name, ok
 		}
 	}
+	if lead, rest, ok := strings.Cut(message, "An object at the specified path "); ok && len(lead) < limit {
+		name, _, ok := strings.Cut(rest, " does not exist")
+		return name, ok
+	}
 	before, _, blocked := strings.Cut(message, " cannot be loaded")
 	speaker, name, ok := strings.Cut(before, "File ")
 	return name, blocked && ok && len(speaker) < limit
@@ -75,17 +86,51 @@ func nameInPowerShellError(message string, limit int) (string, bool) {
 // explains reports whether an error that names no file is about p: either the
 // output is nothing but errors, or p is the one that is absent.
 func (s *settlement) explains(f fault, p string, op Op) bool {
+	absent := func(p string) bool { return s.disk != nil && stat(s.disk, p) == nil }
+	if f.module != "" {
+		return op == Run && (f.module == "~" || strings.Contains(p, f.module+"/")) && absent(p)
+	}
 	if !f.nameless || strings.Contains(s.fileText(p), f.line) {
 		return false
 	}
-	absent := func(p string) bool { return s.disk != nil && stat(s.disk, p) == nil }
 	if op != Read && op != Search {
 		return len(s.lines) == len(s.faults) && (s.failed || op != Delete) && absent(p)
 	}
 	return len(s.lines) == len(s.faults) || absent(p) && (s.lines[0] != "---" || len(s.accesses) > 1)
 }
 
-// withoutColor removes the escape sequences with which PowerShell 7 colors errors and matches.
+// searchNamed settles a Select-String. It names a file from the working folder
+// if it lies below that, and wraps lines at the console's width, even within a name.
+func (s *settlement) searchNamed(searched []Access) {
+	fold := func(text string) string { return strings.ToLower(strings.ReplaceAll(slashed(text), " ", "")) }
+	var text strings.Builder
+	starts := make([]int, len(s.lines))
+	for i, line := range s.lines {
+		starts[i] = text.Len()
+		text.WriteString(fold(strings.TrimPrefix(line, "> ")))
+	}
+	named := map[string]bool{}
+	for _, start := range starts {
+		rest := text.String()[start:]
+		rest = rest[:min(len(rest), maxPathBytes)]
+		drive := 0
+		if paths.IsWindows(rest) {
+			drive = len("C:")
+		}
+		if name, after, ok := strings.Cut(rest[drive:], ":"); ok && isNumbered(after, ':') {
+			named[fold(paths.Resolve(searched[0].Cwd, rest[:drive]+name))] = true
+		}
+	}
+	for _, a := range searched {
+		if name := fold(a.Path); named[name] {
+			delete(named, name)
+			s.addFound(a.Path)
+		}
+	}
+}
+
+// withoutColor removes the escape sequences with which PowerShell 7 colors errors
+// and matches, and sets the terminal's modes.
 func withoutColor(line string) string {
 	var b strings.Builder
 	for {
@@ -96,6 +141,9 @@ func withoutColor(line string) string {
 		if b.WriteString(plain); !found {
 			return b.String()
 		}
-		line = strings.TrimPrefix(strings.TrimLeft(rest, "0123456789;"), "m")
+		line = strings.TrimLeft(rest, "0123456789;?")
+		if line != "" && strings.Contains("mhl", line[:1]) {
+			line = line[1:]
+		}
 	}
 }

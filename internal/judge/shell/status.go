@@ -82,6 +82,14 @@ func (g guard) after(s status, succeeded bool) guard {
 	return g
 }
 
+// needing narrows g to the runs in which a path, if it is known, was there.
+func (g guard) needing(path string) guard {
+	if path != "" {
+		g.needs = merge(g.needs, []string{path})
+	}
+	return g
+}
+
 // merge joins two lists of paths and keeps the latest. It changes neither.
 func merge(a, b []string) []string {
 	for _, p := range b[max(0, len(b)-maxConditions):] {

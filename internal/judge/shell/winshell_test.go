@@ -37,6 +37,32 @@ var powerShellCases = [][2]string{
 	{`gc "$(git rev-parse --show-toplevel)/a" 2>&1 && rg -n x k\b; rg --files k\b | % { gc $_ }; echo 'gc c'`, "R:a S:k/b R:k/b/doc.md"},
 }
 
+// realPowerShellCases are what the real pwsh does. TestAgainstRealPowerShell has the like of each.
+var realPowerShellCases = [][2]string{
+	// Names and parameters.
+	{`Microsoft.PowerShell.Management\Get-Content a; gc -- b; gc c -TotalCount 0; sls -SimpleMatch x d`, "R:a R:b S:d"},
+	{`Set-Content -NoNewline a b; Set-Content c -NoNewline d; Set-Content -NoNewline -Path e f`, "W:b W:c W:e"},
+	{`function f([switch]$All, $Name) { if ($All) { gc $Name } }; f -All a; f b`, "R:a"},
+	{`icm { param($f) gc $f } -ArgumentList a; & ([scriptblock]::Create((gc b -Raw)))`, "R:a X:b"},
+	// Wildcards and listings.
+	{`gc k\[b-c]\DOC.*; gc k\**\*.py; gc **\run.py; gc -LiteralPath k\[ab]`, "R:k/b/doc.md R:k/a/run.py R:**/run.py R:k/[ab]"},
+	{`gci . -Recurse -File | select -First 1 | gc; gci k -Directory | sort Name -Desc | select -First 1 | % { gc $_\x }`, "R:k/a/doc.md R:k/b/x"},
+	{`gci k\a | sort LastWriteTime | select -Last 1 | gc; gci k\b | sort Length | gc`, "R:k/b/doc.md"},
+	{`[IO.Directory]::GetFiles('k', '*.py', 'AllDirectories') | % { gc $_ }; cp k\a\* src -Exclude *.md`, "R:k/a/run.py W:src/run.py"},
+	// .NET keeps the folder that the process started in.
+	{`cd k; [IO.File]::ReadAllText('a'); [Environment]::CurrentDirectory = $PWD; [IO.File]::ReadAllText('b')`, "R:a R:k/b"},
+	{`(gi a).CopyTo('b'); (gi c).MoveTo('d'); [string]::IsNullOrEmpty((gc e))`, "W:b D:c W:d"},
+	// Values.
+	{`($t = gc a); $($u = gc b); gc c -OutVariable v | Out-Null; $v; gc d | tee -Variable w | Out-Null; $w`, "R:a R:c R:d"},
+	{`if ((gc a -Raw) -match 'x(.*)') { $Matches[1] }; $f = if (Test-Path q) { 'b' } else { 'c' }; gc $f`, "R:a R:c"},
+	{`gc ('k\X' -replace 'x', 'a'); gc ('b,c' -split ','); gc 'd e'.Split(' '); gc ('f/'.TrimEnd('/') + 'g')`, "R:k/a R:b R:c R:d R:e R:fg"},
+	{`$h = @{ A = 'b' }; gc $h.Keys; gc $h.Values; $h.GetEnumerator() | % { gc "$($_.Key)\$($_.Value)" }`, "R:A R:b R:A/b"},
+	// Scopes and control.
+	{`$f = 'a'; & { $f = 'b' }; gc $f; . { $f = 'c' }; gc $f; function s { $script:f = 'd' }; s; gc $f`, "R:a R:c R:d"},
+	{`$l = 'a', 'b'; for ($i = 0; $i -lt $l.Count; $i++) { gc $l[$i] }; function f { process { gc $_ } }; 'c', 'd' | f`, "R:a R:b R:c R:d"},
+	{`switch ('b') { a { gc a } b { gc b } default { gc c } }; switch -Regex -File d { 'x' { $_ } }`, "R:b R:d"},
+}
+
 var cmdCases = [][2]string{
 	{`@TYPE k\a "b c" & more +3 d && more < e | findstr x & type %UserProfile%\f`, "R:k/a R:b c R:d R:e R:/u/f"},
 	{"set \"D=k\\a\"\r\ncd /D %d%\r\nrem type x\r\ncall run.bat & python ..\\y.py", "X:k/a/run.bat X:k/y.py"},
@@ -48,13 +74,16 @@ var cmdCases = [][2]string{
 	{`powershell -Command "gc a | select -First 1" & cmd /c "type b"`, "R:a R:b"},
 }
 
-func TestAnalyzePowerShell(t *testing.T) { checkCases(t, PowerShell, powerShellCases) }
+func TestAnalyzePowerShell(t *testing.T) {
+	checkCases(t, PowerShell, powerShellCases)
+	checkCases(t, PowerShell, realPowerShellCases)
+}
 
 func TestAnalyzeCmd(t *testing.T) { checkCases(t, Cmd, cmdCases) }
 
 func TestDamagedWindowsCommands(t *testing.T) {
 	env, _ := testEnv()
-	for dialect, cases := range map[Dialect][][2]string{PowerShell: powerShellCases, Cmd: cmdCases} {
+	for dialect, cases := range map[Dialect][][2]string{PowerShell: slices.Concat(powerShellCases, realPowerShellCases), Cmd: cmdCases} {
 		for _, c := range cases {
 			for i := range len(c[0]) {
 				head, tail := c[0][:i], c[0][i+1:]
@@ -94,6 +123,14 @@ func TestSettleWindows(t *testing.T) {
 		{`cmd /c type a`, absent, "R:C:/w/a!"},
 		{`cmd /c type a b`, "text\n" + absent + "Error occurred while processing: b.", "R:C:/w/a R:C:/w/b!"},
 		{`sls x k\a.md, k\b.md -Context 1`, "  k\\b.md:1:y\n> k\\b.md:2:x", "R:C:/w/k/b.md"},
+		{`sls x 'k\a b.md', C:\y\b.md, c.md`, "k\\a\nb.md:1:x\nC:\\y\\b.m\nd\n:2:x", "R:C:/w/k/a b.md R:C:/y/b.md"},
+		{`sls x a.md; 'done'`, "done", ""},
+		{`sls x a.md | % Line`, "x", "R:C:/w/a.md"},
+		{`gc a | sls x`, "\x1b[?1h\x1b[?1l", ""},
+		{`gc a -ea Stop; gc b`, `Get-Content: Cannot find path 'C:\w\a' because it does not exist.`, "R:C:/w/a!"},
+		{`gc k\*\a`, `Get-Content: An object at the specified path k\*\a does not exist, or has been filtered`, "R:C:/w/k/*/a!"},
+		{`'x' | Out-File a -NoClobber; 'done'`, "Out-File: The file 'C:\\w\\a' already exists.\ndone", "W:C:/w/a!"},
+		{`mv a b; ren a c; cp a d; [IO.File]::Copy('a', 'e')`, `Move-Item: Cannot find path 'C:\w\a' because it does not exist.`, "D:C:/w/a! D:C:/w/a!"},
 	} {
 		analysis, err := Analyze(PowerShell, c[0], Env{Cwd: "C:/w"})
 		if got := describeOutcomes(Settle(analysis.Accesses, Output{Text: c[1]}, nil)); err != nil || got != c[2] {
@@ -102,11 +139,34 @@ func TestSettleWindows(t *testing.T) {
 	}
 }
 
+func TestSettlePowerShellByTheDisk(t *testing.T) {
+	for _, c := range [][3]string{
+		{`try { gc q -ea Stop } catch { gc k/a/doc.md }`, "text of repo/k/a/doc.md", "R:q! R:k/a/doc.md"},
+		{`& k\q.ps1; & k\a\run.py`, "&: The module 'k' could not be loaded. For more information", "X:k/q.ps1! X:k/a/run.py"},
+		{`& ~/q.ps1; 'done'`, "&: The term '~/q.ps1' is not recognized as a name of a cmdlet\ndone", "X:/u/q.ps1!"},
+	} {
+		env, disk := testEnv()
+		analysis, err := Analyze(PowerShell, c[0], env)
+		if got := describeOutcomes(Settle(analysis.Accesses, Output{Text: c[1]}, disk)); err != nil || got != c[2] {
+			t.Errorf("%s: got %q, %v; want %q", c[0], got, err, c[2])
+		}
+	}
+}
+
+func TestFailureOfOneBranchDoesNotRunTheOther(t *testing.T) {
+	env, disk := testEnv()
+	analysis, err := Analyze(PowerShell, `if (Test-Path k) { gc q } else { gc k/a/doc.md }`, env)
+	output := Output{Text: "Get-Content: Cannot find path '/repo/q' because it does not exist.", Failed: true}
+	if got := describeOutcomes(Settle(analysis.Accesses, output, disk)); err != nil || got != "R:q!" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestWindowsLimits(t *testing.T) {
 	for dialect, commands := range map[Dialect][]string{
 		PowerShell: {
 			strings.Repeat("(", 900_000), strings.Repeat(`"$(`, 300_000), strings.Repeat("!", 900_000), "1" + strings.Repeat("+1", 400_000),
-			"function f { f; f }; f", `$x = 'iex $x'; iex $x`, "$x = 'a'" + strings.Repeat("; $x += $x", 99), "$x = 1,2" + strings.Repeat("; $x += $x", 99),
+			"function f { f; f }; f", "$x = 'aa'" + strings.Repeat("; $x = $x -replace 'a', $x", 99), `$x = 'iex $x'; iex $x`, "$x = 'a'" + strings.Repeat("; $x += $x", 99), "$x = 1,2" + strings.Repeat("; $x += $x", 99),
 		},
 		Cmd: {strings.Repeat("(", 900_000), strings.Repeat("cmd /c ", 100_000), "set x=a" + strings.Repeat("\nset x=%x%%x%", 99)},
 	} {
