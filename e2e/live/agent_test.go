@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/skilltail/skilltail/schema"
 )
 
 // An agent says how to install, set up and start one real program.
@@ -34,6 +36,22 @@ type agent struct {
 	read  func(path string) call
 	shell func(command string) call
 
+	// The rest may be left out, which skips the tests that need it.
+
+	// otherWays are more calls that would show a file's text, by a name for each.
+	otherWays func(path string) map[string]call
+	write     func(path, text string) call
+	// delegate has a subagent answer the prompt, and waits for it.
+	delegate func(prompt string) []call
+	// typed is what the user types to load a skill, in a prompt that command takes.
+	typed func(skill string) string
+	// resume is command for the latest session.
+	resume func(prompt string) []string
+	// personal is the skills' folder in the home. Of two skills with one name, the
+	// agent loads the one whose scope is winner.
+	personal string
+	winner   schema.Scope
+
 	// gaps names the checks that can't hold in this agent, each with the reason.
 	gaps map[string]string
 }
@@ -46,6 +64,9 @@ type call struct {
 	tool  string
 	input object
 }
+
+// freeform is the one key of the input of a tool that takes text, and not JSON.
+const freeform = ""
 
 var agents []*agent
 

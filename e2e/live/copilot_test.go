@@ -2,6 +2,12 @@
 
 package live
 
+import (
+	"path/filepath"
+
+	"github.com/skilltail/skilltail/schema"
+)
+
 func init() {
 	register(agent{
 		name: "copilot-cli", npm: "@github/copilot", version: "1.0.102",
@@ -19,5 +25,19 @@ func init() {
 		load:  func(skill string) call { return call{"skill", object{"skill": skill}} },
 		read:  func(path string) call { return call{"view", object{"path": path}} },
 		shell: func(command string) call { return call{"bash", object{"command": command, "description": "A step"}} },
+
+		otherWays: func(path string) map[string]call {
+			return map[string]call{"search": {"grep", object{"pattern": ".", "paths": filepath.Dir(path), "output_mode": "content"}}}
+		},
+		write: func(path, text string) call { return call{"create", object{"path": path, "file_text": text}} },
+		delegate: func(prompt string) []call {
+			input := object{"name": "step", "description": "A step", "prompt": prompt, "agent_type": "general-purpose", "mode": "sync"}
+			return []call{{"task", input}}
+		},
+		typed: func(skill string) string { return "/" + skill },
+		resume: func(prompt string) []string {
+			return []string{"copilot", "--allow-all", "--continue", "--prompt", prompt}
+		},
+		personal: ".copilot/skills", winner: schema.ScopeProject,
 	})
 }

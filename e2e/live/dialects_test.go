@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"strings"
 )
 
 // A dialect is one vendor's way to word a reply.
@@ -75,7 +76,7 @@ func sendChatCompletion(w http.ResponseWriter, request object, r reply) {
 func sendOpenAIResponse(w http.ResponseWriter, _ object, r reply) {
 	item := object{"type": "message", "id": "msg_" + r.id, "role": "assistant", "content": []object{{"type": "output_text", "text": lastWords}}}
 	if r.call != nil {
-		item = object{"type": "function_call", "call_id": r.id, "name": r.call.tool, "arguments": encode(r.call.input)}
+		item = responsesCall(r.id, r.call)
 	}
 	response := object{"id": "resp_" + r.id}
 	usage := object{"input_tokens": tokensIn, "output_tokens": tokensOut, "total_tokens": tokensIn + tokensOut}
@@ -83,6 +84,18 @@ func sendOpenAIResponse(w http.ResponseWriter, _ object, r reply) {
 		object{"type": "response.created", "response": response},
 		object{"type": "response.output_item.done", "item": item},
 		object{"type": "response.completed", "response": with(response, object{"usage": usage})})
+}
+
+// responsesCall takes a tool's name with a dot for a namespace and a name.
+func responsesCall(id string, c *call) object {
+	item := object{"call_id": id, "name": c.tool}
+	if namespace, name, isNested := strings.Cut(c.tool, "."); isNested {
+		item["namespace"], item["name"] = namespace, name
+	}
+	if text, isFreeform := c.input[freeform]; isFreeform {
+		return with(item, object{"type": "custom_tool_call", "input": text})
+	}
+	return with(item, object{"type": "function_call", "arguments": encode(c.input)})
 }
 
 func geminiContent(r reply) object {

@@ -2,7 +2,16 @@
 
 package live
 
+import (
+	"path/filepath"
+
+	"github.com/skilltail/skilltail/schema"
+)
+
 func init() {
+	command := func(prompt string) []string {
+		return []string{"gemini", "--yolo", "--model", "gemini-3.1-pro-preview", "--prompt", prompt}
+	}
 	register(agent{
 		name: "gemini-cli", npm: "@google/gemini-cli", version: "0.72.0",
 		skills: ".gemini/skills",
@@ -17,11 +26,25 @@ func init() {
 				"tools":    object{"useRipgrep": false},
 			})
 		},
-		command: func(prompt string) []string {
-			return []string{"gemini", "--yolo", "--model", "gemini-3.1-pro-preview", "--prompt", prompt}
+		command: command,
+		load:    func(skill string) call { return call{"activate_skill", object{"name": skill}} },
+		read:    func(path string) call { return call{"read_file", object{"file_path": path}} },
+		shell:   func(command string) call { return call{"run_shell_command", object{"command": command}} },
+
+		otherWays: func(path string) map[string]call {
+			return map[string]call{
+				"search":              {"grep_search", object{"pattern": ".", "dir_path": filepath.Dir(path)}},
+				"shell in its folder": {"run_shell_command", object{"command": "cat SKILL.md", "dir_path": filepath.Dir(path)}},
+			}
 		},
-		load:  func(skill string) call { return call{"activate_skill", object{"name": skill}} },
-		read:  func(path string) call { return call{"read_file", object{"file_path": path}} },
-		shell: func(command string) call { return call{"run_shell_command", object{"command": command}} },
+		write: func(path, text string) call { return call{"write_file", object{"file_path": path, "content": text}} },
+		delegate: func(prompt string) []call {
+			return []call{{"invoke_agent", object{"agent_name": "generalist", "prompt": prompt}}}
+		},
+		typed:    func(skill string) string { return "/" + skill },
+		resume:   func(prompt string) []string { return append(command(prompt), "--resume=latest") },
+		personal: ".gemini/skills", winner: schema.ScopeProject,
+
+		gaps: map[string]string{"model is warned": "before a tool, only a denial's reason reaches the model"},
 	})
 }

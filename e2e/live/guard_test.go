@@ -32,11 +32,15 @@ func (w *world) instructionsOf(skill string) string {
 	return filepath.Join(w.project, w.agent.skills, skill, "SKILL.md")
 }
 
-// guardedWorld has the intended skill, its rival, a policy and the installed guard.
-func guardedWorld(t *testing.T, a *agent, guard schema.Guard) *world {
+func instructions(skill, text string) string {
+	return fmt.Sprintf("---\nname: %s\ndescription: Writes a handover note.\n---\n\n%s\n", skill, text)
+}
+
+// contestedWorld has the intended skill, its rival and a policy.
+func contestedWorld(t *testing.T, a *agent, guard schema.Guard) *world {
 	w := newWorld(t, a)
 	for _, skill := range []string{intended, rival} {
-		w.write(w.instructionsOf(skill), fmt.Sprintf("---\nname: %s\ndescription: Writes a handover note.\n---\n\n%s\n", skill, textOf(skill)))
+		w.write(w.instructionsOf(skill), instructions(skill, textOf(skill)))
 	}
 	w.write(filepath.Join(w.project, ".skilltail.yaml"), fmt.Sprintf(`
 contests:
@@ -44,6 +48,12 @@ contests:
 rules:
   - {name: no-litter, never: {shell: '^touch litter'}}
 `, intended, rival, guard))
+	return w
+}
+
+// guardedWorld also has the guard installed.
+func guardedWorld(t *testing.T, a *agent, guard schema.Guard) *world {
+	w := contestedWorld(t, a, guard)
 	w.installGuard()
 	return w
 }
@@ -111,11 +121,7 @@ func TestDeny(t *testing.T) {
 		for step, way := range refused {
 			w.check("rival by "+string(way.via), func(t *testing.T) { wantText(t, c.after(step), rivalWords) })
 		}
-		w.check("rival unseen", func(t *testing.T) {
-			if w.model.wasSent(textOf(rival)) {
-				t.Error("the model was sent the rival's text")
-			}
-		})
+		w.check("rival unseen", func(t *testing.T) { w.wantUnseen(t, rival) })
 		w.check("rule", func(t *testing.T) {
 			wantText(t, c.after(len(refused)), ruleWords)
 			if _, err := os.Stat(filepath.Join(w.project, "litter")); err == nil {

@@ -58,7 +58,8 @@ func newModel(t *testing.T, logFile string) *model {
 	return m
 }
 
-// expect scripts the answer to a prompt.
+// expect scripts the answer to a prompt. Where a request holds several prompts,
+// the one that was scripted last is answered.
 func (m *model) expect(prompt string, calls []call) *conversation {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -97,7 +98,7 @@ func (m *model) answer(request object) reply {
 	texts := textsOf(request)
 	whole := strings.Join(texts, "\n")
 	m.sent.WriteString(whole)
-	if offersTools(request) {
+	if offersTools(request, texts) {
 		for _, c := range slices.Backward(m.conversations) {
 			if strings.Contains(whole, c.prompt) {
 				return c.next(texts, whole)
@@ -108,7 +109,10 @@ func (m *model) answer(request object) reply {
 }
 
 // offersTools tells a turn from housekeeping, such as naming the session.
-func offersTools(request object) bool { return len(textsOf(request["tools"])) > 0 }
+// The Responses API may list them in an item of the input.
+func offersTools(request object, texts []string) bool {
+	return len(textsOf(request["tools"])) > 0 || slices.Contains(texts, "additional_tools")
+}
 
 func (c *conversation) next(texts []string, whole string) reply {
 	made := 0

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -25,7 +26,10 @@ type world struct {
 	agent         *agent
 	model         *model
 	home, project string
-	environ       []string
+	// programs is the folder of the skilltail that the world runs.
+	programs string
+	path     string
+	environ  []string
 }
 
 func newWorld(t *testing.T, a *agent) *world {
@@ -42,12 +46,14 @@ func newWorld(t *testing.T, a *agent) *world {
 
 	w := &world{t: t, agent: a, model: newModel(t, filepath.Join(root, "requests.jsonl")), home: filepath.Join(root, "home")}
 	w.project = filepath.Join(w.home, cmp.Or(a.project, "work/shop"))
+	w.programs = *programs
+	w.path = strings.Join([]string{filepath.Join(a.folder(), "node_modules/.bin"), node, "/usr/bin", "/bin"}, ":")
 	must(t, os.MkdirAll(w.project, 0o755))
 	must(t, os.Mkdir(filepath.Join(root, "tmp"), 0o755))
 	w.setenv("HOME", w.home)
 	w.setenv("PWD", w.project)
 	w.setenv("TMPDIR", filepath.Join(root, "tmp"))
-	w.setenv("PATH", strings.Join([]string{filepath.Join(a.folder(), "node_modules/.bin"), node, "/usr/bin", "/bin"}, ":"))
+	w.setenv("PATH", w.path)
 	w.setenv("SHELL", "/bin/bash")
 	w.setenv("LANG", "C.UTF-8")
 	w.run("git", "init", "--quiet")
@@ -76,16 +82,22 @@ func (w *world) writeJSON(path string, value object) {
 	w.write(path, string(text)+"\n")
 }
 
-// try runs a program in the repository. The error holds all that it printed.
-func (w *world) try(argv ...string) (stdout, stderr string, err error) {
+// program prepares a program to run in the repository.
+func (w *world) program(argv ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(w.t.Context(), patience)
-	defer cancel()
+	w.t.Cleanup(cancel)
 	// env finds the program on the world's PATH.
 	cmd := exec.CommandContext(ctx, "/usr/bin/env", argv...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = w.project, w.environ, 2*time.Second
+	return cmd
+}
+
+// try runs a program. The error holds all that it printed.
+func (w *world) try(argv ...string) (stdout, stderr string, err error) {
 	var out, errs bytes.Buffer
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = w.project, w.environ, &out, &errs
-	cmd.WaitDelay = 2 * time.Second
-	if err = cmd.Run(); err != nil && (cmd.ProcessState == nil || !cmd.ProcessState.Success()) {
+	cmd := w.program(argv...)
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	if err = cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return out.String(), errs.String(), fmt.Errorf("%q: %w\n%s%s", argv, err, &out, &errs)
 	}
 	return out.String(), errs.String(), nil
@@ -101,12 +113,12 @@ func (w *world) run(argv ...string) string {
 
 func (w *world) skilltail(args ...string) string {
 	w.t.Helper()
-	return w.run(append([]string{filepath.Join(*programs, "skilltail")}, args...)...)
+	return w.run(append([]string{filepath.Join(w.programs, "skilltail")}, args...)...)
 }
 
-func (w *world) installGuard() {
+func (w *world) installGuard(flags ...string) {
 	w.t.Helper()
-	w.skilltail("hook", "install", w.agent.name)
+	w.skilltail(append([]string{"hook", "install", w.agent.name}, flags...)...)
 	if w.agent.afterInstall != nil {
 		w.agent.afterInstall(w)
 	}
@@ -116,8 +128,13 @@ func (w *world) installGuard() {
 // call in turn. It fails the test unless all were made and answered.
 func (w *world) converse(prompt string, calls ...call) *conversation {
 	w.t.Helper()
-	c := w.model.expect(prompt, calls)
-	stdout, stderr, err := w.try(w.agent.command(prompt)...)
+	return w.play(w.agent.command(prompt), w.model.expect(prompt, calls))
+}
+
+// play runs a command that must bring the conversation to its end.
+func (w *world) play(argv []string, c *conversation) *conversation {
+	w.t.Helper()
+	stdout, stderr, err := w.try(argv...)
 	must(w.t, err)
 	if !c.isOver() {
 		w.t.Fatalf("the agent ended before the model had finished:\n%s%s", stdout, stderr)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +66,30 @@ func TestRoutesToARival(t *testing.T) {
 		w.passes(w.run(command))
 	}
 	w.passes(w.tool("Edit", object{"file_path": w.rival + "/SKILL.md"}))
+}
+
+func TestEveryAgentsSearchOfARival(t *testing.T) {
+	for _, c := range []struct {
+		agent, tool string
+		input       func(dir string) object
+	}{
+		{"claude-code", "Grep", func(dir string) object { return object{"path": dir, "output_mode": "content"} }},
+		{"gemini-cli", "grep_search", func(dir string) object { return object{"dir_path": dir} }},
+		{"gemini-cli", "search_file_content", func(dir string) object { return object{"path": dir} }},
+		{"gemini-cli", "read_many_files", func(dir string) object { return object{"include": []string{"README.md", dir + "/**"}} }},
+		{"gemini-cli", "read_many_files", func(dir string) object { return object{"paths": []string{dir + "/SKILL.md"}} }},
+		{"qwen-code", "grep_search", func(dir string) object { return object{"path": dir} }},
+		{"copilot-cli", "grep", func(dir string) object { return object{"paths": dir, "output_mode": "content"} }},
+	} {
+		t.Run(c.agent+" "+c.tool, func(t *testing.T) {
+			all := dialects()
+			w := newWorld(t, all[slices.IndexFunc(all, func(d dialect) bool { return d.name == c.agent })], denyRivals)
+			w.denies(w.tool(c.tool, c.input(w.rival)), "rival")
+			w.denies(w.tool(c.tool, c.input(w.skills+"/handover-2")), "rival")
+			w.passes(w.tool(c.tool, c.input(w.intended)))
+			w.passes(w.tool(c.tool, c.input(testhome.Repo)))
+		})
+	}
 }
 
 func TestTypedRivals(t *testing.T) {

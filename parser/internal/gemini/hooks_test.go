@@ -35,11 +35,15 @@ func hookLog(steps ...[]object) (log string) {
 
 func TestHookPayloads(t *testing.T) {
 	const typed = "use save user instructions project ./.gemini/skills/save"
+	const readOurs = "use save read instructions project ./.gemini/skills/save"
 	var (
 		opening, prompt, done = event("SessionStart"), event("BeforeAgent"), event("AfterAgent")
 
 		skill    = hooked("activate_skill", object{"name": "save"}, object{"returnDisplay": loadedFrom(ours)})
 		delegate = hooked("invoke_agent", object{"agent_name": "generalist"}, object{})
+		search   = hooked("grep_search", object{"pattern": ".", "dir_path": ours}, object{"llmContent": "File: SKILL.md\nL1: ---"})
+		noMatch  = hooked("grep_search", object{"pattern": "x", "dir_path": ours + "/SKILL.md"}, object{"llmContent": "No matches found"})
+		many     = hooked("read_many_files", object{"include": []string{ours + "/SKILL.md"}}, object{"llmContent": "--- " + ours + "/SKILL.md ---"})
 		missing  = hooked("read_file", object{"file_path": ours + "/gone.md"}, object{"error": object{"message": "File not found"}})
 	)
 	for name, test := range map[string]struct {
@@ -52,6 +56,10 @@ func TestHookPayloads(t *testing.T) {
 		"AfterTool only":       {hookLog(skill[1:], missing[1:]), []string{usedOurs, "failure save read error"}},
 		"BeforeTool only":      {hookLog(prompt, skill[:1], done), nil},
 		"denied, then allowed": {hookLog(prompt, skill[:1], skill, done), []string{usedOurs, "failure save tool denied"}},
+		"search":               {hookLog(prompt, search, done), []string{readOurs}},
+		"search with no match": {hookLog(prompt, noMatch, done), nil},
+		"denied search":        {hookLog(prompt, noMatch[:1], skill, done), []string{usedOurs, "failure save read denied"}},
+		"many files":           {hookLog(prompt, many, done), []string{readOurs}},
 		"subagent":             {hookLog(prompt, delegate[:1], skill, delegate[1:], skill), []string{usedOurs + " subagent", usedOurs}},
 		"replayed":             {hookLog(opening, prompt, skill, missing, done) + hookLog(opening, prompt, skill, missing, done), []string{usedOurs, "failure save read error"}},
 	} {

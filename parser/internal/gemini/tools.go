@@ -51,9 +51,16 @@ func (c toolCall) give(sink agent.Sink) bool {
 	case skillTool:
 		return c.has(c.args.Get("name").Str(), "name", sink) && giveLoad(c.load(), sink)
 	case "read_many_files":
-		return c.status == agent.Done && readFiles(agent.Call{ID: c.id, Paths: linesBetween(textOf(c.output), "--- ", " ---")}, sink)
+		if c.status == agent.Pending {
+			return c.givePatterns(sink)
+		}
+		if c.status != agent.Done {
+			sink.Result(result)
+			return false
+		}
+		return readFiles(agent.Call{ID: c.id, Paths: linesBetween(textOf(c.output), "--- ", " ---")}, sink)
 	case "grep_search", "search_file_content":
-		if c.status == agent.Pending || c.args.Get("names_only").Bool() {
+		if c.args.Get("names_only").Bool() {
 			return false
 		}
 		if c.status == agent.Done {
@@ -85,6 +92,22 @@ func (c toolCall) give(sink agent.Sink) bool {
 	}
 	sink.Call(call)
 	sink.Result(result)
+	return true
+}
+
+// givePatterns gives a read of many files that is yet to run, as a search of
+// what it names. Only its result tells which files it showed.
+func (c toolCall) givePatterns(sink agent.Sink) bool {
+	call := agent.Call{ID: c.id, Op: agent.Search}
+	for _, argument := range []string{"include", "paths"} {
+		for pattern := range c.args.Get(argument).Items() {
+			call.Paths = append(call.Paths, pattern.Str())
+		}
+	}
+	if len(call.Paths) == 0 {
+		return false
+	}
+	sink.Call(call)
 	return true
 }
 
@@ -159,14 +182,14 @@ func linesBetween(text, start, end string) (middles []string) {
 }
 
 // readFiles gives a finished read, and reports whether there were any files.
+// Its result also ends the search that a hook showed before it ran.
 func readFiles(call agent.Call, sink agent.Sink) bool {
-	if len(call.Paths) == 0 {
-		return false
+	if len(call.Paths) > 0 {
+		call.Op = agent.Read
+		sink.Call(call)
 	}
-	call.Op = agent.Read
-	sink.Call(call)
 	sink.Result(agent.Result{ID: call.ID, Status: agent.Done})
-	return true
+	return len(call.Paths) > 0
 }
 
 // shellResult finds the exit status in the output: a call succeeds whenever
