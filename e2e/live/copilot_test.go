@@ -18,6 +18,8 @@ func init() {
 			w.setenv("COPILOT_MODEL", "scripted")
 			w.setenv("COPILOT_OFFLINE", "true")
 			w.setenv("COPILOT_AUTO_UPDATE", "false")
+			// It unpacks itself there, which is slow.
+			w.setenv("XDG_CACHE_HOME", filepath.Join(*cache, "unpacked"))
 		},
 		command: func(prompt string) []string {
 			return []string{"copilot", "--allow-all", "--trust-folder", "--prompt", prompt}

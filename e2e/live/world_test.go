@@ -54,6 +54,7 @@ func newWorld(t *testing.T, a *agent) *world {
 	w.setenv("PWD", w.project)
 	w.setenv("TMPDIR", filepath.Join(root, "tmp"))
 	w.setenv("PATH", w.path)
+	w.setenv("NODE_COMPILE_CACHE", filepath.Join(*cache, "compiled"))
 	w.setenv("SHELL", "/bin/bash")
 	w.setenv("LANG", "C.UTF-8")
 	w.run("git", "init", "--quiet")
