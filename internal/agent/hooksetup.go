@@ -79,11 +79,11 @@ type HookPlugin struct {
 	// Beside has, by name, the other files in a folder that is the plugin's alone.
 	// Each must hold PluginMark.
 	Beside map[string]string
-	// Enabler is the setting without which the agent doesn't run the plugin, if any.
+	// Enabler is the setting without which the agent may not run all of the plugin, if any.
 	Enabler *HookEnabler
 }
 
-// HookEnabler is a member of a JSON settings file that concerns only our plugin.
+// HookEnabler is a member of a JSON or JSON5 settings file that concerns only our plugin.
 type HookEnabler struct {
 	File string
 	Keys []string

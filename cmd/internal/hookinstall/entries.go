@@ -17,8 +17,8 @@ type document struct{ jsonedit.Document }
 // withEntries returns settings in which the hooks whose command isOurs are just
 // the wanted ones. Those already there keep their place.
 func withEntries(text string, setup agent.HookSetup, isOurs func(command string) bool) (string, error) {
-	d, err := loadDocument(text)
-	if err != nil {
+	d := new(document)
+	if err := d.loadObject(text); err != nil {
 		return "", err
 	}
 	wanted := setup.Entries
@@ -41,15 +41,14 @@ func withEntries(text string, setup agent.HookSetup, isOurs func(command string)
 	}
 }
 
-func loadDocument(text string) (*document, error) {
-	d := new(document)
+func (d *document) loadObject(text string) error {
 	if err := d.Load(text); err != nil {
-		return nil, err
+		return err
 	}
 	if d.Raw(d.Root)[0] != '{' {
-		return nil, d.ErrorAt(d.Root.Value, "the settings are not a JSON object")
+		return d.ErrorAt(d.Root.Value, "the settings are not a JSON object")
 	}
-	return d, nil
+	return nil
 }
 
 // prune removes the last node of a lineage, and each one but the first that held nothing else.

@@ -147,15 +147,23 @@ func pluginSetup(agent.Host, agent.HookRequest) agent.HookSetup {
 }
 
 func TestAPluginComesAndGoesWithoutATrace(t *testing.T) {
-	for _, original := range []string{"", "{\n  // mine\n  \"a\": 1\n}\n", `{"plugins":{"mine":true}}`} {
+	for _, original := range []string{
+		"",
+		"{\n  // mine\n  \"a\": 1\n}\n",
+		`{"plugins":{"mine":true}}`,
+		"{\n  url: 'http://a/\"b: \\'', // it's: mine\n  plugins: {\n    'mine': true,\n  },\n}\n",
+	} {
 		b := newBench(t, pluginSetup)
 		b.Write(settingsFile, original)
 		b.do(Install, `/it's "old"/skilltail`)
 		b.wantState(schema.GuardStateBroken)
 		enabled := b.do(Install, "/bin/skilltail")
 		b.wantState(schema.GuardStateReady)
+		if strings.Count(enabled, "plugins") != 1 {
+			t.Errorf("installed %q", enabled)
+		}
 		b.Write(settingsFile, original)
-		b.wantState(schema.GuardStateDisabled)
+		b.wantState(schema.GuardStateUnknown)
 		b.Write(settingsFile, enabled)
 		if got := b.do(Uninstall, "/bin/skilltail"); got != original || b.Host().Disk.IsDir(pluginFolder) {
 			t.Errorf("got %q, want %q and no folder", got, original)

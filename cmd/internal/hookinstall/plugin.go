@@ -98,27 +98,34 @@ func filesOf(setup agent.HookSetup) map[string]string {
 }
 
 func withEnabler(text string, enabler *agent.HookEnabler) (string, error) {
-	d, err := loadDocument(text)
-	if err != nil {
-		return "", err
+	d, _, err := findEnabler(text, enabler)
+	if err == nil {
+		err = d.AddMissing(enabler.Keys, enabler.Value)
 	}
-	err = d.AddMissing(enabler.Keys, enabler.Value)
 	return d.Text, err
 }
 
 func withoutEnabler(text string, enabler *agent.HookEnabler) (string, error) {
-	d, err := loadDocument(text)
-	if err != nil {
-		return "", err
+	d, lineage, err := findEnabler(text, enabler)
+	if lineage != nil {
+		err = d.prune(lineage)
+	}
+	return d.Text, err
+}
+
+// findEnabler returns the settings, and the nodes from their root down to the enabler if it is there.
+func findEnabler(text string, enabler *agent.HookEnabler) (*document, []*jsonedit.Node, error) {
+	d := &document{jsonedit.Document{JSON5: true}}
+	if err := d.loadObject(text); err != nil {
+		return d, nil, err
 	}
 	lineage := []*jsonedit.Node{d.Root}
 	for _, key := range enabler.Keys {
 		member := lineage[len(lineage)-1].Member(key)
 		if member == nil {
-			return text, nil
+			return d, nil, nil
 		}
 		lineage = append(lineage, member)
 	}
-	err = d.prune(lineage)
-	return d.Text, err
+	return d, lineage, nil
 }

@@ -97,8 +97,10 @@ func pluginGuards(host agent.Host, setup agent.HookSetup, source string) []Guard
 			return []Guard{{State: schema.GuardStateBroken, Detail: fmt.Sprintf("%s: %v", file, disk.Cause(err))}}
 		}
 	}
-	if enabler := setup.Plugin.Enabler; enabler != nil && !host.ReadJSON(enabler.File).Get(enabler.Keys...).Exists() {
-		setup.Obstacles = append(setup.Obstacles, enabler.File+" lacks "+strings.Join(enabler.Keys, "."))
+	if enabler := setup.Plugin.Enabler; enabler != nil {
+		if _, lineage, _ := findEnabler(string(host.ReadSettings(enabler.File)), enabler); lineage == nil {
+			setup.Doubt = strings.Join(enabler.Keys, ".") + " was not found in " + enabler.File
+		}
 	}
 	return []Guard{guardOf(host, setup, start.Program)}
 }

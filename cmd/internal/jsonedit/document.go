@@ -22,6 +22,8 @@ const (
 // An edit makes every node stale.
 type Document struct {
 	Text string
+	// JSON5 admits bare keys and single quotes. Raw then hides the text of those.
+	JSON5 bool
 	// plain is text with its comments and trailing commas blanked.
 	plain []byte
 	Root  *Node
@@ -36,7 +38,11 @@ type Node struct {
 
 // Load reads text. Its error names the line.
 func (d *Document) Load(text string) error {
-	d.Text, d.plain = text, jsonl.BlankComments([]byte(text))
+	d.Text = text
+	if d.JSON5 {
+		text = maskJSON5(text)
+	}
+	d.plain = jsonl.BlankComments([]byte(text))
 	if strings.HasPrefix(text, byteOrderMark) {
 		copy(d.plain, "   ")
 	}
@@ -73,6 +79,9 @@ func (d *Document) parse(decoder *json.Decoder, place keying) (*Node, error) {
 			return nil, err
 		}
 		n.Key, _ = key.(string)
+		if written := d.Text[n.Start:decoder.InputOffset()]; written[0] != '"' {
+			n.Key = strings.Trim(written, "'")
+		}
 	}
 	n.Value = next()
 	token, err := decoder.Token()

@@ -27,6 +27,7 @@ var Agent = &agent.Agent{
 	RecognizesDatabase: func(file string) bool { return sqlitedb.HasTable(file, "part", "session_message") },
 	Layout:             layout,
 	Switches:           switches,
+	Hooks:              hooks,
 	Precedence:         "There is no fixed winner: all copies are read at once, and the last to arrive hides the others.",
 	OutputNotes:        agent.Notes{Lines: []string{"No files found", "No matches found", "(no output)"}},
 	Shapes: []agent.Shape{

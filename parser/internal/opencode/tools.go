@@ -84,10 +84,11 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 	return finished
 }
 
-// isDenial knows OpenCode's own refusals. A plugin's look like any other error.
+// isDenial knows OpenCode's own refusals and the guard's. Another plugin's look like any other error.
 func isDenial(text string) bool {
 	text = strings.TrimPrefix(text, "Error: ")
-	return strings.HasPrefix(text, "The user rejected permission") || strings.HasPrefix(text, "The user has specified a rule")
+	return strings.HasPrefix(text, "The user rejected permission") || strings.HasPrefix(text, "The user has specified a rule") ||
+		strings.HasPrefix(text, "skilltail: ")
 }
 
 // shellStatus allows for a command that ran being "completed" whatever its exit

@@ -1,0 +1,50 @@
+package guard_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
+)
+
+// pluginWorld is a world whose agent reports through one of our plugins.
+type pluginWorld struct{ *world }
+
+func newPluginWorld(t *testing.T, name, skills string) pluginWorld {
+	d := dialect{name: name, skills: skills, base: object{"skilltail": name, "session": "s1"}}
+	return pluginWorld{newWorld(t, d, denyRivals+rules)}
+}
+
+func (w pluginWorld) hears(prompt string) string {
+	return w.send("", object{"event": "prompt", "prompt": prompt})
+}
+
+func (w pluginWorld) checks(tool string, input object) string {
+	return w.send("", object{"event": "tool", "call": "c1", "tool": tool, "input": input})
+}
+
+func (w pluginWorld) refuses(reply, words string) {
+	w.t.Helper()
+	if !strings.HasPrefix(reply, `{"deny":"skilltail: `) || !strings.Contains(reply, words) {
+		w.t.Errorf("want a refusal with %q, got %q", words, reply)
+	}
+}
+
+func TestOpenCodeIsJudgedByTheCopyThatItRead(t *testing.T) {
+	w := newPluginWorld(t, "opencode", ".opencode/skills")
+	personal := w.Skill(testhome.Home+"/.config/opencode/skills/handover", "Push.")
+	loads := func(dir string) string {
+		return w.send("", object{"event": "tool", "tool": "skill", "input": object{"name": "handover"}, "skillDir": dir})
+	}
+	w.passes(loads(w.intended))
+	w.refuses(loads(personal), "differs from the intended copy")
+	w.refuses(w.checks("read", object{"filePath": w.rival + "/SKILL.md"}), "is a rival")
+	w.refuses(w.checks("bash", object{"command": "sh run.sh", "workdir": w.rival}), "is a rival")
+	w.refuses(w.checks("apply_patch", object{"patchText": "*** Add File: secrets/key\n+1\n"}), "keeps-secrets")
+	w.passes(w.checks("todoread", nil))
+
+	typed := "Commit.\n\nBase directory for this skill: " + w.rival + "\nRelative paths in this skill\n\nnow"
+	w.refuses(w.hears(typed), "is a rival")
+	w.warns(w.hears("allow handover-2 for this session"), `"user":`, `"model":`)
+	w.passes(w.hears(typed))
+}
