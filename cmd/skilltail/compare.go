@@ -26,7 +26,7 @@ machine's sessions being alike. An observed difference is not proof of cause.
   --by agent     two agents, likewise
   --by rival     declared contests without, and with, a rival installed
   --by guard     off, and on; a side may also be warn, ask or deny
-  --by reminder  sessions without, and with, a reminder of the intended skill`,
+  --by reminder  sessions without, and with, a reminder of the intended skill` + localDates,
 		Example: `  skilltail compare --by period --at 7d --since 14d --skill deploy
   skilltail compare --by version --skill deploy --a 3f9c --b a71e
   skilltail compare --by guard --b deny --format json`,

@@ -18,7 +18,7 @@ func newScanCommand(flags *sharedFlags) *cobra.Command {
 which skill ran, where a rival ran instead, and what was shadowed by what. With no
 policy, it estimates from your prompts which skills were asked for and missed.
 
-FILEs are loose transcripts to read instead; the agent is detected from content.`,
+FILEs are loose transcripts to read instead; the agent is detected from content.` + localDates,
 		Example: "  skilltail scan --since 7d\n  skilltail scan --format json session.jsonl",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			var warnings fault.Log
@@ -48,3 +48,9 @@ FILEs are loose transcripts to read instead; the agent is detected from content.
 		},
 	}
 }
+
+// localDates ends the help of a command that reads dates as cli.When does.
+const localDates = `
+
+A date or time that you type is in this machine's time zone, unless it gives an
+offset. The page and report use UTC: to match them, write 2026-12-01T00:00:00Z.`

@@ -19,7 +19,7 @@ or against --clickhouse. With - as the query, read it from standard input.
 
 The views are sessions, uses, failures, writes, shadows, checks, decisions and
 verdicts. They never hold duplicates.
-The time of --since is there as {since:DateTime}.`,
+The time of --since is there as {since:DateTime}.` + localDates,
 		Example: `  skilltail sql "DESCRIBE uses"
   skilltail sql "SELECT skill, dir, count() AS uses FROM uses GROUP BY ALL ORDER BY uses DESC"
   skilltail sql --since 7d "SELECT count() FROM sessions WHERE started_at >= {since:DateTime}"`,
