@@ -155,7 +155,7 @@ func TestShippedDashboardsAgreeWithTheCatalogue(t *testing.T) {
 			// Dashboards that share a query often send the same request.
 			sent := map[string]bool{}
 			for _, target := range all {
-				request := fmt.Sprint(target["kind"], target["name"], target["limit"], target["allTime"], takenIn(target, chosen).Values)
+				request := fmt.Sprint(target["kind"], target["name"], target["limit"], target["allTime"], target["orNoRow"], takenIn(target, chosen).Values)
 				if sent[request] {
 					continue
 				}
@@ -165,6 +165,12 @@ func TestShippedDashboardsAgreeWithTheCatalogue(t *testing.T) {
 				if target["kind"] == "variable" {
 					variable, _ := catalog.FindVariable(target["name"].(string))
 					query, applied.From, applied.To = variable.Options, time.Time{}, time.Time{}
+				}
+				if target["orNoRow"] == true {
+					query = query.OrNoRow()
+					if name == "no data" && len(got.Rows) > 0 {
+						t.Errorf("the tiles of %s show %v", query.Name, got.Rows)
+					}
 				}
 				applied.Limit, _ = target["limit"].(int)
 				requireSame(t, query.Name, got, must(query.Run(t.Context(), db, applied, axis)).Rows)

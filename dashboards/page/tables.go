@@ -57,10 +57,15 @@ type download struct {
 	result *catalog.Result
 }
 
-// write says in the file's name when it holds only some of the rows, since a
-// remark inside would be read as one of them.
+// write says in the file's name when it holds only some of the rows, or had
+// nothing to look at, since a remark inside would be read as a row.
 func (d download) write(w http.ResponseWriter) {
 	name := d.name
+	if d.result.NoData != "" {
+		name += "-no-data"
+		d.result.Rows.Rows, d.result.Total = nil, 0
+		w.Header().Set("X-No-Data", d.result.NoData)
+	}
 	if rows := len(d.result.Rows.Rows); int64(rows) < d.result.Total {
 		name += fmt.Sprintf("-only-%d-of-%d-rows", rows, d.result.Total)
 	}

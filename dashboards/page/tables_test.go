@@ -69,6 +69,12 @@ func TestTableRoutes(t *testing.T) {
 			t.Errorf("with %q, the download is sent as %s", params, got)
 		}
 	}
+
+	unknown := get(t, db, "localhost:80", "localhost", "/api/v1/queries/use-totals?format=csv&skill=absent")
+	got := []string{unknown.Header().Get("Content-Disposition"), unknown.Header().Get("X-No-Data"), strings.TrimSpace(unknown.Body.String())}
+	if want := []string{"attachment; filename=use-totals-no-data.csv", "No such skill here.", "uses,skills"}; !slices.Equal(got, want) {
+		t.Errorf("for an unknown skill, the download is %q, want %q", got, want)
+	}
 }
 
 func TestCommandCarriesTheView(t *testing.T) {

@@ -38,6 +38,8 @@ type target struct {
 	Limit int `json:"limit"`
 	// AllTime has a variable list its values whatever the time range.
 	AllTime bool `json:"allTime"`
+	// OrNoRow has a panel's query give no row where it had nothing to look at.
+	OrNoRow bool `json:"orNoRow"`
 }
 
 // filterValues is a filter's choice. The front end sends a list. An alert rule
@@ -122,6 +124,9 @@ func planOf(request backend.DataQuery) (plan, error) {
 	switch t.Kind {
 	case kindPanel:
 		if query, ok := catalog.FindQuery(t.Name); ok {
+			if t.OrNoRow {
+				query = query.OrNoRow()
+			}
 			return planQuery(query, selection)
 		}
 	case kindVariable:

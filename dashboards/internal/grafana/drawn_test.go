@@ -103,6 +103,19 @@ func TestGrafanasOwnCodeDrawsThePanelsTruly(t *testing.T) {
 					checkShown(t, name, panel, got)
 					checkLinked(t, name, linkFields(f, panel), got)
 				})
+				if !isCountTile(panel) {
+					continue
+				}
+				noRow := frameFor(f, panel)
+				for _, field := range noRow {
+					field["values"] = []any{}
+				}
+				drawings = append(drawings, drawing{file.Panels[i], noRow})
+				checks = append(checks, func(got drawn) {
+					if !slices.Equal(slices.Compact(got.Figures), []string{"No data"}) {
+						t.Errorf("%s: with no row, it reads %q", name, got.Figures)
+					}
+				})
 			}
 		}
 	}

@@ -14,6 +14,9 @@ type property = dashboard.DynamicConfigValue
 // JavaScript reads in this text, and it reads an empty one as 0.
 const undefined = "–"
 
+// noData is what a count's tile shows when its query gives no row.
+const noData = "No data"
+
 func findColumn(query *catalog.Query, name string) catalog.Column {
 	for _, column := range query.Columns {
 		if column.Name == name {

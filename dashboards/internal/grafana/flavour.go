@@ -80,6 +80,9 @@ func (plugin) panelTarget(board catalog.Dashboard, panel catalog.Panel) (object,
 	if limit := rowLimit(panel); limit != panel.Query.Limit {
 		target["limit"] = limit
 	}
+	if isCountTile(panel) {
+		target["orNoRow"] = true
+	}
 	return target, nil
 }
 

@@ -35,6 +35,9 @@ func sqlTarget(sql string) object {
 
 func (o official) panelTarget(board catalog.Dashboard, panel catalog.Panel) (object, error) {
 	query := *panel.Query
+	if isCountTile(panel) {
+		query = *query.OrNoRow()
+	}
 	query.Limit = rowLimit(panel)
 	sql, err := query.Render(macros{variables: board.Variables})
 	var keys []string

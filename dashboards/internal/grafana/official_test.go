@@ -117,29 +117,54 @@ func TestOfficialPanelsEqualTheCatalogue(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			v := viewer{db: db, from: catalogtest.Day(1), to: catalogtest.Day(c.lastDay)}
+			axis := must(catalog.Run(t.Context(), db, catalog.Selection{From: v.from, To: v.to})).Axis
+			v.step = axis.StepSeconds
+			// Dashboards share queries, and often the filters too.
+			answers, wants := map[string]*output.Grid{}, map[string]*output.Grid{}
 			for _, declared := range catalog.Dashboards() {
 				board := readDashboard(t, flavours()[0], declared.Name)
 				selection := catalog.Selection{From: v.from, To: v.to, Values: v.choose(board, c.names)}
-				want := must(catalog.Run(t.Context(), db, selection, catalog.Queries(declared)...))
-				v.step = want.Axis.StepSeconds
-				answers := map[string]*output.Grid{}
 				for i, panel := range board.Panels {
 					sql := panel.Targets[0].RawSQL
 					if answers[sql] == nil {
 						answers[sql] = v.run(t, sql)
 					}
 					query := declared.Panels[i].Query
-					result := want.Results[query.Name]
-					if result.Truncated {
-						longer := selection
-						longer.Limit = rowLimit(declared.Panels[i])
-						result = must(query.Run(t.Context(), db, longer, want.Axis))
+					if isCountTile(declared.Panels[i]) {
+						query = query.OrNoRow()
 					}
-					sameRows(t, declared.Name+": "+panel.Title, answers[sql], result.Rows)
+					selection.Limit = rowLimit(declared.Panels[i])
+					asked := fmt.Sprintf("%s %d %q", query.SQL, selection.Limit, selection.Values)
+					if wants[asked] == nil {
+						wants[asked] = must(query.Run(t.Context(), db, selection, axis)).Rows
+					}
+					sameRows(t, declared.Name+": "+panel.Title, answers[sql], wants[asked])
 					checkFields(t, panel, answers[sql])
 				}
 			}
 		})
+	}
+}
+
+func TestOfficialTilesTellNoDataFromZero(t *testing.T) {
+	db := catalogtest.Store(t)
+	for _, c := range []struct {
+		dashboard, tile, skill string
+		firstDay, rows         int
+	}{
+		{"guard", "Denials", "deploy", 1, 1}, // a true zero
+		{"guard", "Denials", "de_ploy", 1, 0},
+		{"guard", "Denials", "deploy", 31, 0},
+		{"library", "Stale copies", "deploy", 1, 0},
+		{"coverage", "Unguarded", "", 1, 0},
+	} {
+		v := viewer{db: db, from: catalogtest.Day(c.firstDay), to: catalogtest.Day(40)}
+		board := readDashboard(t, flavours()[0], c.dashboard)
+		v.choose(board, map[string][]string{"skill": {c.skill}})
+		tile := board.Panels[slices.IndexFunc(board.Panels, func(p shippedPanel) bool { return p.Title == c.tile })]
+		if got := v.run(t, tile.Targets[0].RawSQL).Rows; len(got) != c.rows {
+			t.Errorf("%+v gave %v", c, got)
+		}
 	}
 }
 

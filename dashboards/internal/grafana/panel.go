@@ -28,6 +28,11 @@ func rowLimit(p catalog.Panel) int {
 	return p.Query.Limit
 }
 
+// isCountTile holds for a stat that would show 0 where there is no data. A rate is null there.
+func isCountTile(p catalog.Panel) bool {
+	return p.Kind == catalog.Stat && findColumn(p.Query, p.Values[0]).Type == catalog.Integer
+}
+
 func buildPanel(f flavour, board catalog.Dashboard, p catalog.Panel) (dashboard.Panel, error) {
 	panel, err := visualisation(p)
 	if err != nil {
@@ -47,6 +52,9 @@ func buildPanel(f flavour, board catalog.Dashboard, p catalog.Panel) (dashboard.
 		panel.FieldConfig = dashboard.NewFieldConfigSource()
 	}
 	panel.FieldConfig.Defaults.NoValue = new(p.EmptyOrNoData())
+	if isCountTile(p) {
+		panel.FieldConfig.Defaults.NoValue = new(noData)
+	}
 
 	cellLinks := map[string][]dashboard.DashboardLink{}
 	for _, link := range p.Links {

@@ -46,6 +46,24 @@ func (p Panel) EmptyOrNoData() string {
 	return p.Empty + " Or nothing matches the time range and the filters."
 }
 
+// OrNoRow returns a stat's query for a surface that can't read NoData. It has
+// the same columns, and gives no row in place of zeros that had nothing to look at.
+func (q *Query) OrNoRow() *Query {
+	known := []string{"false"}
+	for _, column := range q.Columns {
+		if column.Type == Integer || column.Type == Float {
+			known = append(known, `"`+column.Name+`" != 0`)
+		}
+	}
+	// A stat over a basis or over machines counts those too, so its zeros say enough.
+	if _, hasBasis := bases()[q.soleView()]; !hasBasis && q.readsSessions() {
+		known = append(known, "(SELECT count() FROM (SELECT 1 FROM "+selected("sessions")+" LIMIT 1)) > 0 AND "+skillIsHere)
+	}
+	guarded := *q
+	guarded.SQL = "SELECT * FROM (" + q.SQL + "\n) WHERE " + strings.Join(known, " OR ")
+	return &guarded
+}
+
 // views names the views that the query filters, as its placeholders do.
 func (q *Query) views() []string {
 	var views []string
