@@ -10,7 +10,10 @@
 // variables appear in users' links and scripts, and must last too.
 package catalog
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Dashboards returns the catalogue in display order. The first is the home page.
 func Dashboards() []Dashboard {
@@ -38,6 +41,12 @@ func Dashboards() []Dashboard {
 		decisionList(),
 		copyList(),
 		machineList(),
+		sideList(),
+		pairList(),
+		folderList(),
+		attemptList(),
+		scriptList(),
+		readingList(),
 		fleetCoverage().in(Fleet),
 		pipelineHealth().in(Fleet),
 	})
@@ -216,9 +225,12 @@ func Queries(dashboards ...Dashboard) []*Query {
 	return queries
 }
 
-// FindDashboard returns the dashboard with a name.
+// sharedDashboards spares each request and each link the building of the catalogue.
+var sharedDashboards = sync.OnceValue(Dashboards)
+
+// FindDashboard returns the dashboard with a name. Callers share it, and must not change it.
 func FindDashboard(name string) (Dashboard, bool) {
-	for _, dashboard := range Dashboards() {
+	for _, dashboard := range sharedDashboards() {
 		if dashboard.Name == name {
 			return dashboard, true
 		}
@@ -226,9 +238,9 @@ func FindDashboard(name string) (Dashboard, bool) {
 	return Dashboard{}, false
 }
 
-// FindQuery returns the panel query with a name.
+// FindQuery returns the panel query with a name. Callers share it, and must not change it.
 func FindQuery(name string) (*Query, bool) {
-	for _, query := range Queries(Dashboards()...) {
+	for _, query := range Queries(sharedDashboards()...) {
 		if query.Name == name {
 			return query, true
 		}

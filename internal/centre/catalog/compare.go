@@ -16,7 +16,7 @@ func sides() []side {
 	return []side{
 		{"rival", "Rival", "Declared contests only, since an automatic one exists only where there is a rival.",
 			rivalSide, "without"},
-		{"guard", "Guard", guardableNote, "if(" + guardable + ", transform(guard, [''], ['off']), '')", "off"},
+		{"guard", "Guard", guardableNote, guardSide, "off"},
 		{"reminder", "Reminder", likeForLike, reminderSide, "without"},
 		{"version", "Version", "The intended skill's version, where it is known, against the one before.", "intended_version", ""},
 		{"model", "Model", "The first model that answered.", "model", ""},
@@ -36,7 +36,9 @@ const (
 	// guardable leaves out the verdicts that a guard could not have changed, which
 	// would flatter the side without one.
 	guardable = `(rival_installed AND (agent, contest) IN (
-  SELECT agent, contest FROM ` + comparedVerdicts + ` AND rival_installed AND guard NOT IN ('', 'off')))`
+  SELECT agent, contest FROM verdicts WHERE ` + eligible + ` AND $time(started_at) AND $filters(verdicts.any)
+    AND rival_installed AND guard NOT IN ('', 'off')))`
+	guardSide = "if(" + guardable + ", transform(guard, [''], ['off']), '')"
 )
 
 const (

@@ -72,12 +72,23 @@ func filters(dialect Dialect, view string) string {
 	var conditions []string
 	for _, variable := range Variables() {
 		if column := variable.column(view); column != "" {
-			if condition := dialect.Match(variable, column); condition != "" {
+			if condition := match(dialect, variable, column); condition != "" {
 				conditions = append(conditions, condition)
 			}
 		}
 	}
 	return allOf(conditions)
+}
+
+func match(dialect Dialect, variable Variable, column string) string {
+	if !variable.arrays {
+		return dialect.Match(variable, column)
+	}
+	condition := dialect.Match(variable, "element")
+	if condition == "" {
+		return ""
+	}
+	return "arrayExists(element -> " + condition + ", " + column + ")"
 }
 
 // isChosen tries the variable on a value that no name has, which passes only

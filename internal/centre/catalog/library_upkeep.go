@@ -58,24 +58,36 @@ func sessionWrites(condition string) string {
 	return `(
   SELECT started_at, model, ` + copyHash + ` AS folder,
     max(change = 'created') AS made, max(change = 'edited') AND NOT made AS mended, max(change = 'deleted') AS removed,
-    minIf(at, change != 'deleted') AS written_at
+    minIf(at, change != 'deleted') AS written_at, max((at, session, machine, skill, scope, dir)) AS origin
   FROM writes WHERE $time(started_at) AND ` + condition + ` GROUP BY started_at, model, ` + sessionHash + `, folder)`
 }
 
+// What became of one of writtenCopies.
+const (
+	wasReused            = "was_made AND last_use > made_at"
+	wasRepaired          = "notEmpty(repairs)"
+	wasReusedAfterRepair = wasRepaired + " AND last_use > arrayMin(repairs)"
+)
+
 // upkeepSums counts the copies within each group of writers. The rates follow
-// the copies that a group created. Any later repair or use counts, so the
-// filters choose only the group's own writes.
+// the copies that a group created.
 func upkeepSums(writer string) string {
 	return `countIf(was_made) AS created, countIf(was_mended) AS edited, countIf(was_removed) AS deleted, created - deleted AS growth,
-  countIf(was_made AND last_use > made_at) AS reused, reused / nullIf(created, 0) AS reuse_rate,
-  countIf(notEmpty(repairs)) AS repaired, repaired / nullIf(created, 0) AS repair_rate,
-  countIf(notEmpty(repairs) AND last_use > arrayMin(repairs)) AS repaired_reused,
+  countIf(` + wasReused + `) AS reused, reused / nullIf(created, 0) AS reuse_rate,
+  countIf(` + wasRepaired + `) AS repaired, repaired / nullIf(created, 0) AS repair_rate,
+  countIf(` + wasReusedAfterRepair + `) AS repaired_reused,
   repaired_reused / nullIf(repaired, 0) AS repair_reuse_rate, count() AS written
-FROM (
+FROM ` + writtenCopies(writer)
+}
+
+// writtenCopies has a row for each copy within each group of writers. Any later
+// repair or use counts, so the filters choose only the group's own writes.
+func writtenCopies(writer string) string {
+	return `(
   SELECT *, arrayFilter(edit -> was_made AND edit > made_at, edits) AS repairs
   FROM (
     SELECT ` + writer + `folder, max(made) AS was_made, max(mended) AS was_mended, max(removed) AS was_removed,
-      minIf(written_at, made) AS made_at
+      minIf(written_at, made) AS made_at, max(origin) AS latest
     FROM ` + sessionWrites("$filters(writes)") + ` GROUP BY ` + writer + `folder
   ) AS own LEFT JOIN (
     SELECT folder, groupArray(written_at) AS edits FROM ` + sessionWrites("true") + ` WHERE mended GROUP BY folder

@@ -19,8 +19,11 @@ type tally struct {
 func (t tally) of(column, only string) Link {
 	link := Link{Title: "See the sessions", Column: column, Dashboard: t.list, Set: assignments(t.keys), Fixed: assignments(t.all)}
 	maps.Copy(link.Fixed, assignments(only))
-	if column == "machines" || t.list == "copy-list" || t.list == "machine-list" {
+	if column == "machines" || column == "collectors" || t.list == "copy-list" || t.list == "machine-list" {
 		link.Title = "See the machines"
+	}
+	if t.list == "folder-list" {
+		link.Title = "See the skills"
 	}
 	if _, ok := link.Set["owner"]; ok {
 		link.Optional = []string{"owner"}
@@ -44,7 +47,7 @@ func assignments(list string) map[string]string {
 // link, and holds the list's total to the count.
 func countLinks() map[string][]Link {
 	const substituted, both, neither = "outcome=substituted", "outcome=both", "outcome=neither"
-	const counted, silent = "counted=yes", "shadow=silent"
+	const counted, silent, decided = "counted=yes", "shadow=silent", "only=decided"
 	verdicts := func(keys, all string) tally { return tally{"verdict-list", keys, all} }
 	requests := func(keys string) tally { return tally{"request-list", keys, ""} }
 	checks := func(keys, all string) tally { return tally{"check-list", keys, all} }
@@ -65,21 +68,28 @@ func countLinks() map[string][]Link {
 	taken := requests("skill scope owner=home rival=instead rival_scope=instead_scope rival_dir=instead_dir")
 	constraint := checks("skill constraint sharing=kind", counted)
 	byOutcome := checks("skill constraint sharing=kind outcome", counted)
+	holders := func(keys string) Link {
+		return tally{"copy-list", keys, ""}.of("collectors", "").at("copy-list-machines")
+	}
 	copies := func(keys string) []Link {
 		t := tally{"copy-list", keys, ""}
-		return []Link{t.of("copies", ""), t.of("stale", "state=stale"), t.of("differing", "state=differs")}
-	}
-	actions := func(keys string) []Link {
-		t := tally{"decision-list", keys, ""}
-		return []Link{t.of("denials", "action=deny"), t.of("warnings", "action=warn")}
+		return []Link{t.of("copies", ""), t.of("stale", "state=stale"), t.of("differing", "state=differs"), holders(keys)}
 	}
 	const shadowCopies = "skill scope=loser_scope dir=loser rival_scope=winner_scope rival_dir=winner"
 	const hider = "skill repo rival_scope=winner_scope rival_dir=winner"
 	const onPurpose, notOnPurpose = substituted + " on_purpose=yes", substituted + " on_purpose=no"
 	compared := func(keys string) []Link {
 		t := verdicts(keys, counted)
-		return []Link{t.of("eligible", ""), t.of("machines", "")}
+		return []Link{t.of("eligible", ""), t.of("machines", ""), checks(keys, counted).of("decided", decided)}
 	}
+	sided := func(keys string) []Link {
+		t := tally{"side-list", keys, ""}
+		return []Link{t.of("eligible", ""), t.of("machines", ""), t.of("decided", "").at("side-list-checks")}
+	}
+	guarded := tally{"side-list", "guard", "guardable=yes"}
+	contested := tally{"pair-list", "skill other pair_repo=home", ""}
+	hidden := shadows(shadowCopies+" digest=loser_version rival_digest=winner_version shadow=kind", "")
+	used := uses("skill scope dir digest=version")
 	met := func(only string) []Link { return []Link{checks("", counted+" result=met").of("met", only)} }
 	links := map[string][]Link{
 		"substitution-totals": {
@@ -96,7 +106,10 @@ func countLinks() map[string][]Link {
 		},
 		"rates-by-model": asked("agent model"),
 		"worst-contests": asked("skill repo"),
-		"neither-totals": {all.of("neither", neither), all.of("eligible_neither", neither+" "+counted)},
+		"neither-totals": {
+			all.of("neither", neither), all.of("eligible_neither", neither+" "+counted),
+			all.of("eligible_intended", counted+" only=intended-ran"), all.of("not_offered", neither+" only=underoffered"),
+		},
 		"neither-contests": {
 			contest.of("neither", neither), contest.of("verdicts", ""),
 			contest.of("eligible_neither", neither+" "+counted), contest.of("eligible", counted),
@@ -104,13 +117,24 @@ func countLinks() map[string][]Link {
 		"neither-by-offer": {offer.of("eligible", ""), offer.of("eligible_neither", neither)},
 
 		"request-totals": {requests("").of("substituted", substituted), requests("").of("neither", neither)},
-		"unmet-requests": {unmet.of("requests", ""), unmet.of("substituted", substituted), unmet.of("neither", neither)},
+		"unmet-requests": {
+			unmet.of("requests", ""), unmet.of("substituted", substituted), unmet.of("neither", neither),
+			unmet.of("offered_whole", "only=unused offered=whole"), unmet.of("offered_bare", "only=unused offered=bare"),
+			unmet.of("offered_hidden", "only=unused offered=hidden"), unmet.of("offered_unknown", "only=unused offered=unknown"),
+		},
+		"contested-pairs": {
+			contested.of("sessions", ""), contested.of("skill_ran", "only=skill-alone"), contested.of("other_ran", "only=other-alone"),
+			contested.of("both", "only=both"), contested.of("neither", "only=neither"),
+		},
 		"taken-requests": {unmet.of("requests", ""), taken.of("substituted", substituted), taken.of("both", both), taken.of("machines", "")},
 
-		"compare-by-rival":   compared("rival_side=side"),
-		"compare-by-version": compared("skill digest=side"),
-		"compare-by-model":   compared("model=side"),
-		"compare-by-agent":   compared("agent=side"),
+		"compare-by-rival":    sided("rival_side=side"),
+		"compare-by-guard":    sided("guard_side=side"),
+		"compare-by-reminder": sided("reminder_side=side"),
+		"compare-by-version":  sided("skill digest=side"),
+		"compare-by-model":    compared("model=side"),
+		"compare-by-agent":    compared("agent=side"),
+		"guard-effect":        {guarded.of("eligible", ""), guarded.of("eligible_substituted", substituted), guarded.of("eligible_neither", neither)},
 
 		"fidelity-rate":        met(""),
 		"fidelity-intended":    met("outcome=intended"),
@@ -118,36 +142,86 @@ func countLinks() map[string][]Link {
 		"fidelity-exclusive":   met(substituted + " sharing=exclusive"),
 		"broken-constraints": {
 			constraint.of("broken", "result=broken"), constraint.of("met", "result=met"),
-			constraint.of("broken_by_intended", "result=broken outcome=intended"),
+			constraint.of("broken_by_intended", "result=broken outcome=intended"), constraint.of("decided", decided),
 		},
-		"constraints-by-outcome": {byOutcome.of("broken", "result=broken")},
+		"constraints-by-outcome": {byOutcome.of("broken", "result=broken"), byOutcome.of("decided", decided)},
+		"fidelity-by-outcome": {
+			checks("outcome", counted).of("exclusive_decided", decided+" sharing=exclusive"),
+			checks("outcome", counted).of("shared_decided", decided+" sharing=shared"),
+		},
 
-		"guard-totals":    actions(""),
-		"guard-contests":  actions("skill"),
-		"guard-rules":     actions("rule"),
-		"guard-reminders": {tally{"decision-list", "skill", "action=remind"}.of("reminders", "")},
+		"library-totals":     copies(""),
+		"installed-skills":   copies("skill scope owner=home"),
+		"library-sizes":      {holders("repo agent")},
+		"versions-run":       {uses("skill scope digest=version repo").of("uses", "")},
+		"changed-in-session": {uses("session skill dir").of("uses", "only=changed")},
 
-		"library-totals":   copies(""),
-		"installed-skills": copies("skill scope owner=home"),
-
-		"shadowing-rate":    {shadows("", silent).of("shadowed", "")},
-		"shadowing-totals":  sessionsAndMachines(shadows("", silent)),
-		"shadowing-pairs":   sessionsAndMachines(shadows(shadowCopies+" digest=loser_version rival_digest=winner_version shadow=kind", "")),
+		"shadowing-rate":   {shadows("", silent).of("shadowed", "")},
+		"shadowing-totals": sessionsAndMachines(shadows("", silent)),
+		"shadowing-pairs": append(sessionsAndMachines(hidden),
+			hidden.of("observed", "only=observed"), hidden.of("inferred", "only=not-observed"), hidden.of("read_anyway", "only=read-anyway")),
 		"identical-copies":  sessionsAndMachines(shadows(shadowCopies, "shadow=identical")),
 		"hidden-skills":     {shadows(hider, silent).of("machines", "")},
 		"shadowed-machines": {shadows(hider+" machine team", silent).of("sessions", "")},
 
 		"session-machines": {tally{"session", "machine", ""}.of("sessions", "")},
 		"use-totals":       {uses("").of("uses", "")},
-		"used-copies":      {uses("skill scope dir digest=version").of("uses", "")},
+		"used-copies": {
+			used.of("uses", ""), used.of("tool", "route=tool"), used.of("typed", "route=typed"),
+			used.of("read", "route=read"), used.of("shell", "route=shell"), used.of("preload", "route=preload"),
+		},
 		"context-by-repo":  {tally{"session", "repo", ""}.of("sessions", ""), uses("repo").of("uses", "")},
 		"context-by-skill": {uses("skill").of("uses", "")},
 	}
+	maps.Copy(links, guardCountLinks())
+	maps.Copy(links, upkeepCountLinks())
 	maps.Copy(links, fleetCountLinks())
 	return links
 }
 
-// fleetCountLinks is the part of countLinks that leads to the list of machines.
+// guardCountLinks is the part of countLinks that leads to the guard's decisions, or to their sessions.
+func guardCountLinks() map[string][]Link {
+	decisions := func(keys string) tally { return tally{"decision-list", keys, ""} }
+	sessions := func(keys, column, only string) Link {
+		return decisions(keys).of(column, only).at("decision-list-sessions")
+	}
+	actions := func(keys string, more ...Link) []Link {
+		return append(more, decisions(keys).of("denials", "action=deny"), decisions(keys).of("warnings", "action=warn"))
+	}
+	const turned = "action=deny only=turned"
+	return map[string][]Link{
+		"guard-totals":   actions("", sessions("", "turned", turned)),
+		"guard-contests": actions("skill", sessions("skill", "stopped", "action=deny"), sessions("skill", "turned", turned)),
+		"guard-rules":    actions("rule", sessions("rule", "sessions", "")),
+		"guard-reminders": {
+			decisions("skill").of("reminders", "action=remind"),
+			sessions("skill", "sessions", "action=remind"), sessions("skill", "followed", "action=remind only=turned"),
+		},
+	}
+}
+
+// upkeepCountLinks is the part of countLinks that leads to skill folders, scripts and failures.
+func upkeepCountLinks() map[string][]Link {
+	folders := func(keys string) []Link {
+		t := tally{"folder-list", keys, ""}
+		links := []Link{t.of("written", ""), t.of("repaired_reused", "only=repaired-reused")}
+		for _, column := range []string{"created", "edited", "deleted", "reused", "repaired"} {
+			links = append(links, t.of(column, "only="+column))
+		}
+		return links
+	}
+	const script = "skill file file_digest=file_version"
+	runs, failures := tally{"attempt-list", script, "part=script"}, tally{"attempt-list", "skill dir", ""}
+	return map[string][]Link{
+		"upkeep-totals":   folders(""),
+		"upkeep-by-model": folders("model"),
+		"script-runs":     {runs.of("runs", "only=run"), runs.of("failed", "result=error"), runs.of("denied", "result=denied")},
+		"skill-failures":  {failures.of("errors", "result=error"), failures.of("denied", "result=denied")},
+		"changed-scripts": {tally{"script-list", script + " state scope repo", ""}.of("collectors", "")},
+	}
+}
+
+// fleetCountLinks is the part of countLinks that leads to lists of machines.
 func fleetCountLinks() map[string][]Link {
 	heard := func(keys string) tally { return tally{"machine-list", keys, "condition=heard"} }
 	meeting := func(column, condition string) Link { return heard("").of(column, "condition="+condition) }
@@ -161,6 +235,7 @@ func fleetCountLinks() map[string][]Link {
 			meeting("covered", "covered"), meeting("unguarded", "unguarded"), meeting("policy_behind", "old-policy"),
 			meeting("release_behind", "old-release"), meeting("silent", "silent"), meeting("never_heard", "never-heard"), meeting("unknown", "unknown"),
 		},
+		"understanding":      {tally{"reading-list", "read_agent=agent agent_version", ""}.of("machines", "")},
 		"guards-by-agent":    guards,
 		"policies-in-force":  {policy.of("machines", ""), policy.of("behind", "condition=old-policy")},
 		"collector-totals":   {meeting("online", "online"), meeting("silent", "silent"), meeting("stopped", "paused"), meeting("behind", "behind")},

@@ -48,6 +48,7 @@ func newReader(t *testing.T) *reader {
 	history[1].Verdicts[0].RivalDir = "~/ship"
 	history[1].Uses[0].Skill = "ship"
 	history[1].Uses[0].Dir = "~/ship"
+	addUpkeep(history)
 	dsn := testenv.ClickHouseDSN(t)
 	db := testenv.Migrated(t, dsn)
 	catalogtest.Insert(t, db, history...)
@@ -59,12 +60,43 @@ func newReader(t *testing.T) *reader {
 		if i == 0 {
 			rows = append(rows, inRepository(held, "blog"))
 		}
-		machines[fmt.Sprint("m", i)] = schema.MachineRows{Installs: rows}
+		machines[fmt.Sprint("m", i)] = schema.MachineRows{
+			Installs: rows,
+			Readings: []schema.Reading{{Row: held.Row, Agent: "codex", AgentVersion: held.Version, At: held.Since}},
+			Scripts: []schema.Script{{
+				Row: held.Row, Skill: "deploy", Dir: held.Dir, Scope: held.Scope,
+				File: "run.sh", FileVersion: held.Version, Since: held.Since, State: schema.ScriptChanged,
+			}},
+		}
 	}
 	sendMachineRows(t, db, "", machines)
 	insertFleet(t, dsn, db)
 	sendMachineRows(t, db, "ops", map[string]schema.MachineRows{"late": heartbeat(time.Now(), time.Hour, false), "full": heartbeat(time.Now(), 0, true)})
 	return &reader{t: t, db: db, seen: map[string][]record{}}
+}
+
+// addUpkeep has s0 create three skills. Of those, a is used, b is repaired and
+// then used, and c is repaired and deleted. The script of a runs, fails and is denied.
+func addUpkeep(history []schema.Update) {
+	write := func(session int, change schema.Change, skills ...string) {
+		for _, skill := range skills {
+			history[session].Writes = append(history[session].Writes, schema.Write{
+				Row: schema.Row{ID: skill}, At: history[session].StartedAt, Skill: skill, Dir: "~/" + skill, Scope: schema.ScopePersonal, Change: change,
+			})
+		}
+	}
+	write(0, schema.ChangeCreated, "a", "b", "c")
+	write(2, schema.ChangeEdited, "b", "c")
+	write(8, schema.ChangeDeleted, "c")
+	script, changed := useOn(29, "a", schema.PartScript), useOn(29, "b", schema.PartInstructions)
+	script.File, script.FileVersion = "run.sh", "f2"
+	changed.Changed = true
+	history[7].Uses = append(history[7].Uses, script, changed)
+	for _, why := range []schema.Why{schema.WhyError, schema.WhyDenied} {
+		history[7].Failures = append(history[7].Failures, schema.Failure{
+			Row: schema.Row{ID: string(why)}, At: script.At, Skill: "a", Dir: script.Dir, Part: script.Part, Why: why, File: "run.sh", FileVersion: "f2",
+		})
+	}
 }
 
 func (r *reader) rows(at place, name string) []record {
@@ -172,7 +204,7 @@ func listFor(dashboard, column string) string {
 		return "installed-copies"
 	case dashboard == "session":
 		return "latest-sessions"
-	case column == "machines" && dashboard != "machine-list":
+	case column == "machines" && dashboard != "machine-list" && dashboard != "reading-list":
 		return dashboard + "-machines"
 	}
 	return dashboard + "-rows"
@@ -204,18 +236,29 @@ func TestEveryCountEqualsTheListThatItLeadsTo(t *testing.T) {
 						continue
 					}
 					to := follow(from, link, row)
-					listed := len(r.rows(to, listFor(to.dashboard, column)))
+					table := listFor(to.dashboard, column)
+					if strings.HasSuffix(to.dashboard, "-list") {
+						table = cmp.Or(link.Panel, table)
+					}
+					listed := len(r.rows(to, table))
 					if row[column] != int64(listed) {
 						t.Errorf("%s at %v: %s is %v in %v, and leads to %d rows at %v", panel.Query.Name, from, column, row[column], row, listed, to)
 					}
 					reached[to.dashboard] = true
+					reached[table] = true
 				}
 			}
 		}
 	}
+	lists := []string{"decision-list-sessions", "side-list-checks", "copy-list-machines"}
 	for _, dashboard := range catalog.Dashboards() {
-		if strings.HasSuffix(dashboard.Name, "-list") && !reached[dashboard.Name] {
-			t.Errorf("no count led to a row of %s", dashboard.Name)
+		if strings.HasSuffix(dashboard.Name, "-list") {
+			lists = append(lists, dashboard.Name)
+		}
+	}
+	for _, list := range lists {
+		if !reached[list] {
+			t.Errorf("no count led to a row of %s", list)
 		}
 	}
 }

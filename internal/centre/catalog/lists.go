@@ -1,6 +1,10 @@
 package catalog
 
+import "cmp"
+
 // A list shows the rows that a count counted, and the machines that they came from.
+
+const nothingListed = "Nothing matches this time range and these filters."
 
 // list describes the dashboard for one view.
 type list struct {
@@ -16,11 +20,14 @@ type list struct {
 	order string
 	// grouping is a GROUP BY clause, where a row of the list is several of the view's.
 	grouping string
+	// from replaces the view's selected rows. It ends in a WHERE clause.
+	from string
+	// more are further tables.
+	more []Panel
 }
 
 func (l list) dashboard() Dashboard {
-	const empty = "Nothing matches this time range and these filters."
-	rows := selected(l.view)
+	rows := cmp.Or(l.from, selected(l.view))
 	totals := &Query{
 		Name: l.noun + "-list-totals", Title: l.title + ": sessions and machines",
 		SQL:     "SELECT uniqExact(" + sessionHash + ") AS sessions, " + machineCount + " AS machines FROM " + rows,
@@ -44,19 +51,25 @@ FROM ` + rows + " AND NOT ephemeral\nGROUP BY machine ORDER BY sessions DESC, ma
 	return Dashboard{
 		Name: l.noun + "-list", Title: l.title, Description: l.description,
 		Variables: commonVariables(append([]string{"machine", "session", "owner"}, l.variables...)...),
-		Panels: []Panel{
+		Panels: append([]Panel{
 			{
 				Kind: Stat, Title: "Sessions", Description: "A session counts once, however many rows it has below.", Width: 12,
-				Query: totals, Values: []string{"sessions"}, Empty: empty,
+				Query: totals, Values: []string{"sessions"}, Empty: nothingListed,
 			},
 			{
 				Kind: Stat, Title: "Machines", Description: "A CI runner is no machine.", Width: 12,
-				Query: totals, Values: []string{"machines"}, Empty: empty,
+				Query: totals, Values: []string{"machines"}, Empty: nothingListed,
 			},
-			{Kind: Table, Title: l.title, Description: "The newest session first.", Width: FullWidth, Query: listing, Empty: empty},
-			{Kind: Table, Title: "By machine", Description: "Where those sessions ran.", Width: FullWidth, Query: machines, Empty: empty},
-		},
+			{Kind: Table, Title: l.title, Description: "The newest session first.", Width: FullWidth, Query: listing, Empty: nothingListed},
+			{Kind: Table, Title: "By machine", Description: "Where those sessions ran.", Width: FullWidth, Query: machines, Empty: nothingListed},
+		}, l.more...),
 	}
+}
+
+// listTable shows a list's query under its own title.
+func listTable(description string, query *Query) Panel {
+	query.Limit = 25
+	return Panel{Kind: Table, Title: query.Title, Description: description, Width: FullWidth, Query: query, Empty: nothingListed}
 }
 
 // whyNotInRates says whether a verdict or a check is eligible, and if not, why.
@@ -67,7 +80,7 @@ func verdictList() Dashboard {
 		noun: "verdict", view: "verdicts", title: "Verdicts", description: "The verdicts behind a count: one for each contest in each session.",
 		variables: []string{
 			"scope", "dir", "digest", "rival", "rival_scope", "rival_dir", "outcome", "offered", "counted",
-			"on_purpose", "first", "named", "same_name", "rival_side",
+			"on_purpose", "first", "named", "same_name", "rival_side", "only",
 		},
 		selects: "contest AS skill, intended_scope, intended_dir, outcome, offered, rival, rival_scope, rival_dir, " + whyNotInRates + " AS in_rates",
 		columns: []Column{
@@ -84,7 +97,7 @@ func requestList() Dashboard {
 	return list{
 		noun: "request", view: "requests", title: "Requests (estimated)",
 		description: "The requests behind a count: prompts that seemed to ask for a skill's job.",
-		variables:   []string{"scope", "rival", "rival_scope", "rival_dir", "outcome", "offered"},
+		variables:   []string{"scope", "rival", "rival_scope", "rival_dir", "outcome", "offered", "only"},
 		selects:     "skill, scope, dir, outcome, offered, instead, instead_scope, instead_dir",
 		columns: []Column{
 			text("skill", "Asked for"), text("scope", "Scope").as(Tag).under("skill"), text("dir", "Copy").as(Path).under("skill"),
@@ -98,7 +111,7 @@ func requestList() Dashboard {
 func checkList() Dashboard {
 	return list{
 		noun: "check", view: "checks", title: "Constraints checked", description: "The checks behind a count: one for each constraint in each session.",
-		variables: []string{"constraint", "sharing", "result", "outcome", "counted"},
+		variables: []string{"constraint", "sharing", "result", "outcome", "counted", "only"},
 		selects:   checkSelects, columns: checkColumns(), order: "contest, constraint, id",
 	}.dashboard()
 }
@@ -120,7 +133,7 @@ func shadowList() Dashboard {
 	}
 	return list{
 		noun: "shadow", view: "shadows", title: "Shadowed sessions", description: "The sessions behind a count, in which one copy hid another.",
-		variables: []string{"scope", "dir", "digest", "rival_scope", "rival_dir", "rival_digest", "shadow"},
+		variables: []string{"scope", "dir", "digest", "rival_scope", "rival_dir", "rival_digest", "shadow", "only"},
 		selects:   joined("loser") + " AS hidden, " + joined("winner") + " AS winners, " + joined(shadowKind) + " AS kinds",
 		columns:   []Column{text("hidden", "Hidden copies").as(Path), text("winners", "Hidden by").as(Path), text("kinds", "Kind")},
 		grouping:  "\nGROUP BY " + sessionKey + ", started_at, machine, repo", order: "repo",
@@ -130,7 +143,7 @@ func shadowList() Dashboard {
 func useList() Dashboard {
 	return list{
 		noun: "use", view: "uses", title: "Uses", description: "The uses behind a count: each time a skill's content reached the model, or its script ran.",
-		variables: []string{"scope", "dir", "digest"},
+		variables: []string{"scope", "dir", "digest", "route", "only"},
 		selects:   "skill, scope, dir, version, " + route + " AS route, part",
 		columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("dir", "Copy").as(Path),
@@ -143,8 +156,17 @@ func useList() Dashboard {
 func decisionList() Dashboard {
 	return list{
 		noun: "decision", view: "decisions", title: "Guard's decisions", description: "The guard's decisions behind a count.",
-		variables: []string{"action", "rule"},
-		selects:   "action, contest AS skill, rule, rival, rival_scope, rival_dir, multiIf(contest = '', '', then_intended, 'yes', 'no') AS turned",
+		variables: []string{"action", "rule", "only"},
+		more: []Panel{listTable("A session counts once for each contest or rule, however often the guard stepped in.", &Query{
+			Name: "decision-list-sessions", Title: "By session",
+			SQL: "SELECT session, started_at, machine, contest AS skill, rule, count() AS decisions\n" + inDecisions +
+				"\nGROUP BY " + sessionKey + ", started_at, machine, contest, rule ORDER BY started_at DESC, session",
+			Columns: []Column{
+				text("session", "Session"), moment("started_at", "Started"), text("machine", "Machine"),
+				text("skill", "Contest"), text("rule", "Rule"), count("decisions", "Decisions"),
+			},
+		})},
+		selects: "action, contest AS skill, rule, rival, rival_scope, rival_dir, multiIf(contest = '', '', then_intended, 'yes', 'no') AS turned",
 		columns: []Column{
 			text("action", "Action").as(Tag), text("skill", "Contest"), text("rule", "Rule"), text("rival", "Rival"),
 			text("rival_scope", "Scope").as(Tag).under("rival"), text("rival_dir", "Copy").as(Path).under("rival"), text("turned", "Then intended"),
@@ -158,6 +180,11 @@ func copyList() Dashboard {
 	return Dashboard{
 		Name: "copy-list", Title: "Installed copies", Description: "The skill folders behind a count, and the machines that have them.",
 		Variables: []string{"repo", "skill", "agent", "team", "machine", "owner", "scope", "state"},
-		Panels:    []Panel{installedCopiesPanel("Who has which version")},
+		Panels: []Panel{installedCopiesPanel("Who has which version"), listTable("The machines that have those copies.", &Query{
+			Name: "copy-list-machines", Title: "Installed copies, by machine",
+			SQL: "SELECT collector, max(host) AS machine, count() AS copies FROM " + currentCopies +
+				"\nWHERE $filters(installs.state) GROUP BY collector ORDER BY copies DESC, collector",
+			Columns: append(collectorColumns(), count("copies", "Copies")),
+		})},
 	}
 }

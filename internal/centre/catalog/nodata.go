@@ -76,8 +76,11 @@ func (q *Query) views() []string {
 }
 
 func (q *Query) readsSessions() bool {
-	ofMachines := []string{"heartbeats", "machines", listedMachines, "readings", "installs", "installs.state", "scripts"}
-	return slices.ContainsFunc(q.views(), func(view string) bool { return !slices.Contains(ofMachines, view) })
+	ofMachines := []string{"heartbeats", "machines", "readings", "installs", "scripts"}
+	return slices.ContainsFunc(q.views(), func(view string) bool {
+		view, _, _ = strings.Cut(view, ".")
+		return !slices.Contains(ofMachines, view)
+	})
 }
 
 func (q *Query) heeds(variable Variable) bool {

@@ -42,7 +42,7 @@ func TestNothingLookedAtIsNeverAllClear(t *testing.T) {
 
 // saysNothingArrived knows the empty texts that are true whatever the cause.
 func saysNothingArrived(text string) bool {
-	return text == "No transcript changed in this range." || strings.HasPrefix(text, "No script appeared")
+	return strings.HasPrefix(text, "No transcript changed") || strings.HasPrefix(text, "No script appeared")
 }
 
 func TestWhyThereIsNoData(t *testing.T) {

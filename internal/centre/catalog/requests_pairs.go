@@ -48,21 +48,25 @@ WHERE chosen AND substituted + "both" > 0 ORDER BY substituted DESC, "both" DESC
 	}
 }
 
-// A session may hold a row for each member of a pair, so it is folded first.
-// The members are in the order of their names.
+// pairedSessions has a row for each pair and session, which may hold a request
+// for each member. The members are in the order of their names. more adds to the select list.
+func pairedSessions(more string) string {
+	return `(
+  SELECT arraySort([toString(skill), toString(peer)]) AS pair, if(` + isTeams + `, toString(repo), '') AS home,
+    countIf(NOT (` + wentUnused + `) AND skill < peer) > 0 AS first_ran,
+    countIf(NOT (` + wentUnused + `) AND skill > peer) > 0 AS second_ran, max(started_at) AS started` + more + `
+  FROM requests ARRAY JOIN also_fit AS peer
+  WHERE $time(started_at) AND ($filters(requests.member) OR $filters(requests.peer))
+  GROUP BY pair, home, ` + sessionHash + `)`
+}
+
 func contestedPairs() *Query {
 	return &Query{
 		Name: "contested-pairs", Title: "Contested pairs (estimated)", Limit: 8,
 		SQL: `SELECT pair[1] AS skill, home, pair[2] AS other, count() AS sessions,
   countIf(first_ran AND NOT second_ran) AS skill_ran, countIf(second_ran AND NOT first_ran) AS other_ran,
   countIf(first_ran AND second_ran) AS "both", countIf(NOT first_ran AND NOT second_ran) AS neither, max(started) AS last_seen
-FROM (
-  SELECT arraySort([toString(skill), toString(peer)]) AS pair, if(` + isTeams + `, toString(repo), '') AS home,
-    countIf(NOT (` + wentUnused + `) AND skill < peer) > 0 AS first_ran,
-    countIf(NOT (` + wentUnused + `) AND skill > peer) > 0 AS second_ran, max(started_at) AS started
-  FROM requests ARRAY JOIN also_fit AS peer
-  WHERE $time(started_at) AND ($filters(requests) OR $filters(requests.peer))
-  GROUP BY pair, home, ` + sessionHash + `)
+FROM ` + pairedSessions("") + `
 GROUP BY pair, home HAVING neither < sessions ORDER BY sessions DESC, skill, other, home`,
 		Columns: []Column{
 			text("skill", "Skill"), text("home", "Repository").under("skill"), text("other", "Other skill"), count("sessions", "Sessions that asked"),

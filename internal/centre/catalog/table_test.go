@@ -57,11 +57,23 @@ func compareCells(a, b any, direction int) int {
 
 func TestEveryTableSortsSearchesAndPages(t *testing.T) {
 	db := catalogtest.Store(t)
+	// Tables share columns. Each is sorted by once, and again if it had too few rows to show an order.
+	sorted := map[string]bool{}
 	for _, query := range tables() {
 		t.Run(query.Name, func(t *testing.T) {
-			t.Parallel()
 			all := viewOf(t, db, query, catalog.TableView{})
+			var keys []int
 			for i, column := range query.Columns {
+				shared := fmt.Sprint(column)
+				showedOrder, tried := sorted[shared]
+				if i == 0 || !tried || !showedOrder && all.Total > 1 {
+					keys = append(keys, i)
+					sorted[shared] = showedOrder || all.Total > 1
+				}
+			}
+			t.Parallel()
+			for _, i := range keys {
+				column := query.Columns[i]
 				key, direction := column.Name, 1
 				if i%2 == 1 {
 					key, direction = "-"+key, -1

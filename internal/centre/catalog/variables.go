@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Variable is a filter on one column. With no value chosen, it lets all through.
@@ -21,11 +22,18 @@ type Variable struct {
 	// is. An empty one means that the variable doesn't apply there. One
 	// that is set ByLink applies only to the views that are named here.
 	columns map[string]string
+	// arrays is set where each column is an array, of which any element may match.
+	arrays bool
 }
 
 // Variables returns every filter. The time range is not one of them: it
 // applies everywhere.
-func Variables() []Variable {
+func Variables() []Variable { return slices.Clone(variables()) }
+
+// variables is built once, since every placeholder of every query reads it.
+var variables = sync.OnceValue(buildVariables)
+
+func buildVariables() []Variable {
 	return append([]Variable{
 		sessionVariable("repo", "Repository"),
 		{
@@ -36,6 +44,8 @@ func Variables() []Variable {
 				"requests.instead": "instead", "requests.peer": "peer",
 				// This chooses a verdict by the rival that ran.
 				"verdicts.rival": "rival",
+				// No link narrows these, which settle what the sides of a comparison are.
+				"verdicts.any": "contest",
 			},
 			Options: options("skill", `SELECT DISTINCT value FROM (
   SELECT skill AS value FROM uses WHERE $time(started_at) GROUP BY skill
@@ -89,8 +99,8 @@ func (v Variable) column(view string) string {
 	if v.ByLink {
 		return v.columns[view]
 	}
-	// The other filters have chosen these rows already, as installs or machines.
-	if view == "installs.state" || view == listedMachines {
+	// The other filters have chosen these rows already, in a subquery.
+	if view == "installs.state" || strings.HasSuffix(view, ".listed") {
 		return ""
 	}
 	// These rows describe a machine, and belong to no session.

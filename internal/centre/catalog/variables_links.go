@@ -1,5 +1,7 @@
 package catalog
 
+import "strings"
+
 // shadowKind is the word for a row of shadows.
 const shadowKind = "multiIf(shadows.identical, 'identical', shadows.silent, 'silent', 'other')"
 
@@ -15,20 +17,21 @@ func linkVariables() []Variable {
 	owner := columns{}
 	for _, view := range []string{
 		"sessions", "uses", "failures", "writes", "shadows", "verdicts", "verdicts.rival", "checks", "decisions",
-		"requests", "requests.instead", "requests.peer", "installs", "scripts",
+		"requests", "requests.instead", "requests.peer", "requests.member", "installs", "scripts",
 	} {
 		owner[view] = "repo"
 	}
 	yesIf := func(condition string) string { return "if(" + condition + ", 'yes', 'no')" }
 	inRates := yesIf(eligible)
 	return []Variable{
+		onlyVariable(),
 		byLink("scope", "Scope", columns{
 			"uses": "scope", "writes": "scope", "installs": "scope", "scripts": "scope", "shadows": "loser_scope",
 			"verdicts": "intended_scope", "verdicts.rival": "rival_scope",
-			"requests": "scope", "requests.instead": "instead_scope", "requests.peer": "scope",
+			"requests": "scope", "requests.instead": "instead_scope", "requests.peer": "scope", "requests.member": "scope",
 		}),
 		byLink("owner", "Copy's repository", owner),
-		byLink("dir", "Copy", columns{"uses": "dir", "shadows": "loser", "verdicts": "intended_dir", "requests": "dir"}),
+		byLink("dir", "Copy", columns{"uses": "dir", "shadows": "loser", "verdicts": "intended_dir", "requests": "dir", listedAttempts: "dir"}),
 		byLink("digest", "Version", columns{"uses": "version", "shadows": "loser_version", "verdicts": "intended_version"}),
 		byLink("rival", "Rival", columns{"verdicts": "rival", "requests": "instead"}),
 		byLink("rival_scope", "Rival's scope", columns{"verdicts": "rival_scope", "requests": "instead_scope", "shadows": "winner_scope"}),
@@ -43,12 +46,24 @@ func linkVariables() []Variable {
 		byLink("same_name", "Rival had the same name", columns{"verdicts": yesIf("rival = contest")}),
 		byLink("rival_side", "With or without a rival", columns{"verdicts": rivalSide}),
 		byLink("constraint", "Constraint", columns{"checks": "constraint"}),
-		byLink("result", "Result", columns{"checks": "result"}),
+		byLink("result", "Result", columns{"checks": "result", listedAttempts: "result"}),
 		byLink("sharing", "Exclusive or shared", columns{"checks": "if(exclusive, 'exclusive', 'shared')"}),
 		byLink("shadow", "Kind of shadow", columns{"shadows": shadowKind}),
 		byLink("action", "Guard's action", columns{"decisions": "action"}),
 		byLink("rule", "Rule", columns{"decisions": "rule"}),
-		byLink("state", "Copy's state", columns{"installs.state": copyState}),
+		byLink("state", "Copy's state", columns{"installs.state": copyState, "scripts": "state"}),
+		byLink("route", "Route", columns{"uses": route}),
+		byLink("part", "Part", columns{"uses": "part", "failures": "part"}),
+		byLink("file", "Script", columns{listedAttempts: "file", "scripts": "file"}),
+		byLink("file_digest", "Script's version", columns{listedAttempts: "file_version", "scripts": "file_version"}),
+		byLink("other", "Other skill", columns{listedPairs: "pair[2]"}),
+		byLink("pair_repo", "Pair's repository", columns{listedPairs: "home"}),
+		byLink("guard", "Guard's setting", columns{listedSides: "guard"}),
+		byLink("guardable", "Guard could matter", columns{listedSides: yesIf("guard_side != ''")}),
+		byLink("guard_side", "Side by guard", columns{listedSides: "guard_side"}),
+		byLink("reminder_side", "With or without a reminder", columns{listedSides: "reminder_side"}),
+		byLink("read_agent", "Transcripts' agent", columns{"readings": "agent"}),
+		byLink("agent_version", "Agent's version", columns{"readings": "agent_version"}),
 		byLink("condition", "Machine's condition", columns{listedMachines: "one_condition"}),
 		byLink("release", "Release", columns{listedMachines: "version"}),
 		byLink("system", "System", columns{listedMachines: "os"}),
@@ -56,4 +71,31 @@ func linkVariables() []Variable {
 		byLink("guard_agent", "Guarded agent", columns{listedMachines: "one_guard[1]"}),
 		byLink("guard_state", "Guard's state", columns{listedMachines: "one_guard[2]"}),
 	}
+}
+
+// onlyVariable names the conditions that are no column's value. A row has a
+// word for each: the condition's name, after "not-" where it doesn't hold.
+func onlyVariable() Variable {
+	type named = [2]string
+	only := Variable{Name: "only", Title: "Only", ByLink: true, columns: map[string]string{}, arrays: true}
+	for view, conditions := range map[string][]named{
+		"verdicts":  {{"intended-ran", "outcome IN ('intended', 'both')"}, {"underoffered", "offered IN ('bare', 'hidden')"}},
+		"requests":  {{"unused", wentUnused}},
+		"checks":    {{"decided", "result != 'unknown'"}},
+		"shadows":   {{"observed", "evidence = 'observed'"}, {"read-anyway", "loser_read"}},
+		"uses":      {{"changed", "changed AND " + putToWork}, {"run", "part = 'script'"}},
+		"failures":  {{"run", "part = 'script' AND why = 'error'"}},
+		"decisions": {{"turned", "then_intended"}},
+		listedPairs: {{"skill-alone", "first_ran AND NOT second_ran"}, {"other-alone", "second_ran AND NOT first_ran"},
+			{"both", "first_ran AND second_ran"}, {"neither", "NOT first_ran AND NOT second_ran"}},
+		listedFolders: {{"created", "was_made"}, {"edited", "was_mended"}, {"deleted", "was_removed"},
+			{"reused", wasReused}, {"repaired", wasRepaired}, {"repaired-reused", wasReusedAfterRepair}},
+	} {
+		var words []string
+		for _, c := range conditions {
+			words = append(words, "if("+c[1]+", '"+c[0]+"', 'not-"+c[0]+"')")
+		}
+		only.columns[view] = "[" + strings.Join(words, ", ") + "]"
+	}
+	return only
 }
