@@ -79,12 +79,13 @@ plugin-frontend-test:
 	dashboards/plugin/test/run 11.6.0 18
 	dashboards/plugin/test/run 13.2.2 19
 
-# Not part of CI: it installs LangChain's npm packages.
+# Not part of CI: it installs LangChain's npm packages. It works on a copy, to keep them from tsc.
 .PHONY: deepagents-example
 deepagents-example:
-	npm install --prefix examples/deepagents --no-package-lock
 	go build -o bin/ ./cmd/skilltail
-	examples/deepagents/run bin/skilltail
+	cp -R examples/deepagents bin/
+	npm install --prefix bin/deepagents
+	bin/deepagents/run bin/skilltail
 
 # The long form of the fault test: about ten minutes.
 .PHONY: faults

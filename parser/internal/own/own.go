@@ -47,7 +47,7 @@ func New(d Declaration) (*agent.Agent, error) {
 		Recognizes:     d.recognizes,
 		NewParser:      func(agent.Host, string) agent.Parser { return &parser{name: d.Name} },
 		Layout:         d.layout,
-		Precedence:     "The first of these has the name: " + safetext.Line(strings.Join(d.Skills, ", ")) + ".",
+		Precedence:     "The earliest of these folders wins: " + safetext.Line(strings.Join(d.Skills, ", ")) + ".",
 		LoadsByReading: d.LoadsByReading,
 	}, nil
 }
