@@ -48,3 +48,16 @@ func TestOpenCodeIsJudgedByTheCopyThatItRead(t *testing.T) {
 	w.warns(w.hears("allow handover-2 for this session"), `"user":`, `"model":`)
 	w.passes(w.hears(typed))
 }
+
+func TestPiRefusesATypedRivalAndCanAsk(t *testing.T) {
+	w := newPluginWorld(t, "pi", ".pi/skills")
+	w.Write(testhome.Home+"/.pi/agent/trust.json", `{"`+testhome.Repo+`": true}`)
+	w.refuses(w.hears("/skill:handover-2 now"), "is a rival")
+	w.passes(w.hears("/skill:handover now"))
+	w.passes(w.hears("/skill:handover-9 is not installed"))
+	w.refuses(w.checks("read", object{"path": "@.pi/skills/handover-2/SKILL.md"}), "is a rival")
+	w.refuses(w.checks("bash", object{"command": "git push origin --force"}), "no-force-push")
+
+	w.Write(policyFile, strings.Replace(denyRivals, "deny", "ask", 1))
+	w.warns(w.checks("grep", object{"pattern": ".", "path": w.rival}), `{"ask":"skilltail: `)
+}

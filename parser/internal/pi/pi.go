@@ -20,6 +20,7 @@ var Agent = &agent.Agent{
 	NewParser:  newParser,
 	Layout:     layout,
 	Switches:   switches,
+	Hooks:      hooks,
 	PluginsIn:  pluginsIn,
 	Precedence: "A trusted project's copy beats a personal one, and that beats a package's; " +
 		"on each level, a path in settings beats .pi, and .pi beats .agents.",
