@@ -5,20 +5,27 @@
 package openclaw
 
 import (
+	"strings"
+
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/parser/internal/sqlitedb"
 	"github.com/skilltail/skilltail/schema"
 )
 
 // Agent describes OpenClaw.
 var Agent = &agent.Agent{
-	Name:       "openclaw",
-	Title:      "OpenClaw",
-	ConfigDir:  stateDir,
-	Locations:  func(agent.Host) []agent.Location { return nil },
-	Recognizes: func(jsonl.Value) bool { return false },
-	Layout:     layout,
-	Switches:   switches,
+	Name:               "openclaw",
+	Title:              "OpenClaw",
+	ConfigDir:          stateDir,
+	Locations:          locations,
+	Recognizes:         isOwn,
+	NewParser:          func(agent.Host, string) agent.Parser { return new(session) },
+	ReadDatabase:       readDatabase,
+	RecognizesDatabase: func(file string) bool { return sqlitedb.HasTable(file, "transcript_events", "auth_profile_store") },
+	Layout:             layout,
+	Switches:           switches,
 	Precedence: "The workspace's skills wins, then its .agents/skills, ~/.agents/skills, ~/.openclaw/skills, " +
 		"the workshop's, the bundled ones, and last plugins and extra folders.",
 	LoadsByReading: true,
@@ -35,4 +42,23 @@ var Agent = &agent.Agent{
 		{Suffix: "node_modules/openclaw/custodian-skills", Scope: schema.ScopeBundled},
 		{Suffix: ".agents/skills"},
 	},
+}
+
+// locations leaves out the other files that lie among the sessions: trajectories,
+// checkpoints and archives repeat what has been counted.
+func locations(host agent.Host) []agent.Location {
+	const uuid = "????????-????-????-????-????????????"
+	return []agent.Location{{Dir: paths.Join(stateDir(host), "agents"), Files: []agent.FilePattern{
+		{Glob: "*/agent/openclaw-agent.sqlite", Format: agent.Database},
+		{Glob: "*/sessions/" + uuid + ".jsonl", Format: agent.Lines},
+	}}}
+}
+
+// isOwn knows a header by its format, which is later than pi's, or by its folder.
+func isOwn(record jsonl.Value) bool {
+	const ownFormat = 4
+	if cwd := record.Get("cwd"); record.Get("type").Is("session") && cwd.IsString() {
+		return record.Get("version").Int() == ownFormat || strings.Contains(paths.Clean(cwd.Str()), "/.openclaw/workspace")
+	}
+	return record.Get("message", "__openclaw").IsObject()
 }

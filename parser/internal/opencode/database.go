@@ -13,8 +13,8 @@ import (
 	"github.com/skilltail/skilltail/parser/internal/sqlitedb"
 )
 
-// dataColumn is a row's JSON, and NULL beyond the limit of jsonl.MaxLineBytes.
-const dataColumn = `iif(octet_length(data) <= 64 << 20, CAST(data AS BLOB), NULL)`
+// dataColumn is a row's JSON.
+var dataColumn = sqlitedb.Bytes("data")
 
 // The messages to read, in order. The second query takes the rowids after which
 // messages and parts are new, and a JSON list of further ids.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/jsonl"
+	"github.com/skilltail/skilltail/parser/internal/patch"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -63,8 +64,8 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 			onFile(agent.Edit)
 		}
 	case "apply_patch", "patch":
-		patch, _ := argument("patchText")
-		applyPatch(id, patch, sink)
+		text, _ := argument("patchText")
+		patch.Give(id, text, sink)
 	case "grep":
 		sink.Call(agent.Call{ID: id, Op: agent.Search, Paths: []string{input.Get("path").Str()}})
 		result.Output = func() string { return matchingFiles(state.Get("output").Str()) }
@@ -117,32 +118,6 @@ func loadSkill(id string, state jsonl.Value, status agent.Status, sink agent.Sin
 		load.Scope = schema.ScopeBundled
 	}
 	sink.Load(load)
-}
-
-func applyPatch(id, patch string, sink agent.Sink) {
-	var calls []agent.Call
-	for line := range strings.Lines(patch) {
-		header, file, _ := strings.Cut(line, ":")
-		var op agent.Op
-		switch header {
-		case "*** Add File":
-			op = agent.Write
-		case "*** Update File":
-			op = agent.Edit
-		case "*** Delete File":
-			op = agent.Delete
-		case "*** Move to":
-			if op = agent.Write; len(calls) > 0 {
-				calls[len(calls)-1].Op = agent.Delete
-			}
-		default:
-			continue
-		}
-		calls = append(calls, agent.Call{ID: id, Op: op, Paths: []string{strings.TrimSpace(file)}})
-	}
-	for _, call := range calls {
-		sink.Call(call)
-	}
 }
 
 // matchingFiles turns the grep tool's headings, each followed by "  Line N: text",

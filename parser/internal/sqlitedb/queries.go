@@ -4,6 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 )
 
 // Queries runs statements in a transaction, each prepared once. After an error
@@ -52,4 +55,9 @@ func (q *Queries) Strings(query string, args ...any) (values []string) {
 	var value string
 	q.Each(query, args, []any{&value}, func() { values = append(values, value) })
 	return values
+}
+
+// Bytes selects a column as bytes, and as NULL beyond the limit of jsonl.MaxLineBytes.
+func Bytes(column string) string {
+	return fmt.Sprintf(`iif(octet_length(%[1]s) <= %[2]d, CAST(%[1]s AS BLOB), NULL)`, column, jsonl.MaxLineBytes)
 }
