@@ -253,8 +253,7 @@ type Load struct {
 	// IfInstalled is set where Name may as well be a built-in command. The load
 	// then counts only if such a skill is known.
 	IfInstalled bool
-	// AnyCase is set where the agent finds Name in any letter case. The guard, which
-	// has only the name to go by, then does too.
+	// AnyCase is set where the agent finds Name in any letter case.
 	AnyCase bool
 	// BeforePrompt is set for a typed skill that is recorded ahead of the prompt
 	// that it was typed in.

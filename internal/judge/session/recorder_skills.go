@@ -99,6 +99,9 @@ func (r *Recorder) Load(action agent.Load) {
 	r.markLoad(action.ID)
 
 	// Fill in what it still lacks.
+	if action.AnyCase {
+		action.Name = keyInAnyCase(r.state.Inventory, action.Name)
+	}
 	l.Name = cmp.Or(l.Name, action.Name)
 	l.Scope = cmp.Or(l.Scope, action.Scope)
 	l.Status = cmp.Or(l.Status, action.Status)

@@ -38,7 +38,11 @@ func FuzzDialect(f *testing.F, a *agent.Agent, seeds ...string) {
 	machine, err := transcript.NewMachine(host, agents.All(), "", func(fault.Fault) {})
 	must(f, err)
 	f.Fuzz(func(t *testing.T, text []byte) {
-		for _, parser := range []agent.Parser{a.NewParser(host, "fuzz.jsonl"), a.Hooks.NewParser(host)} {
+		parsers := []agent.Parser{a.NewParser(host, "fuzz.jsonl")}
+		if a.Hooks != nil {
+			parsers = append(parsers, a.Hooks.NewParser(host))
+		}
+		for _, parser := range parsers {
 			recorder := &session.Recorder{
 				World: machine.World, Agent: a, Warn: func(string, session.Trouble) {},
 				Open: func(name, id string) *session.State { return &session.State{Agent: name, ID: id} },
@@ -46,7 +50,9 @@ func FuzzDialect(f *testing.F, a *agent.Agent, seeds ...string) {
 			var decoder jsonl.Decoder
 			_, _ = decoder.Document(text, func(record jsonl.Value) { // most inputs end in damage
 				a.Recognizes(record)
-				a.Hooks.Claim(record)
+				if a.Hooks != nil {
+					a.Hooks.Claim(record)
+				}
 				parser.Parse(record, recorder)
 				saved, err := json.Marshal(parser)
 				must(t, err)

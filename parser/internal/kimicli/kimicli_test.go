@@ -93,8 +93,8 @@ func TestRoutes(t *testing.T) {
 	check("blocked", exchange(1, "Shell", cat, ended("Hook blocked")), "failure save shell denied")
 	check("rejected", exchange(1, "Shell", cat, ended("Rejected by user")), "failure save shell denied")
 	check("missing", exchange(1, "ReadFile", fields{"path": saveDir + "/lost.md"}, ended("File not found")), "failure save read error")
-	check("a search", search(".kimi/skills", "save/guide.md:1:Text"), "use save search resource"+where)
-	check("a search of one file", search(saveDir+"/guide.md", "1:Text"), "use save search resource"+where)
+	check("a search", search(".kimi/skills", "save/guide.md:1:Text"), "use save read resource"+where+" incidental")
+	check("a search of one file", search(saveDir+"/guide.md", "1:Text"), "use save read resource"+where)
 	check("a search without a match", search(saveDir, ""))
 	check("a changed shape", exchange(1, "ReadFile", fields{}, fields{}), "warning 3: a ReadFile call has no path")
 	check("no arguments", call(1, "ReadFile", `{"pa`)+result(1, fields{}), "warning 3: a ReadFile call has no path")
@@ -136,8 +136,8 @@ func TestRequests(t *testing.T) {
 	check("steered", record(1, "SteerInput", fields{"user_input": []fields{{"type": "text", "text": asking}}}), scantest.Neither)
 	check("compacted since", loaded+record(4, "CompactionEnd", fields{})+turn(5, asking), scantest.Neither)
 	check("a reminder", turn(1, "<system-reminder>"+asking+"</system-reminder>"))
-	check("a flow's steps", flow)
-	check("after a flow", flow+turn(7, asking), scantest.Neither)
+	check("a flow's steps", flow, "save intended")
+	check("after a flow", flow+turn(7, asking), "save intended", scantest.Neither)
 }
 
 func TestLayout(t *testing.T) {

@@ -12,26 +12,36 @@ var hooks = &agent.Hooks{
 	Claim:     claim,
 	NewParser: func(host agent.Host) agent.Parser { return &hookParser{host: host} },
 	Stage:     hookStage,
-	Typed:     func(jsonl.Value) []string { return nil }, // a prompt comes with its skills' text, so the parser gives them
 	Respond:   respond,
 	Setup:     hookSetup,
 }
 
-// hookEvents has TurnStarted for a prompt that opens with a skill, which fires
-// nothing else. It can't be refused, but it does end the turn before it.
-var hookEvents = agent.StageEvents{
-	agent.StageSessionStart: "SessionStart",
-	agent.StagePrompt:       "TurnStarted",
-	agent.StageBeforeTool:   "PreToolUse",
-	agent.StageBeforeTyped:  "UserPromptSubmit",
+// guardedEvents has no stage at which a typed skill can be refused. Kimi Code 2.1.0
+// keeps a refused prompt, with its skills' text, for the model's next request, and
+// its terminal then waits for a turn that never began.
+var guardedEvents = []struct {
+	name    string
+	stage   agent.Stage
+	matcher string
+}{
+	{"SessionStart", agent.StageSessionStart, ""},
+	{"UserPromptSubmit", agent.StagePrompt, ""},
+	// A prompt that opens with a skill fires only this. It does end the turn before it.
+	{"TurnStarted", agent.StagePrompt, "^skill_activation$"},
+	{"PreToolUse", agent.StageBeforeTool, "^(Skill|Read|ReadMediaFile|Grep|Bash|Write|Edit)$"},
 }
 
 func hookStage(payload jsonl.Value) agent.Stage {
-	stage := hookEvents.Stage(payload)
-	if stage == agent.StagePrompt && !opensWithSkill(payload) {
+	name := payload.Get("hook_event_name")
+	if name.Is("TurnStarted") && !opensWithSkill(payload) {
 		return agent.StageOther
 	}
-	return stage
+	for _, event := range guardedEvents {
+		if name.Is(event.name) {
+			return event.stage
+		}
+	}
+	return agent.StageOther
 }
 
 type reply struct {
@@ -42,15 +52,14 @@ type reply struct {
 // unshownWarning stands in for words that are meant for the user alone.
 const unshownWarning = `skilltail: the guard has a warning that Kimi Code can't show. The user can run "skilltail doctor" to check the policy.`
 
-// respond has little to work with. Kimi Code hears a denial, and a message after
+// respond has little to work with. Kimi Code hears a call's denial, and a message after
 // a prompt, which it shows to the user and the model alike.
 func respond(payload jsonl.Value, response agent.Response) []byte {
-	stage := hookStage(payload)
-	denial := agent.HookSpecific{Event: hookEvents[stage], Permission: "deny", Reason: response.ToolReason()}
+	event := payload.Get("hook_event_name").Str()
 	switch {
-	case response.Deny && stage.CanBlock():
-		return agent.EncodeReply(reply{Specific: denial})
-	case stage == agent.StageBeforeTyped && response.ForModel+response.ForUser != "":
+	case event == "PreToolUse" && response.Deny:
+		return agent.EncodeReply(reply{Specific: agent.HookSpecific{Event: event, Permission: "deny", Reason: response.ToolReason()}})
+	case event == "UserPromptSubmit" && response.ForModel+response.ForUser != "":
 		return agent.EncodeReply(reply{Message: cmp.Or(response.ForModel, unshownWarning)})
 	}
 	return nil
@@ -72,21 +81,15 @@ func hookSetup(host agent.Host, request agent.HookRequest) agent.HookSetup {
 	setup := agent.HookSetup{
 		File:   configFile(host),
 		Format: agent.TOMLHooks,
-		Notice: "Kimi Code shows no warning at a tool call or a session's start, and a prompt that opens with /skill:NAME can't be refused.",
+		Notice: "Kimi Code shows no warning at a tool call or a session's start. A skill that is typed as /skill:NAME " +
+			"can't be kept from the model.",
 	}
-	matchers := agent.StageEvents{
-		agent.StagePrompt:     "^skill_activation$",
-		agent.StageBeforeTool: "^(Skill|Read|ReadMediaFile|Grep|Bash|Write|Edit)$",
-	}
-	for i, event := range hookEvents {
-		if event == "" {
-			continue
-		}
-		stage := agent.Stage(i)
+	for _, event := range guardedEvents {
 		table := hookTable{
-			Event: event, Matcher: matchers[stage], Command: hookCommand(host, request, stage), Timeout: int64(agent.HookTimeout / time.Second),
+			Event: event.name, Matcher: event.matcher,
+			Command: hookCommand(host, request, event.stage), Timeout: int64(agent.HookTimeout / time.Second),
 		}
-		setup.Entries = append(setup.Entries, agent.HookEntry{Event: event, Stage: stage, Value: table})
+		setup.Entries = append(setup.Entries, agent.HookEntry{Event: event.name, Stage: event.stage, Value: table})
 	}
 	return setup
 }

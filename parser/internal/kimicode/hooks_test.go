@@ -46,9 +46,7 @@ func TestHookPayloads(t *testing.T) {
 }
 
 func TestRespond(t *testing.T) {
-	denied := func(event string) string {
-		return `{"hookSpecificOutput":{"hookEventName":"` + event + `","permissionDecision":"deny","permissionDecisionReason":"No."}}` + "\n"
-	}
+	const denied = `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"No."}}` + "\n"
 	denial := agent.Response{Deny: true, ForModel: "No.", ForUser: "No. A fault."}
 	warning := agent.Response{ForModel: "Mind.", ForUser: "Mind. A fault."}
 	for _, c := range []struct {
@@ -56,8 +54,8 @@ func TestRespond(t *testing.T) {
 		response agent.Response
 		want     string
 	}{
-		{"PreToolUse", denial, denied("PreToolUse")},
-		{"UserPromptSubmit", denial, denied("UserPromptSubmit")},
+		{"PreToolUse", denial, denied},
+		{"UserPromptSubmit", denial, `{"message":"No."}` + "\n"},
 		{"UserPromptSubmit", warning, `{"message":"Mind."}` + "\n"},
 		{"UserPromptSubmit", agent.Response{}, ""}, // whatever is printed would reach the model
 		{"PreToolUse", warning, ""},

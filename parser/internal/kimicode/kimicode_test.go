@@ -117,18 +117,28 @@ func TestRoutes(t *testing.T) {
 		"The body.", "Use /skill:save"), byUser)
 	check("typed, but not expanded", say(1, "/skill:save"))
 	check("unknown", exchange(1, "Skill", fields{"skill": "lost"}, failed("Not found.")), "failure lost tool error")
-	check("refused by the guard", exchange(1, "Skill", fields{"skill": "save"}, failed("skilltail: No.")), "failure save tool denied")
+	check("refused by the guard", exchange(1, "Skill", fields{"skill": "Save"}, failed("skilltail: No.")), "failure save tool denied")
 	check("refused by the user", exchange(1, "Bash", cat, failed(`Tool "Bash" was not run because the user said no.`)), "failure save shell denied")
 	check("refused by another hook", exchange(1, "Bash", cat, failed("Not today.")), "failure save shell error")
 	check("a command's own folder", exchange(1, "Bash", cat, output("Text of guide.md.")), "use save shell resource"+where)
 	check("read in the background", exchange(1, "Bash", cat, output("task_id: t\nstatus: running\nautomatic_notification: true\n")))
 	check("read", exchange(1, "Read", fields{"path": ".kimi-code/skills/save/SKILL.md"}, output("1\t---")), "use save read instructions"+where)
-	check("a search", search("content", ".kimi-code/skills/save/guide.md:1:Text"), "use save search resource"+where)
+	check("a search", search("content", ".kimi-code/skills/save/guide.md:1:Text"), "use save read resource"+where)
 	check("a search without a match", search("content", "No non-sensitive matches found"))
 	check("a search for names", search("files_with_matches", ".kimi-code/skills/save/guide.md"))
 	check("a changed shape", exchange(1, "Read", fields{"file": saveFile}, output("")), "warning 4: a Read call has no path")
 	check("a changed result", record(1, "context.append_loop_event", fields{"event": fields{"type": "tool.result"}}),
 		"warning 3: a tool.result has no toolCallId or no result")
+}
+
+func TestSkillInARefusedPromptIsUsedOnlyOnceTheModelIsAsked(t *testing.T) {
+	const denial = "failure save user denied"
+	refused := record(1, "context.append_message", fields{"message": fields{"role": "assistant", "origin": fields{"kind": "hook_result", "blocked": true}}}) +
+		message(1, fields{"kind": "user", "skillActivations": []fields{activation(1, "", "save", saveFile)}}, "The body.", "Use /skill:save")
+	next := say(3, "Never mind") + record(4, "llm.request", fields{"kind": "loop"})
+	scantest.Check(t, shop(t, refused), denial)
+	scantest.Check(t, shop(t, refused+next), byUser, denial)
+	scantest.Check(t, shop(t, refused+record(2, "context.undo", fields{"count": 1})+next), denial)
 }
 
 func TestSubagentCountsNothingThatItInherited(t *testing.T) {
@@ -146,8 +156,8 @@ func TestForkCountsOnlyItsOwn(t *testing.T) {
 			m.Write(fork+"/state.json", state)
 			m.Write(fork+"/agents/main/wire.jsonl", opening("")+load(1)+record(5, "forked", fields{})+load(7))
 			result := scantest.Check(t, m, "session session_1", byTool, "session session_2", byTool)
-			if cwd := result.Sessions[1].Cwd; cwd != testhome.Repo {
-				t.Errorf("the fork started in %q", cwd)
+			if root := result.Sessions[1].RepoRoot; root != testhome.Repo {
+				t.Errorf("the fork's repository is %q", root)
 			}
 		})
 	}
@@ -178,7 +188,7 @@ func TestTokensAndModel(t *testing.T) {
 			record(n, "context.append_loop_event", fields{"event": fields{"type": "step.end", "usage": usage}})
 	}
 	s := scantest.Check(t, shop(t, step(1)+step(2)+step(1))).Sessions[0]
-	if got := fmt.Sprintln(s.Model, s.InputTokens, s.CachedTokens, s.OutputTokens); got != "real 34 10 6\n" {
+	if got := fmt.Sprintln(s.Model, s.Sessions[0].InputTokens, s.Sessions[0].CachedTokens, s.Sessions[0].OutputTokens); got != "real 34 10 6\n" {
 		t.Errorf("model and tokens: %s", got)
 	}
 }
@@ -204,7 +214,7 @@ func TestRequests(t *testing.T) {
 		check(kind+" ends no turn", say(1, asking)+other+loaded, scantest.Intended)
 	}
 	check("a skill's body asks nothing", message(1, fields{"kind": "user", "skillActivations": []fields{activation(1, "", "save", saveFile)}},
-		asking, "Go on with /skill:save"))
+		asking, "Go on with /skill:save"), "save intended")
 }
 
 func TestLayout(t *testing.T) {

@@ -32,7 +32,13 @@ func (p *parser) message(record jsonl.Value, sink agent.Sink) {
 		// History that was imported from Kimi CLI counts in that program's own log.
 		sink.Begin(agent.Record{})
 		return
-	case !message.Get("role").Is("user") || !p.begin(record, "", sink):
+	case origin.Get("kind").Is("hook_result") && origin.Get("blocked").Bool():
+		p.Blocked = true
+		return
+	}
+	wasBlocked := p.Blocked
+	p.Blocked = false
+	if !message.Get("role").Is("user") || !p.begin(record, "", sink) {
 		return
 	}
 	kind := cmp.Or(origin.Get("kind").Str(), "user")
@@ -48,7 +54,11 @@ func (p *parser) message(record jsonl.Value, sink agent.Sink) {
 	content := message.Get("content")
 	switch kind {
 	case "user":
-		prompt(content, origin.Get("skillActivations"), sink)
+		if wasBlocked {
+			p.refused(origin.Get("skillActivations"), sink)
+		} else {
+			prompt(content, origin.Get("skillActivations"), sink)
+		}
 	case "skill_activation":
 		sink.Prompt(command(origin.Get("skillName").Str(), origin.Get("skillArgs").Str()))
 		sink.Load(typedLoad(origin))
@@ -78,6 +88,25 @@ func prompt(content, activations jsonl.Value, sink agent.Sink) {
 	for _, activation := range named {
 		sink.Load(typedLoad(activation))
 	}
+}
+
+// refused is for a prompt that a hook stopped. It starts no turn, and so asks for nothing.
+func (p *parser) refused(activations jsonl.Value, sink agent.Sink) {
+	for activation := range activations.Items() {
+		load := typedLoad(activation)
+		kept := load
+		kept.ID += " kept"
+		p.Kept = appendBounded(p.Kept, kept)
+		load.Status = agent.Denied
+		sink.Load(load)
+	}
+}
+
+func (p *parser) sendKept(sink agent.Sink) {
+	for _, load := range p.Kept {
+		sink.Load(load)
+	}
+	p.Kept = nil
 }
 
 func command(name, arguments string) string { return strings.TrimSpace("/" + name + " " + arguments) }

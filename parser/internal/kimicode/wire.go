@@ -33,6 +33,11 @@ type parser struct {
 	Open []pendingCall `json:"open,omitempty"`
 	// Loading holds the Skill calls whose text has not followed yet.
 	Loading []skillCall `json:"loading,omitempty"`
+	// Blocked is set between a hook's refusal of a prompt and that prompt.
+	Blocked bool `json:"blocked,omitempty"`
+	// Kept holds the skills of refused prompts. Kimi Code keeps such a prompt in
+	// the history, so their text reaches the model with the next request.
+	Kept []agent.Load `json:"kept,omitempty"`
 
 	host agent.Host
 	file string
@@ -61,13 +66,18 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	case "context.append_loop_event":
 		p.loopEvent(record, sink)
 	case "llm.request":
-		p.begin(record, record.Get("model").Str(), sink)
+		if p.begin(record, record.Get("model").Str(), sink) && record.Get("kind").Is("loop") {
+			p.sendKept(sink)
+		}
+	case "context.undo":
+		p.Kept = nil
 	case "usage.record":
 		if p.begin(record, "", sink) {
 			sink.Usage(usageOf(record))
 		}
 	case "context.apply_compaction", "context.clear":
 		if p.begin(record, "", sink) {
+			p.Kept = nil
 			sink.Compacted()
 		}
 	}
@@ -117,6 +127,7 @@ func (p *parser) forked(record jsonl.Value, sink agent.Sink) {
 	p.Begun = false
 	p.Open = nil
 	p.Loading = nil
+	p.Kept = nil
 }
 
 // begin starts a record, and reports whether it is this session's own.
