@@ -3,6 +3,7 @@
 package live
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skilltail/skilltail/internal/judge/guardlog"
+	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -77,6 +80,7 @@ func (w *world) waysTo(skill string) (ways []way) {
 
 // scanned is a session in scan's report.
 type scanned struct {
+	ID     string
 	Uses   []schema.Use
 	Failed []schema.Failure
 }
@@ -92,6 +96,32 @@ func (w *world) scan() scanned {
 		w.t.Fatalf("want one session and no warning from scan; got\n%s%s", stdout, stderr)
 	}
 	return report.Sessions[0]
+}
+
+// logged counts the records that the guard logged for a session, by action. An inventory is "start".
+func (w *world) logged(t *testing.T, sessionID string) map[string]int {
+	t.Helper()
+	decoder := guardlog.Decoder{Dir: guardlog.Dir(filepath.Join(w.home, ".local/share/skilltail"))}
+	files, err := filepath.Glob(filepath.Join(decoder.Dir, guardlog.Glob))
+	must(t, err)
+	counts := map[string]int{}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		must(t, err)
+		for line := range bytes.Lines(bytes.TrimSpace(text)) {
+			record, err := decoder.Decode(line)
+			must(t, err)
+			switch {
+			case record.Agent != w.agent.name || record.Session != sessionID:
+				t.Errorf("the guard logged another session than %s: %s", sessionID, line)
+			case record.Decision == nil:
+				counts["start"]++
+			default:
+				counts[record.Decision.Action]++
+			}
+		}
+	}
+	return counts
 }
 
 func forEachAgent(t *testing.T, test func(t *testing.T, a *agent)) {
@@ -131,6 +161,12 @@ func TestDeny(t *testing.T) {
 		w.check("intended loads", func(t *testing.T) { wantText(t, c.after(len(refused)+1), textOf(intended)) })
 
 		rows := w.scan()
+		w.check("log names the session", func(t *testing.T) {
+			counts := w.logged(t, rows.ID)
+			if counts["start"] == 0 || counts[session.Deny] != len(refused)+1 || counts[session.Remind] > 1 {
+				t.Errorf("want the start, %d denials and at most one reminder; got %v", len(refused)+1, counts)
+			}
+		})
 		w.check("scan shows the use", func(t *testing.T) {
 			if len(rows.Uses) != 1 || rows.Uses[0].Skill != intended || rows.Uses[0].Via != usual.via {
 				t.Errorf("want one use, of %s by %s; got %s", intended, usual.via, encode(rows.Uses))

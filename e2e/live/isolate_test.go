@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -89,12 +90,8 @@ func startLoopback() error {
 // hideHomes covers the user's home with an empty one, for an agent that doesn't
 // go by HOME. The folders that the run needs stay where they were.
 func hideHomes() error {
-	node, err := nodeFolder()
-	if err != nil {
-		return err
-	}
 	var needed []*os.File
-	for _, path := range []string{os.TempDir(), filepath.Dir(node), *programs, *cache, *keep} {
+	for _, path := range []string{os.TempDir(), filepath.Dir(nodeFolder), *programs, *cache, *keep} {
 		if path == "" {
 			continue
 		}
@@ -106,7 +103,8 @@ func hideHomes() error {
 		needed = append(needed, folder)
 	}
 
-	for _, home := range []string{os.Getenv("HOME"), os.Getenv(isolatedVariable)} {
+	homes := []string{filepath.Clean(os.Getenv("HOME")), filepath.Clean(os.Getenv(isolatedVariable))}
+	for _, home := range homes {
 		if !filepath.IsAbs(home) || home == "/" {
 			continue
 		}
@@ -116,7 +114,14 @@ func hideHomes() error {
 	}
 
 	for _, folder := range needed {
-		if _, err := os.Stat(folder.Name()); err == nil {
+		if slices.Contains(homes, filepath.Clean(folder.Name())) {
+			return fmt.Errorf("the run needs all of %s, which it must hide; move Node.js or the cache further down", folder.Name())
+		}
+		before, err := folder.Stat()
+		if err != nil {
+			return err
+		}
+		if now, err := os.Stat(folder.Name()); err == nil && os.SameFile(before, now) {
 			continue
 		}
 		if err := os.MkdirAll(folder.Name(), 0o755); err != nil {
@@ -128,10 +133,4 @@ func hideHomes() error {
 		}
 	}
 	return nil
-}
-
-// nodeFolder returns the folder of the Node.js that is on the PATH.
-func nodeFolder() (string, error) {
-	node, err := exec.LookPath("node")
-	return filepath.Dir(node), err
 }

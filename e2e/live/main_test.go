@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -34,6 +35,7 @@ var chosen []*agent
 func TestMain(m *testing.M) {
 	flag.Parse()
 	exitOn(readFlags())
+	exitOn(findNode())
 	if !isIsolated() {
 		for _, a := range chosen {
 			exitOn(a.download())
@@ -51,6 +53,9 @@ func readFlags() error {
 	if !filepath.IsAbs(*cache) || !filepath.IsAbs(*programs) {
 		return errors.New("-cache and -programs need absolute paths; make live gives both")
 	}
+	if *keep != "" && !filepath.IsAbs(*keep) {
+		return errors.New("-keep needs an absolute path")
+	}
 	if *chosenNames == "" {
 		chosen = agents
 		return nil
@@ -62,6 +67,24 @@ func readFlags() error {
 		}
 		chosen = append(chosen, agents[i])
 	}
+	return nil
+}
+
+// nodeFolder holds the Node.js that runs the agents.
+var nodeFolder string
+
+// findNode asks the node on the PATH, which may be a version manager's stand-in.
+func findNode() error {
+	const oldest = 24
+	output, err := exec.Command("node", "--print", "parseInt(process.versions.node) + ' ' + process.execPath").Output()
+	if err != nil {
+		return fmt.Errorf("the agents need Node.js %d: %w", oldest, err)
+	}
+	major, program, _ := strings.Cut(strings.TrimSpace(string(output)), " ")
+	if version, _ := strconv.Atoi(major); version < oldest {
+		return fmt.Errorf("the agents need Node.js %d, and %s is version %s", oldest, program, major)
+	}
+	nodeFolder = filepath.Dir(program)
 	return nil
 }
 

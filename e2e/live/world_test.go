@@ -41,13 +41,11 @@ func newWorld(t *testing.T, a *agent) *world {
 	} else {
 		t.Log("kept in", root)
 	}
-	node, err := nodeFolder()
-	must(t, err)
 
 	w := &world{t: t, agent: a, model: newModel(t, filepath.Join(root, "requests.jsonl")), home: filepath.Join(root, "home")}
 	w.project = filepath.Join(w.home, cmp.Or(a.project, "work/shop"))
 	w.programs = *programs
-	w.path = strings.Join([]string{filepath.Join(a.folder(), "node_modules/.bin"), node, "/usr/bin", "/bin"}, ":")
+	w.path = strings.Join([]string{filepath.Join(a.folder(), "node_modules/.bin"), nodeFolder, "/usr/bin", "/bin"}, ":")
 	must(t, os.MkdirAll(w.project, 0o755))
 	must(t, os.Mkdir(filepath.Join(root, "tmp"), 0o755))
 	w.setenv("HOME", w.home)
