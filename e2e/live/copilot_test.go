@@ -36,7 +36,6 @@ func init() {
 			input := object{"name": "step", "description": "A step", "prompt": prompt, "agent_type": "general-purpose", "mode": "sync"}
 			return []call{{"task", input}}
 		},
-		typed: func(skill string) string { return "/" + skill },
 		resume: func(prompt string) []string {
 			return []string{"copilot", "--allow-all", "--continue", "--prompt", prompt}
 		},

@@ -42,10 +42,8 @@ func TestOtherWays(t *testing.T) {
 		}
 		c := w.converse(request, calls...)
 		for i, name := range names {
-			w.check(name, func(t *testing.T) {
-				wantText(t, c.after(2*i), rivalWords)
-				wantText(t, c.after(2*i+1), textOf(intended))
-			})
+			w.check("rival by "+name, func(t *testing.T) { wantText(t, c.after(2*i), rivalWords) })
+			w.check("intended by "+name, func(t *testing.T) { wantText(t, c.after(2*i+1), textOf(intended)) })
 		}
 	})
 }

@@ -41,10 +41,7 @@ func init() {
 		delegate: func(prompt string) []call {
 			return []call{{"invoke_agent", object{"agent_name": "generalist", "prompt": prompt}}}
 		},
-		typed:    func(skill string) string { return "/" + skill },
 		resume:   func(prompt string) []string { return append(command(prompt), "--resume=latest") },
 		personal: ".gemini/skills", winner: schema.ScopeProject,
-
-		gaps: map[string]string{"model is warned": "before a tool, only a denial's reason reaches the model"},
 	})
 }

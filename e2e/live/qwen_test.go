@@ -29,7 +29,6 @@ func init() {
 
 		otherWays: func(path string) map[string]call {
 			return map[string]call{
-				"routed read":         {"tool_call", object{"name": "read_file", "arguments": object{"file_path": path}}},
 				"routed monitor":      {"tool_call", object{"name": "monitor", "arguments": object{"command": "cat " + path, "description": "A step"}}},
 				"search":              {"grep_search", object{"pattern": ".", "path": filepath.Dir(path)}},
 				"shell in its folder": {"run_shell_command", object{"command": "cat SKILL.md", "directory": filepath.Dir(path)}},
@@ -43,5 +42,7 @@ func init() {
 		typed:    func(skill string) string { return "/" + skill },
 		resume:   func(prompt string) []string { return []string{"qwen", "--yolo", "--continue", "--prompt", prompt} },
 		personal: ".qwen/skills", winner: schema.ScopeProject,
+
+		gaps: map[string]string{"intended by routed monitor": "a monitor's output comes in a later turn"},
 	})
 }

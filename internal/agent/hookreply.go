@@ -48,7 +48,7 @@ func (e *StageEvents) Stage(payload jsonl.Value) Stage {
 }
 
 // StageEvents has an agent's event for each Stage that it has.
-type StageEvents [StageBeforeTyped + 1]string
+type StageEvents [StageAfterTool + 1]string
 
 // CommonReply answers in the dialect of Claude Code, which others imitate.
 func CommonReply(stage Stage, payload jsonl.Value, response Response) []byte {

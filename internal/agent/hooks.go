@@ -57,6 +57,9 @@ const (
 	// StageBeforeTyped comes before a skill that the user typed is loaded. Where
 	// the agent has Typed, it is a prompt as well.
 	StageBeforeTyped
+	// StageAfterTool is for an agent that gives the model no words before a call
+	// unless it is denied. It only repeats a warning about a rival.
+	StageAfterTool
 )
 
 // CanBlock reports whether a denial at this stage stops anything.

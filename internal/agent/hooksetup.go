@@ -159,7 +159,7 @@ func CommonEntries(events *StageEvents, tools string, handler func(Stage) HookHa
 			continue
 		}
 		value := group{Hooks: []HookHandler{handler(Stage(stage))}}
-		if Stage(stage) == StageBeforeTool {
+		if Stage(stage) == StageBeforeTool || Stage(stage) == StageAfterTool {
 			value.Matcher = tools
 		}
 		entries = append(entries, HookEntry{Event: event, Stage: Stage(stage), Value: value})

@@ -67,8 +67,9 @@ func (f *findings) respond() []byte {
 	if len(f.denials) == 0 {
 		question = signed(f.questions)
 	}
-	// A fault may quote a repository's policy, so it is meant for the user alone.
-	if len(f.faults) > 0 {
+	// A fault may quote a repository's policy, so it is meant for the user alone,
+	// who after a call has already heard of it.
+	if len(f.faults) > 0 && f.stage != agent.StageAfterTool {
 		lead := "The guard has a fault: "
 		if f.stage.CanBlock() && len(f.denials)+len(f.questions) == 0 {
 			lead = "The guard has a fault, and let this through: "

@@ -92,6 +92,40 @@ func TestEveryAgentsSearchOfARival(t *testing.T) {
 	}
 }
 
+func TestWarningIsRepeatedAfterTheCall(t *testing.T) {
+	events := map[string]string{"gemini-cli": "AfterTool", "qwen-code": "PostToolUse"}
+	for _, d := range dialects() {
+		if events[d.name] == "" {
+			continue
+		}
+		t.Run(d.name, func(t *testing.T) {
+			w := newWorld(t, d, "fail_closed: true\ncontests: [{skill: handover, rivals: [handover-2], guard: warn}]\n"+rules)
+			after := func(tool string, input object) string {
+				response := object{"llmContent": "File: " + w.rival + "/SKILL.md\nL1: ---"}
+				return w.send(events[d.name], object{"tool_name": tool, "tool_input": input, "tool_use_id": "c1", "tool_response": response})
+			}
+			w.warns(after(d.load, object{d.loadKey: "handover-2"}), `"additionalContext":"skilltail: `, "is a rival")
+			w.warns(after(d.read, object{d.readKey: w.rival + "/SKILL.md"}), "is a rival")
+			w.warns(after(d.shell, object{"command": "cat " + w.rival + "/SKILL.md"}), "is a rival")
+			w.warns(after("grep_search", object{"path": w.rival}), "is a rival")
+			w.passes(after("grep_search", object{"path": testhome.Repo}))
+			w.passes(after(d.load, object{d.loadKey: "handover"}))
+			w.passes(after(d.shell, object{"command": "git push --force"}))
+			w.passes(after(d.shell, object{"command": "echo 'unclosed"}))
+			if records := w.logged(); len(records) > 0 {
+				t.Errorf("logged after the call: %+v", records)
+			}
+
+			w.prompt("allow handover-2 for this session")
+			w.passes(after(d.load, object{d.loadKey: "handover-2"}))
+
+			// A call that ran under a stricter guard was approved.
+			w = newWorld(t, d, strings.Replace(denyRivals, "guard: deny", "guard: ask", 1))
+			w.passes(after(d.load, object{d.loadKey: "handover-2"}))
+		})
+	}
+}
+
 func TestTypedRivals(t *testing.T) {
 	w := claudeWorld(t, denyRivals)
 	w.passes(w.prompt("/handover-2 fix it"))

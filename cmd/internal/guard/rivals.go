@@ -14,11 +14,41 @@ func (v *visit) isAllowed(rival *skills.Copy) bool {
 	return slices.Contains(v.recalled.Allowed, session.Handle(rival))
 }
 
+// isPermitted reports whether the person has allowed the rival, or unlocked it for this use.
+func (v *visit) isPermitted(use *session.RivalUse) bool {
+	isUnlocked := use.OnlyReads && slices.Contains(v.recalled.Unlocked, strings.ToLower(use.Rival.Name))
+	return isUnlocked || v.isAllowed(&use.Rival)
+}
+
+// repeatWarnings tells the model of the rivals that a finished call used under
+// guard: warn. The call's decisions and faults were dealt with before it ran.
+func (v *visit) repeatWarnings() {
+	if !v.lookout.Guarding() || v.lifted() {
+		return
+	}
+	var uses []session.RivalUse
+	for _, call := range v.actions.calls {
+		if call.Found {
+			// As before it ran, a search counts by where it looked.
+			call = agent.Call{Op: agent.Search, Paths: []string{call.Dir}}
+		}
+		analysis, _ := session.AnalyzeCall(call, v.shellEnv())
+		uses = append(uses, v.lookout.Call(call, analysis)...)
+	}
+	for _, load := range v.actions.loads {
+		uses = append(uses, v.lookout.Load(load)...)
+	}
+	for _, use := range uses {
+		if use.Guard == policy.GuardWarn && !use.Undecided && !v.isPermitted(&use) {
+			v.forModel = appendNew(v.forModel, rivalWords(&use))
+		}
+	}
+}
+
 func (v *visit) meetRivals(callID string, uses []session.RivalUse) {
 	for _, use := range uses {
-		isUnlocked := use.OnlyReads && slices.Contains(v.recalled.Unlocked, strings.ToLower(use.Rival.Name))
 		switch {
-		case isUnlocked || v.isAllowed(&use.Rival):
+		case v.isPermitted(&use):
 		case use.Undecided:
 			v.forUser = appendNew(v.forUser, undecidedWords(&use))
 		case use.Guard == policy.GuardAsk && v.isChosen(&use):

@@ -119,6 +119,8 @@ func (v *visit) judge() {
 	case agent.StageBeforeTool:
 		v.noteScheduled()
 		v.checkActions()
+	case agent.StageAfterTool:
+		v.repeatWarnings()
 	}
 
 	// Nothing else is logged for a call that was denied. An allowance holds all the same.
@@ -187,7 +189,7 @@ func (v *visit) checkActions() {
 	}
 
 	// Check each call against the rules and the contests, and each load against the contests.
-	env := shell.Env{Cwd: v.cwd, Home: v.Host.Home, RepoRoot: roots[len(roots)-1], FS: v.Host.Disk}
+	env := v.shellEnv()
 	var runs []session.Run
 	for _, call := range v.actions.calls {
 		analysis, err := session.AnalyzeCall(call, env)
@@ -211,6 +213,10 @@ func (v *visit) checkActions() {
 		}
 	}
 	v.startRuns(runs)
+}
+
+func (v *visit) shellEnv() shell.Env {
+	return shell.Env{Cwd: v.cwd, Home: v.Host.Home, RepoRoot: v.finder.Repo(v.cwd).Root, FS: v.Host.Disk}
 }
 
 func (v *visit) checkRules(call agent.Call, analysis shell.Analysis, repoRoot string) {

@@ -39,7 +39,7 @@ func TestEntriesOutliveTheProgram(t *testing.T) {
 					}
 					must(t, os.Remove(hook))
 					output, status := shell(entry)
-					refuses := closed && strings.Contains(entry.Event, "Tool")
+					refuses := closed && entry.Stage == agent.StageBeforeTool
 					right := refuses && status == 2 || !refuses && status == 0 && json.Valid([]byte(output))
 					if !right || !strings.Contains(output, "is gone") {
 						t.Errorf("%s %s without it, closed=%t: status %d, %q", a.Name, entry.Event, closed, status, output)

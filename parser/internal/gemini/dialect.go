@@ -19,6 +19,7 @@ var hookEvents = agent.StageEvents{
 	agent.StageSessionStart: "SessionStart",
 	agent.StagePrompt:       "BeforeAgent",
 	agent.StageBeforeTool:   "BeforeTool",
+	agent.StageAfterTool:    "AfterTool",
 }
 
 func hookStage(payload jsonl.Value) agent.Stage { return hookEvents.Stage(payload) }

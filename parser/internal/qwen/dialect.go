@@ -14,11 +14,13 @@ var hooks = &agent.Hooks{
 	Stage: hookStage, Respond: respond, Setup: hookSetup, CanAsk: true,
 }
 
+// Qwen Code drops a hook's context before a tool, and shows its message to nobody.
 var hookEvents = agent.StageEvents{
 	agent.StageSessionStart: "SessionStart",
 	agent.StagePrompt:       "UserPromptSubmit",
 	agent.StageBeforeTool:   "PreToolUse",
 	agent.StageBeforeTyped:  "UserPromptExpansion",
+	agent.StageAfterTool:    "PostToolUse",
 }
 
 func hookStage(payload jsonl.Value) agent.Stage { return hookEvents.Stage(payload) }
