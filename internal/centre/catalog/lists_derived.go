@@ -75,7 +75,7 @@ WHERE $filters(` + listedFolders + `) ORDER BY last_changed DESC, skill`,
 
 func attemptList() Dashboard {
 	const shared = "session, machine, at, skill, dir, part, file, file_version"
-	variables := commonVariables("machine", "scope", "owner", "dir", "part", "file", "file_digest", "result", "only")
+	variables := commonVariables("machine", "owner", "dir", "part", "file", "file_digest", "result", "only")
 	return tableList("attempt", "Each script that ran, and each call for a skill that failed or was denied.", variables, &Query{
 		Title: "Runs and failures",
 		SQL: "SELECT * FROM (\n  SELECT " + shared + ", 'ok' AS result FROM " + selected("uses") + ` AND part = 'script'
