@@ -98,7 +98,7 @@ type Record struct {
 	Thread string
 	Time   time.Time
 	// Turn is the id of the prompt that is being answered. It keeps turns apart
-	// in a hook log that has no times.
+	// in a hook log or a transcript that has no times.
 	Turn string
 	// Cwd is where relative paths start. A thread's first is its start folder.
 	Cwd    string

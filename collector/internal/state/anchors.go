@@ -15,7 +15,7 @@ const (
 	anchorsKept   = 400 * 24 * time.Hour
 )
 
-// Anchors remembers the start times given to sessions whose hook payloads have
+// Anchors remembers the start times given to sessions whose records have
 // none. A start time is part of each row's key, so like the identity these
 // live outside the state.
 type Anchors struct {
@@ -34,8 +34,9 @@ func (a *Anchors) Anchor(state *session.State, now time.Time) time.Time {
 		}
 	}
 	key := state.Agent + "/" + state.ID
-	// Rows from a hook log are not sent once there is a transcript.
-	if _, known := a.started[key]; !known && state.Transcript[""] == nil {
+	// Rows from a hook log are not sent once there is a transcript with a start of its own.
+	top := state.Transcript[""]
+	if _, known := a.started[key]; !known && (top == nil || top.Started.IsZero()) {
 		maps.DeleteFunc(a.started, func(_ string, started time.Time) bool { return now.Sub(started) > anchorsKept })
 		a.started[key], a.dirty = now, true
 	}

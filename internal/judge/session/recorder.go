@@ -137,8 +137,8 @@ func (r *Recorder) Begin(record agent.Record) {
 	}
 }
 
-// date moves the thread to a record's time, if that is believable. A hook log
-// may have no times at all, and then starts when Undated says.
+// date moves the thread to a record's time, if that is believable. A hook log, or a
+// transcript that names its turns, may have no times at all, and then starts when Undated says.
 // Each later turn is put a millisecond on, so that they can be told apart.
 func (r *Recorder) date(record agent.Record) {
 	t := r.thread
@@ -146,10 +146,14 @@ func (r *Recorder) date(record agent.Record) {
 		t.advance(record.Time.Truncate(time.Millisecond))
 		return
 	}
+	top := r.state.HookLog[""]
 	if !r.FromHookLog {
-		return
+		if record.Turn == "" {
+			return
+		}
+		top = r.state.Transcript[""]
 	}
-	if top := r.state.HookLog[""]; top != nil && top != t && len(top.Turns) > 0 {
+	if top != nil && top != t && len(top.Turns) > 0 {
 		t.advance(top.Now) // a subagent works within its parent's turn
 		return
 	}
