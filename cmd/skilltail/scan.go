@@ -42,6 +42,7 @@ FILEs are loose transcripts to read instead; the agent is detected from content.
 				scanreport.WriteWhereSearched(cmd.ErrOrStderr(), result, home)
 			}
 			if flags.Format == output.CSV {
+				scanreport.WriteUnverified(cmd.ErrOrStderr(), result)
 				return scanreport.WriteCSV(out, result)
 			}
 			return scanreport.WriteJSON(out, result, &warnings)

@@ -57,7 +57,8 @@ func WriteJSON(w io.Writer, r *scan.Result, warnings *fault.Log) error {
 		Parsing      []transcript.Tally `json:"parsing"`
 		WarningCount int                `json:"warning_count"`
 		Warnings     []fault.Fault      `json:"warnings"`
-	}{r.Files, orEmpty(r.Parsing), warnings.Count(), orEmpty(warnings.Kept())})
+		Unverified   []scan.Caveat      `json:"unverified"`
+	}{r.Files, orEmpty(r.Parsing), warnings.Count(), orEmpty(warnings.Kept()), orEmpty(r.Unverified)})
 }
 
 func toJSON(report *session.Report) jsonSession {

@@ -140,6 +140,7 @@ func WriteSummary(out io.Writer, r *scan.Result, o Options) error {
 	fmt.Fprintf(w, "%s from %s to %s (%s)\n", output.Plural(len(r.Sessions), "session"),
 		r.Sessions[0].StartedAt.Local().Format(time.DateOnly), r.Sessions[len(r.Sessions)-1].StartedAt.Local().Format(time.DateOnly), strings.Join(agents, ", "))
 	fmt.Fprintf(w, "%s in %d of them; %s read, with %s\n", output.Plural(s.uses, "skill use"), s.sessionsWithUses, output.Plural(r.Files, "file"), output.Plural(o.Warnings, "warning"))
+	WriteUnverified(w, r)
 
 	// Estimates lead, unless a policy gives verdicts.
 	jobs, pairs := s.requests.worst(&o), s.requests.contested(&o)
@@ -186,6 +187,13 @@ func WriteSummary(out io.Writer, r *scan.Result, o Options) error {
 	heading("Next")
 	s.writeNextSteps(w, jobs, &o)
 	return w.Flush()
+}
+
+// WriteUnverified names each agent whose counts can't be vouched for, and says why.
+func WriteUnverified(w io.Writer, r *scan.Result) {
+	for _, caveat := range r.Unverified {
+		fmt.Fprintf(w, "Unverified for %s: %s\n", caveat.Agent, caveat.Reason)
+	}
 }
 
 // WarnOfBlindSpots names each agent and version that was not fully understood.

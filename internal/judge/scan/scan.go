@@ -45,6 +45,14 @@ type Result struct {
 	Bytes    int64
 	// Parsing says, for each agent and version, how well it was understood.
 	Parsing []transcript.Tally
+	// Unverified holds the agents of these sessions whose counts can't be vouched for.
+	Unverified []Caveat
+}
+
+// Caveat says why an agent's counts can't be vouched for.
+type Caveat struct {
+	Agent  string `json:"agent"`
+	Reason string `json:"reason"`
 }
 
 // Run scans a machine. Bad input goes to the machine's Report.
@@ -101,6 +109,12 @@ func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Re
 	slices.SortFunc(result.Sessions, func(a, b session.Report) int {
 		return cmp.Or(a.StartedAt.Compare(b.StartedAt), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Session, b.Session))
 	})
+	for _, a := range machine.Agents {
+		isOwn := func(report session.Report) bool { return report.Agent == a.Name }
+		if a.Unverified != "" && slices.ContainsFunc(result.Sessions, isOwn) {
+			result.Unverified = append(result.Unverified, Caveat{Agent: a.Name, Reason: a.Unverified})
+		}
+	}
 	return result, nil
 }
 
