@@ -3,6 +3,7 @@ package scantest
 import (
 	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
@@ -45,7 +46,8 @@ func FuzzDialect(f *testing.F, a *agent.Agent, seeds ...string) {
 		for _, parser := range parsers {
 			recorder := &session.Recorder{
 				World: machine.World, Agent: a, Warn: func(string, session.Trouble) {},
-				Open: func(name, id string) *session.State { return &session.State{Agent: name, ID: id} },
+				Open:    func(name, id string) *session.State { return &session.State{Agent: name, ID: id} },
+				Undated: func(*session.State) (time.Time, bool) { return testhome.Installed, false },
 			}
 			var decoder jsonl.Decoder
 			_, _ = decoder.Document(text, func(record jsonl.Value) { // most inputs end in damage

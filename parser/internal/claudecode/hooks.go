@@ -22,6 +22,8 @@ func claim(payload jsonl.Value) (string, agent.Certainty) {
 	switch {
 	case !payload.Get("hook_event_name").IsString() || strings.Contains(transcript, "/chats/"):
 		return "", agent.NotMine
+	case payload.Get("conversation_id").Exists(): // Cursor runs these hooks too, with payloads of its own
+		return "", agent.NotMine
 	case strings.Contains(transcript, "/projects/") && strings.HasSuffix(transcript, "/"+id+".jsonl"):
 		return id, agent.Certain
 	case payload.Get("timestamp").Exists() || payload.Get("turn_id").Exists():
