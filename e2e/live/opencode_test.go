@@ -2,7 +2,12 @@
 
 package live
 
-import "strings"
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/skilltail/skilltail/schema"
+)
 
 func init() {
 	register(agent{
@@ -23,10 +28,29 @@ func init() {
 				}},
 			})
 		},
-		// It would put quotes around an argument that has spaces.
-		command: func(prompt string) []string { return append([]string{"opencode", "run"}, strings.Fields(prompt)...) },
+		command: openCodeRun,
 		load:    func(skill string) call { return call{"skill", object{"name": skill}} },
 		read:    func(path string) call { return call{"read", object{"filePath": path}} },
 		shell:   func(command string) call { return call{"bash", object{"command": command, "description": "A step"}} },
+
+		otherWays: func(path string) map[string]call {
+			return map[string]call{
+				"search":              {"grep", object{"pattern": ".", "path": filepath.Dir(path)}},
+				"shell in its folder": {"bash", object{"command": "cat SKILL.md", "workdir": filepath.Dir(path), "description": "A step"}},
+			}
+		},
+		write: func(path, text string) call { return call{"write", object{"filePath": path, "content": text}} },
+		delegate: func(prompt string) []call {
+			return []call{{"task", object{"description": "A step", "prompt": prompt, "subagent_type": "general"}}}
+		},
+		typed:  func(skill string) string { return "--command " + skill },
+		resume: func(prompt string) []string { return openCodeRun("--continue " + prompt) },
+		// Which copy loads is a race, which the project's wins where there are few skills.
+		personal: ".config/opencode/skills", winner: schema.ScopeProject,
 	})
+}
+
+// openCodeRun passes each word by itself, as OpenCode puts quotes around an argument that has spaces.
+func openCodeRun(words string) []string {
+	return append([]string{"opencode", "run"}, strings.Fields(words)...)
 }

@@ -26,6 +26,7 @@ var Agent = &agent.Agent{
 	RecognizesDatabase: func(file string) bool { return sqlitedb.HasTable(file, "transcript_events", "auth_profile_store") },
 	Layout:             layout,
 	Switches:           switches,
+	Hooks:              hooks,
 	Precedence: "The workspace's skills wins, then its .agents/skills, ~/.agents/skills, ~/.openclaw/skills, " +
 		"the workshop's, the bundled ones, and last plugins and extra folders.",
 	LoadsByReading: true,

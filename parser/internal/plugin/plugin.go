@@ -42,6 +42,7 @@ type Dialect struct {
 // Call is a tool call as a plugin reports it.
 type Call struct {
 	ID, Tool string
+	Cwd      string
 	Input    jsonl.Value
 	// SkillDir is the folder that a skill tool has read, where the plugin can tell.
 	SkillDir string
@@ -132,6 +133,7 @@ func (p *parser) Parse(payload jsonl.Value, sink agent.Sink) {
 		p.dialect.Tool(Call{
 			ID:       payload.Get("call").Str(),
 			Tool:     payload.Get("tool").Str(),
+			Cwd:      payload.Get("cwd").Str(),
 			Input:    payload.Get("input"),
 			SkillDir: payload.Get("skillDir").Str(),
 		}, sink)
