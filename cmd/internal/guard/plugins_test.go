@@ -61,3 +61,20 @@ func TestPiRefusesATypedRivalAndCanAsk(t *testing.T) {
 	w.Write(policyFile, strings.Replace(denyRivals, "deny", "ask", 1))
 	w.warns(w.checks("grep", object{"pattern": ".", "path": w.rival}), `{"ask":"skilltail: `)
 }
+
+func TestOpenClawsWrappingIsNotThePersonsWords(t *testing.T) {
+	const (
+		envelope = "[Sun 2026-03-01 10:00 UTC] Conversation info: ⟦openclaw:ctx⟧\n```json\n{\"chat\": 1}\n```\n\n"
+		typed    = "Use the following explicitly referenced skills for this request.\n- handover-2\n\nUser request:\n/handover_2 now"
+	)
+	w := newPluginWorld(t, "openclaw", "skills")
+	w.Write(testhome.Home+"/.openclaw/openclaw.json", "{agents: {defaults: {workspace: '"+testhome.Repo+"'}}}")
+	w.refuses(w.hears(typed), "is a rival")
+	w.refuses(w.hears(envelope+typed), "is a rival")
+	w.refuses(w.checks("read", object{"path": "skills/handover-2/SKILL.md"}), "is a rival")
+	w.refuses(w.checks("exec", object{"command": "sh run.sh", "workdir": w.rival}), "is a rival")
+	w.passes(w.checks("read", object{"path": w.intended + "/SKILL.md"}))
+
+	w.warns(w.hears(envelope+"allow handover-2 for this session"), `"model":`)
+	w.passes(w.send("", object{"event": "tool", "thread": "s2", "tool": "read", "input": object{"path": w.rival + "/SKILL.md"}}))
+}

@@ -65,13 +65,8 @@ func hookPrompt(text string) (typed string, skills []agent.Load, byPerson bool) 
 }
 
 func hookTool(call plugin.Call, sink agent.Sink) {
-	c := pifamily.ToolCall{ID: call.ID, Name: call.Tool, Arguments: call.Input}
-	switch c.Name { // TEMP
-	case "read":
-		c.OnFile(agent.Read, sink)
-	case "exec":
-		c.InShell(agent.Bash, "", sink)
-	}
+	s := session{Header: pifamily.Header{Cwd: call.Cwd}}
+	s.call(pifamily.ToolCall{ID: call.ID, Name: call.Tool, Arguments: call.Input}, sink)
 }
 
 // hookSetup has a plugin only for the user, since a workspace is not shared as a repository is.
