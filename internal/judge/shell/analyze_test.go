@@ -188,7 +188,7 @@ func TestLimits(t *testing.T) {
 
 func FuzzAnalyze(f *testing.F) {
 	const output = "k/a/doc.md:1:x\ncat: a: No such file or directory\ngc : Cannot find path 'b'\nThe system cannot find the file specified."
-	for dialect, cases := range [][][2]string{POSIX: analyzeCases, PowerShell: powerShellCases, Cmd: cmdCases} {
+	for dialect, cases := range [][][2]string{POSIX: analyzeCases, PowerShell: slices.Concat(powerShellCases, realPowerShellCases), Cmd: cmdCases} {
 		for _, c := range cases {
 			f.Add(uint8(dialect), c[0], output)
 		}

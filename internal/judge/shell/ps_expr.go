@@ -303,7 +303,7 @@ func (w *psWalker) static(name string, args [][]object) []object {
 	case name == "io.directory::setcurrentdirectory":
 		w.processDir = resolve(c.cwd, first)
 	case among(name, "io.directory::getfiles io.directory::enumeratefiles"):
-		named := map[string][]object{"path": texts(first), "literalpath": nil, "file": nil}
+		named := map[string][]object{"path": texts(first), "literalpath": nil, "file": nil, "name": nil}
 		if len(all) > 1 {
 			named["filter"] = all[1:2]
 		}
@@ -311,7 +311,11 @@ func (w *psWalker) static(name string, args [][]object) []object {
 			named["recurse"] = nil
 		}
 		listing := cmdletCall{call: c, shell: w, parameters: parameters{named: named}}
-		return texts(textsOf(listing.getChildItem())...)
+		files := listing.getChildItem()
+		for i := range files {
+			files[i].text = joinPath(first, files[i].text) // relative, if the folder was
+		}
+		return files
 	case owner == "string" && strings.HasPrefix(method, "isnull"), name == "regex::ismatch":
 		return texts(unknown)
 	case name == "scriptblock::create":

@@ -65,7 +65,10 @@ func TestAgainstRealPowerShell(t *testing.T) {
 
 // disagreements lists what happened but was not predicted, and the reverse.
 func disagreements(predicted, actual []Outcome) (wrong []string) {
-	predicted = slices.DeleteFunc(predicted, func(o Outcome) bool { return o.Failed })
+	predicted = slices.DeleteFunc(predicted, func(o Outcome) bool {
+		// A wildcard that matches nothing is kept as it is, since its files may have gone. It names none.
+		return o.Failed || o.Op == Read && strings.Contains(o.Path, "*")
+	})
 	covers := func(p, a Outcome) bool {
 		// A change may be told by its folder or its wildcard.
 		return p.Op == a.Op && (p.Path == a.Path || (p.Op == Write || p.Op == Delete) && fitsWildcards(p.Path, a.Path))

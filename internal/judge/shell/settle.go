@@ -131,7 +131,13 @@ func (s *settlement) seemsMissing(path string) bool {
 	if s.disk == nil || stat(s.disk, path) != nil {
 		return false
 	}
-	return len(s.lines) <= 1 || slices.ContainsFunc(s.accesses[:min(len(s.accesses), 64)], func(other Access) bool {
+	// An error from what runs only in its absence shows that it was absent.
+	others := s.accesses[:min(len(s.accesses), 64)]
+	instead := slices.IndexFunc(others, func(other Access) bool { return slices.Contains(other.Unless, path) })
+	if instead >= 0 && s.blamed(others[instead]) {
+		return true
+	}
+	return len(s.lines) <= 1 || slices.ContainsFunc(others, func(other Access) bool {
 		candidate := other.Quiet || other.Fallback || len(other.Tested) > 0
 		if !candidate || other.Op != Read || other.Path == path {
 			return false

@@ -50,6 +50,7 @@ var realPowerShellCases = [][2]string{
 	{`gci k\a | sort LastWriteTime | select -Last 1 | gc; gci k\b | sort Length | gc`, "R:k/b/doc.md"},
 	{`[IO.Directory]::GetFiles('k', '*.py', 'AllDirectories') | % { gc $_ }; cp k\a\* src -Exclude *.md`, "R:k/a/run.py W:src/run.py"},
 	// .NET keeps the folder that the process started in.
+	{`cd src; gc ([IO.Directory]::GetFiles('k/b'))`, "R:src/k/b/doc.md"},
 	{`cd k; [IO.File]::ReadAllText('a'); [Environment]::CurrentDirectory = $PWD; [IO.File]::ReadAllText('b')`, "R:a R:k/b"},
 	{`(gi a).CopyTo('b'); (gi c).MoveTo('d'); [string]::IsNullOrEmpty((gc e))`, "W:b D:c W:d"},
 	// Values.
@@ -143,6 +144,7 @@ func TestSettlePowerShellByTheDisk(t *testing.T) {
 	for _, c := range [][3]string{
 		{`try { gc q -ea Stop } catch { gc k/a/doc.md }`, "text of repo/k/a/doc.md", "R:q! R:k/a/doc.md"},
 		{`& k\q.ps1; & k\a\run.py`, "&: The module 'k' could not be loaded. For more information", "X:k/q.ps1! X:k/a/run.py"},
+		{`if (Test-Path q) { gc k/a/doc.md } else { gc z }`, "gc:\nLine |\n     | Cannot find path '/repo/z' because", "R:z!"},
 		{`& ~/q.ps1; 'done'`, "&: The term '~/q.ps1' is not recognized as a name of a cmdlet\ndone", "X:/u/q.ps1!"},
 	} {
 		env, disk := testEnv()
