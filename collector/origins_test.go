@@ -159,7 +159,7 @@ func TestRecordedRemoteNamesTheRepository(t *testing.T) {
 		records, err := os.ReadFile("testdata/planted/" + agentName + ".jsonl")
 		must(t, err)
 		m := testhome.New(t)
-		saveRecords(m, agentName, "s", strings.ReplaceAll(string(records), "SESSION", "s"))
+		saveSessions(t, m, agentName, map[string]string{"s": strings.ReplaceAll(string(records), "SESSION", "s")})
 		m.Remove(testhome.Repo)
 		collectOnce(t, configFor(t, m, "acme/payroll")).expect(t, "s:"+want)
 

@@ -22,28 +22,6 @@ var plantedHomes = [][]string{
 	{"/mnt/c/Users/zelda", `\\wsl$\Ubuntu\home\zelda`, `\\wsl.localhost\Debian\home\zelda`},
 }
 
-// saveRecords puts a session's records where its agent keeps them.
-func saveRecords(m *testhome.Machine, agentName, id, records string) {
-	if agentName != "opencode" {
-		file := map[string]string{
-			"claude-code": ".claude/projects/shop/%s.jsonl",
-			"codex":       ".codex/sessions/2025/01/02/rollout-2025-01-02T10-00-00-%s.jsonl",
-			"copilot-cli": ".copilot/session-state/%s/events.jsonl",
-			"gemini-cli":  ".gemini/tmp/shop/chats/session-%s.jsonl",
-			"qwen-code":   ".qwen/projects/shop/chats/%s.jsonl",
-		}[agentName]
-		m.Write(testhome.Home+"/"+fmt.Sprintf(file, id), records)
-		return
-	}
-	const storage = testhome.Home + "/.local/share/opencode/storage/"
-	lines := slices.Collect(strings.Lines(records))
-	m.Write(storage+"session/shop/"+id+".json", lines[0])
-	m.Write(storage+"message/"+id+"/msg_"+id+".json", lines[1])
-	for i, part := range lines[2:] {
-		m.Write(fmt.Sprintf("%spart/msg_%s/prt_%s%d.json", storage, id, id, i), part)
-	}
-}
-
 // plantings returns what to put in a JSON string's place: the home, a path in it,
 // words around one, and the string with that path for its skill's name, or with its own paths moved there.
 func plantings(r *rand.Rand, value, home string) []string {
@@ -73,14 +51,15 @@ func TestUserNamePlantedInAnyFieldIsNeverSent(t *testing.T) {
 			template, err := os.ReadFile("testdata/planted/" + a.Name + ".jsonl")
 			must(t, err)
 			r, m := rand.New(rand.NewPCG(uint64(seed), 13)), testhome.New(t)
-			for _, dir := range []string{".claude", ".agents", ".github", ".gemini", ".qwen", ".opencode"} {
+			for _, dir := range []string{".claude", ".agents", ".github", ".gemini", ".qwen", ".opencode", ".kimi-code", ".kimi", ".pi", ".cursor"} {
 				m.Skill(testhome.Repo+"/"+dir+"/skills/deploy", "Deploy.", "scripts/run.sh")
 			}
-			save := func(id, records string) { saveRecords(m, a.Name, id, strings.ReplaceAll(records, "SESSION", id)) }
+			sessions := map[string]string{}
+			save := func(id, records string) { sessions[id] = strings.ReplaceAll(records, "SESSION", id) }
 			save("untouched", string(template))
 
 			// Each session has one field planted. Those that only hold a word of the format are left out.
-			sessions, done := 0, map[string]bool{}
+			done := map[string]bool{}
 			for _, found := range member.FindAllStringSubmatch(string(template), -1) {
 				whole, opening, key, value := found[0], found[1], found[2], found[3]
 				if done[whole] || slices.Contains([]string{"type", "role", "status", "timestamp", "uuid"}, key) {
@@ -89,21 +68,22 @@ func TestUserNamePlantedInAnyFieldIsNeverSent(t *testing.T) {
 				done[whole] = true
 				for _, homes := range plantedHomes {
 					for _, planted := range plantings(r, value, homes[r.IntN(len(homes))]) {
-						sessions++
-						save(fmt.Sprint("s", sessions), strings.ReplaceAll(string(template), whole, opening+`"`+planted+`"`))
+						save(fmt.Sprint("s", len(sessions)), strings.ReplaceAll(string(template), whole, opening+`"`+planted+`"`))
 					}
 				}
 			}
 
+			saveSessions(t, m, a.Name, sessions)
 			wire := collectOnce(t, configFor(t, m))
 			if strings.Contains(strings.ToLower(wire.text), "zelda") {
 				leaks := regexp.MustCompile(`(?i).{0,80}zelda.{0,80}`).FindAllString(wire.text, 5)
 				t.Errorf("sent %q", leaks)
 			}
-			if len(wire.repos()) < sessions/2 || !slices.ContainsFunc(wire.updates, func(u schema.Update) bool {
-				return u.Session == "untouched" && len(u.Uses) >= 2 && len(u.Writes) > 0 && len(u.Failures) > 0
+			mayLackFailures := a.Unverified != "" // its records may hold no results
+			if len(wire.repos()) < len(sessions)/2 || !slices.ContainsFunc(wire.updates, func(u schema.Update) bool {
+				return u.Session == "untouched" && len(u.Uses) >= 2 && len(u.Writes) > 0 && (len(u.Failures) > 0 || mayLackFailures)
 			}) {
-				t.Errorf("%d of %d sessions were sent, or the untouched one lacks its rows", len(wire.repos()), sessions)
+				t.Errorf("%d of %d sessions were sent, or the untouched one lacks its rows", len(wire.repos()), len(sessions))
 			}
 		})
 	}
