@@ -14,8 +14,8 @@ import (
 type cursor struct {
 	Messages progress `json:"messages"`
 	Parts    progress `json:"parts"`
-	// Unread counts the sessions in an unknown layout that have been warned of.
-	Unread int `json:"unread,omitempty"`
+	// Entries is for session_message.
+	Entries progress `json:"entries,omitzero"`
 	// Unknown names the tables that have been warned of.
 	Unknown []string `json:"unknown,omitempty"`
 }
@@ -29,21 +29,26 @@ type progress struct {
 	Unfinished map[string]uint64 `json:"unfinished,omitempty"`
 }
 
-// table names a table, and its column that holds a message's id.
-type table struct{ name, messageColumn string }
+// table names a table, and its column that holds a message's id. Apart is an SQL
+// expression for what a row keeps in another table.
+type table struct{ name, messageColumn, apart string }
 
-func checksum(data []byte) uint64 { return crc64.Checksum(data, crc64.MakeTable(crc64.ECMA)) }
+func checksum(data, apart []byte) uint64 {
+	ecma := crc64.MakeTable(crc64.ECMA)
+	return crc64.Update(crc64.Checksum(data, ecma), ecma, apart)
+}
 
 // advance moves to the table's end. It returns the rowid after which rows are
 // new, and the messages whose unfinished rows have changed.
 func (p *progress) advance(q *sqlitedb.Queries, t table) (after int64, changed []string) {
 	after = p.Anchors.Advance(q, t.name, "id")
+	query := `SELECT ` + t.messageColumn + `, ` + dataColumn + `, ` + t.apart + ` FROM ` + t.name + ` WHERE id = ?`
 	for _, id := range slices.Sorted(maps.Keys(p.Unfinished)) {
 		var message string
-		var data sql.RawBytes
+		var data, apart sql.RawBytes
 		same := false
-		q.Each(`SELECT `+t.messageColumn+`, `+dataColumn+` FROM `+t.name+` WHERE id = ?`, []any{id}, []any{&message, &data}, func() {
-			if same = checksum(data) == p.Unfinished[id]; !same {
+		q.Each(query, []any{id}, []any{&message, &data, &apart}, func() {
+			if same = checksum(data, apart) == p.Unfinished[id]; !same {
 				changed = append(changed, message)
 			}
 		})
@@ -55,7 +60,7 @@ func (p *progress) advance(q *sqlitedb.Queries, t table) (after int64, changed [
 }
 
 // note records whether a row that was just read must be looked at again.
-func (p *progress) note(id string, data []byte, finished bool) {
+func (p *progress) note(id string, data, apart []byte, finished bool) {
 	if finished {
 		delete(p.Unfinished, id)
 		return
@@ -63,5 +68,5 @@ func (p *progress) note(id string, data []byte, finished bool) {
 	if p.Unfinished == nil {
 		p.Unfinished = map[string]uint64{}
 	}
-	p.Unfinished[id] = checksum(data)
+	p.Unfinished[id] = checksum(data, apart)
 }

@@ -1,10 +1,12 @@
 package opencode
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -19,8 +21,8 @@ var dataColumn = sqlitedb.Bytes("data")
 // The messages to read, in order. The second query takes the rowids after which
 // messages and parts are new, and a JSON list of further ids.
 const (
-	allMessages     = `SELECT id, session_id FROM message ORDER BY session_id, time_created, id`
-	changedMessages = `SELECT id, session_id FROM message WHERE id IN (
+	allMessages     = `SELECT id, session_id, time_created FROM message ORDER BY session_id, time_created, id`
+	changedMessages = `SELECT id, session_id, time_created FROM message WHERE id IN (
 		SELECT id FROM message NOT INDEXED WHERE rowid > ? UNION ALL
 		SELECT message_id FROM part NOT INDEXED WHERE rowid > ? UNION ALL
 		SELECT value FROM json_each(?)
@@ -34,10 +36,10 @@ func readDatabase(ctx context.Context, file string, saved []byte, sink agent.Sin
 		if json.Unmarshal(saved, &r.cursor) != nil {
 			r.cursor = cursor{}
 		}
-		if hasSchema(q) {
+		r.layouts = findLayouts(q)
+		if r.layouts.v1 || r.layouts.v2 {
 			r.readChanges()
-			r.warnOfNewLayout()
-			r.cursor.Unknown = q.WarnOfUnknown(knownTables, r.cursor.Unknown, sink)
+			r.cursor.Unknown = q.WarnOfUnknown(r.layouts.knownTables(q), r.cursor.Unknown, sink)
 		}
 	})
 	if err != nil {
@@ -49,61 +51,76 @@ func readDatabase(ctx context.Context, file string, saved []byte, sink agent.Sin
 // databaseReader is one read of a database. It holds one row's data at a time.
 type databaseReader struct {
 	*sqlitedb.Queries
+	layouts layouts
 	cursor  cursor
 	sink    agent.Sink
 	decoder jsonl.Decoder
 }
 
-// readChanges gives whole messages, so that their parts stay in order.
+// row is a message to read, in either layout.
+type row struct {
+	id, session string
+	// order is its time, or that of an earlier row of its session if that is later.
+	order int64
+	// kind and seq are set for an entry.
+	kind    string
+	seq     int64
+	isEntry bool
+}
+
+// readChanges gives whole messages, so that their parts stay in order. Both
+// releases may have added to one session, in turns.
 func (r *databaseReader) readChanges() {
-	afterMessage, changed := r.cursor.Messages.advance(r.Queries, table{"message", "id"})
-	afterPart, withChangedParts := r.cursor.Parts.advance(r.Queries, table{"part", "message_id"})
+	rows := slices.Concat(r.changedMessages(), r.changedEntries())
+	slices.SortStableFunc(rows, func(a, b row) int {
+		return cmp.Or(cmp.Compare(a.session, b.session), cmp.Compare(a.order, b.order))
+	})
+	var t *thread
+	for i, next := range rows {
+		if i == 0 || next.session != rows[i-1].session || next.isEntry != rows[i-1].isEntry {
+			if next.isEntry {
+				t = r.threadOfEntries(next.session)
+			} else {
+				t = r.thread("session", next.session)
+			}
+		}
+		switch {
+		case t == nil:
+		case next.isEntry:
+			r.readEntry(t, next)
+		default:
+			r.readMessage(t, next.id)
+		}
+	}
+}
+
+func (r *databaseReader) changedMessages() (rows []row) {
+	if !r.layouts.v1 {
+		return nil
+	}
+	afterMessage, changed := r.cursor.Messages.advance(r.Queries, table{"message", "id", "NULL"})
+	afterPart, withChangedParts := r.cursor.Parts.advance(r.Queries, table{"part", "message_id", "NULL"})
 	query, args := allMessages, []any(nil)
 	if afterMessage > 0 {
 		ids, _ := json.Marshal(append(changed, withChangedParts...)) // strings always encode
 		query, args = changedMessages, []any{afterMessage, afterPart, string(ids)}
 	}
-	type key struct{ message, session string }
-	var keys []key
-	var k key
-	r.Each(query, args, []any{&k.message, &k.session}, func() { keys = append(keys, k) })
-
-	var t *thread
-	for i, k := range keys {
-		if i == 0 || k.session != keys[i-1].session {
-			t = r.thread(k.session)
-		}
-		if t != nil {
-			r.readMessage(t, k.message)
-		}
-	}
+	var next row
+	r.Each(query, args, []any{&next.id, &next.session, &next.order}, func() { rows = append(rows, next) })
+	return rows
 }
 
-// warnOfNewLayout counts each session of OpenCode 2 once. That release leaves
-// the old tables in place, and writes to others.
-func (r *databaseReader) warnOfNewLayout() {
-	if len(r.Strings(`SELECT name FROM sqlite_schema WHERE type = 'table' AND name = 'session_v2'`)) == 0 {
-		return
-	}
-	var sessions int
-	r.Each(`SELECT count(*) FROM session_v2`, nil, []any{&sessions}, nil)
-	for range sessions - r.cursor.Unread {
-		r.sink.Unreadable("a session is in the tables of OpenCode 2, which this release can't read")
-	}
-	r.cursor.Unread = sessions
-}
-
-// thread returns nil for a session that is gone.
-func (r *databaseReader) thread(id string) *thread {
+// thread finds a session in the table of sessions. It returns nil for one that is gone.
+func (r *databaseReader) thread(sessions, id string) *thread {
 	t := &thread{sink: r.sink, start: agent.Record{Session: id}}
 	var created int64
-	if !r.Each(`SELECT directory, version, time_created FROM session WHERE id = ?`, []any{id}, []any{&t.start.Cwd, &t.start.Version, &created}, nil) {
+	if !r.Each(`SELECT directory, version, time_created FROM `+sessions+` WHERE id = ?`, []any{id}, []any{&t.start.Cwd, &t.start.Version, &created}, nil) {
 		return nil
 	}
 	t.start.Time = time.UnixMilli(created).UTC()
 	parentOf := func(id string) string {
 		var parent sql.NullString
-		r.Each(`SELECT parent_id FROM session WHERE id = ?`, []any{id}, []any{&parent}, nil)
+		r.Each(`SELECT parent_id FROM `+sessions+` WHERE id = ?`, []any{id}, []any{&parent}, nil)
 		return parent.String
 	}
 	t.setParent(parentOf(id), parentOf)
@@ -114,7 +131,7 @@ func (r *databaseReader) readMessage(t *thread, id string) {
 	var m *message
 	var data sql.RawBytes
 	r.Each(`SELECT `+dataColumn+` FROM message WHERE id = ?`, []any{id}, []any{&data}, func() {
-		r.cursor.Messages.note(id, data, r.decode("message", id, data, func(value jsonl.Value) bool {
+		r.cursor.Messages.note(id, data, nil, r.decode("message", id, data, func(value jsonl.Value) bool {
 			m = t.begin(id, value)
 			return m == nil || m.finished()
 		}))
@@ -125,7 +142,7 @@ func (r *databaseReader) readMessage(t *thread, id string) {
 	var partID string
 	var stored int64
 	r.Each(`SELECT id, time_created, `+dataColumn+` FROM part WHERE message_id = ? ORDER BY id`, []any{id}, []any{&partID, &stored, &data}, func() {
-		r.cursor.Parts.note(partID, data, r.decode("part", partID, data, func(value jsonl.Value) bool {
+		r.cursor.Parts.note(partID, data, nil, r.decode("part", partID, data, func(value jsonl.Value) bool {
 			return m.part(partID, time.UnixMilli(stored).UTC(), value)
 		}))
 	})

@@ -129,6 +129,8 @@ func TestSchema(t *testing.T) {
 		`CREATE TABLE migration (id)`: "",
 		tables:                        "",
 		tables + `DROP TABLE part`:    `no table "part"`,
+		tablesV2:                      "",
+		tablesV2 + `ALTER TABLE session_message DROP COLUMN type`:                                                       `"session_message" has no column "type"`,
 		tables + `ALTER TABLE session DROP COLUMN directory`:                                                            `"session" has no column "directory"`,
 		tables + `INSERT INTO session VALUES ('s', NULL, '/', '1', 1); INSERT INTO message VALUES ('m', 's', 1, '{"a')`: `message "m" is not a JSON object`,
 	} {

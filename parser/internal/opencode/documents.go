@@ -46,6 +46,11 @@ func newThread(info jsonl.Value, sink agent.Sink) *thread {
 func readExport(export jsonl.Value, sink agent.Sink) {
 	t := newThread(export.Get("info"), sink)
 	t.setParent(export.Get("info", "parentID").Str(), func(string) string { return "" })
+	if dir := export.Get("info", "location", "directory"); dir.Exists() {
+		t.start.Cwd = dir.Str()
+		readExportedEntries(t, export.Get("messages"))
+		return
+	}
 	for item := range export.Get("messages").Items() {
 		m := t.begin(item.Get("info", "id").Str(), item.Get("info"))
 		if m == nil {
@@ -58,6 +63,19 @@ func readExport(export jsonl.Value, sink agent.Sink) {
 			m.part(part.Get("id").Str(), time.Time{}, part)
 		}
 		m.end()
+	}
+}
+
+// readExportedEntries reads an export of OpenCode 2, where an entry's place in the list stands for its seq.
+func readExportedEntries(t *thread, list jsonl.Value) {
+	entries := slices.Collect(list.Items())
+	for i, data := range entries {
+		if data.Get("type").Is(movedKind) {
+			t.addMove(int64(i), data)
+		}
+	}
+	for i, data := range entries {
+		t.readEntry(entry{id: data.Get("id").Str(), kind: data.Get("type").Str(), seq: int64(i), data: data, content: data.Get("content")})
 	}
 }
 

@@ -22,6 +22,8 @@ type thread struct {
 	// start is its record at the time that it was created.
 	start agent.Record
 	sink  agent.Sink
+	// moves are OpenCode 2's changes of folder, in order.
+	moves []move
 }
 
 // setParent makes the thread a subagent of its topmost ancestor, if it has one.
@@ -31,6 +33,11 @@ func (t *thread) setParent(parent string, parentOf func(id string) string) {
 		t.start.Thread = cmp.Or(t.start.Thread, t.start.Session)
 		t.start.Session, parent = parent, parentOf(parent)
 	}
+}
+
+// isCopy tells a fork's copies, which have new ids but keep their times.
+func (t *thread) isCopy(created time.Time) bool {
+	return !created.IsZero() && created.Before(t.start.Time)
 }
 
 // message is a prompt or one model request. Give it its parts, then end it.
@@ -47,8 +54,7 @@ type message struct {
 // or can't be understood.
 func (t *thread) begin(id string, data jsonl.Value) *message {
 	role, created := data.Get("role"), data.Get("time", "created").Time()
-	// A fork's copies have new ids, but keep their times.
-	if !created.IsZero() && created.Before(t.start.Time) {
+	if t.isCopy(created) {
 		return nil
 	}
 	t.sink.Begin(t.start)
@@ -60,11 +66,7 @@ func (t *thread) begin(id string, data jsonl.Value) *message {
 	m.record.Time, m.record.Model = created, data.Get("modelID").Str()
 	m.record.Cwd = cmp.Or(data.Get("path", "cwd").Str(), t.start.Cwd)
 	tokens := data.Get("tokens")
-	cached := tokens.Get("cache", "read").Int()
-	m.usage = agent.Usage{
-		ID: id, Cached: cached, Input: tokens.Get("input").Int() + cached + tokens.Get("cache", "write").Int(),
-		Output: tokens.Get("output").Int(),
-	}
+	m.usage = usageOf(id, tokens)
 	// Releases differ in whether output includes reasoning. The total tells.
 	if reasoning := tokens.Get("reasoning").Int(); tokens.Get("total").Int() >= m.usage.Input+m.usage.Output+reasoning {
 		m.usage.Output += reasoning
@@ -74,6 +76,15 @@ func (t *thread) begin(id string, data jsonl.Value) *message {
 		t.sink.Compacted()
 	}
 	return m
+}
+
+// usageOf leaves out the tokens of reasoning.
+func usageOf(id string, tokens jsonl.Value) agent.Usage {
+	cached := tokens.Get("cache", "read").Int()
+	return agent.Usage{
+		ID: id, Cached: cached, Input: tokens.Get("input").Int() + cached + tokens.Get("cache", "write").Int(),
+		Output: tokens.Get("output").Int(),
+	}
 }
 
 // finished reports whether OpenCode is done with the message's own row.
@@ -133,11 +144,14 @@ var wording = harness.Wording{
 	Notes: []*regexp.Regexp{regexp.MustCompile(`(?s)^.*<!-- OMO_INTERNAL_INITIATOR -->\s*$`)},
 }
 
+// baseDirectory follows a skill's body, and names its folder.
+const baseDirectory = "\nBase directory for this skill: "
+
 // userText tells a typed skill from a prompt. OpenCode stores the skill's body,
 // two lines about its folder, and the arguments, but not the command. Some
 // releases leave the two lines out.
 func userText(id, text string, sink agent.Sink) {
-	_, rest, _ := strings.Cut("\n"+text, "\nBase directory for this skill: ")
+	_, rest, _ := strings.Cut("\n"+text, baseDirectory)
 	line, arguments, _ := strings.Cut(rest, "\n")
 	dir := skillDir(line)
 	// With a list of files, it is the skill tool's output, which someone pasted.

@@ -3,6 +3,9 @@
 // OpenCode has three stores with the same sessions, messages and parts: a SQLite
 // database, export files, and the JSON files of releases before the database.
 // They share their ids, so what is in several of them counts once.
+//
+// OpenCode 2 writes to other tables of the same database. A session there is a
+// list of entries, and a model request is one entry with all its parts.
 package opencode
 
 import (

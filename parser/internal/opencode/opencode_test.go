@@ -206,6 +206,7 @@ func TestLooseExport(t *testing.T) {
 func FuzzParser(f *testing.F) {
 	f.Add(export(skill(deploy), read(deploy+"/guide.md"), text("Done.")))
 	f.Add(export(done("grep", nil, "a.md:\n  Line 1: x"), done("apply_patch", object{"patchText": "*** Move to: a"}, "")))
+	f.Add(exportV2(skillV2(deploy), readV2(deploy+"/guide.md"), text("Done.")))
 	f.Add([]byte(`{"id":"ses_a","parentID":"ses_a","time":{"created":1}}`))
 	host := testhome.New(f).Host()
 	f.Fuzz(func(t *testing.T, document []byte) {

@@ -58,15 +58,6 @@ func TestTypedSkillWithNoFolder(t *testing.T) {
 	}
 }
 
-func TestWarnsOfOpenCode2(t *testing.T) {
-	w := newWriter(t)
-	w.user(text("Hello."))
-	w.exec("CREATE TABLE session_v2 (id TEXT)")
-	scantest.Check(t, w.Machine)
-	w.exec("INSERT INTO session_v2 VALUES ('new')")
-	scantest.Check(t, w.Machine, "warning 0: a session is in the tables of OpenCode 2, which this release can't read")
-}
-
 func TestACommandOfAnotherShapeLeavesAConstraintUnknown(t *testing.T) {
 	w := newWriter(t)
 	w.Write(testhome.Repo+"/.skilltail.yaml", "contests: [{skill: deploy, constraints: [{name: local, never: {shell: '^git push'}}]}]")

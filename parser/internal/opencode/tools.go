@@ -1,6 +1,8 @@
 package opencode
 
 import (
+	"cmp"
+	"path"
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -10,19 +12,24 @@ import (
 )
 
 // toolPart gives a call and its result, which share one part, and reports
-// whether the call has ended.
+// whether the call has ended. It knows the tools of both releases, since
+// OpenCode 2 keeps the calls that it took over as they were.
 func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished bool) {
-	result := agent.Result{ID: id, Output: state.Get("output").Str}
+	output := state.Get("output")
+	if !output.Exists() {
+		output = state.Get("content").First().Get("text") // any further text is OpenCode's own note
+	}
+	result := agent.Result{ID: id, Output: output.Str}
 	switch status := state.Get("status"); {
 	case tool == "":
 		sink.Unreadable("a tool part doesn't name its tool")
 		return true
-	case status.Is("pending"): // the input is still arriving
+	case status.Is("pending"), status.Is("streaming"): // the input is still arriving
 		return false
 	case status.Is("running"):
 	case status.Is("completed"):
 		result.Status = agent.Done
-	case status.Is("error") && isDenial(state.Get("error").Head(100)):
+	case status.Is("error") && isDenial(state.Get("error")):
 		result.Status = agent.Denied
 	case status.Is("error"):
 		result.Status = agent.Failed
@@ -42,7 +49,11 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 		return value.Str(), value.IsString()
 	}
 	onFile := func(op agent.Op) {
-		if file, ok := argument("filePath"); ok {
+		name := "filePath"
+		if !input.Get(name).Exists() && input.Get("path").Exists() {
+			name = "path"
+		}
+		if file, ok := argument(name); ok {
 			sink.Call(agent.Call{ID: id, Op: op, Paths: []string{file}})
 		}
 	}
@@ -50,7 +61,7 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 	case "skill":
 		loadSkill(id, state, result.Status, sink)
 	case "read":
-		if strings.Contains(state.Get("output").Head(4096), "</path>\n<type>directory</type>") {
+		if head := output.Head(4096); strings.HasPrefix(head, "Read directory ") || strings.Contains(head, "</path>\n<type>directory</type>") {
 			sink.Result(agent.Result{ID: id, Status: agent.Skipped}) // names only
 			return finished
 		}
@@ -68,13 +79,19 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 		patch.Give(id, text, sink)
 	case "grep":
 		sink.Call(agent.Call{ID: id, Op: agent.Search, Paths: []string{input.Get("path").Str()}})
-		result.Output = func() string { return matchingFiles(state.Get("output").Str()) }
-	case "bash":
+		result.Output = func() string { return matchingFiles(output.Str()) }
+	case "bash", "shell":
 		if command, ok := argument("command"); ok {
 			sink.Call(agent.Call{ID: id, Op: agent.Bash, Command: command, Dir: input.Get("workdir").Str()})
 		}
 		result.Status = shellStatus(result.Status, state)
-	case "glob", "list", "task", "todowrite", "todoread", "webfetch", "websearch", "codesearch", "question", "lsp", "batch",
+	case "execute": // a script, which may call the tools of plugins and MCP servers
+		for call := range state.Get("metadata", "toolCalls").Items() {
+			if finished {
+				agent.UnknownTool(id, call.Get("tool").Str(), call.Get("input"), sink)
+			}
+		}
+	case "glob", "list", "task", "subagent", "todowrite", "todoread", "webfetch", "websearch", "codesearch", "question", "lsp", "batch",
 		"invalid", "plan_enter", "plan_exit":
 	default:
 		if finished {
@@ -86,9 +103,10 @@ func toolPart(id, tool string, state jsonl.Value, sink agent.Sink) (finished boo
 }
 
 // isDenial knows OpenCode's own refusals and the guard's. Another plugin's look like any other error.
-func isDenial(text string) bool {
-	text = strings.TrimPrefix(text, "Error: ")
-	return strings.HasPrefix(text, "The user rejected permission") || strings.HasPrefix(text, "The user has specified a rule") ||
+func isDenial(failure jsonl.Value) bool {
+	text := strings.TrimPrefix(cmp.Or(failure.Head(100), failure.Get("message").Head(100)), "Error: ")
+	return failure.Get("type").Is("permission.rejected") ||
+		strings.HasPrefix(text, "The user rejected permission") || strings.HasPrefix(text, "The user has specified a rule") ||
 		strings.HasPrefix(text, "skilltail: ")
 }
 
@@ -98,7 +116,7 @@ func shellStatus(status agent.Status, state jsonl.Value) agent.Status {
 	switch {
 	case status == agent.Done && state.Get("metadata", "exit").Int() != 0:
 		return agent.Failed
-	case status == agent.Failed && strings.Contains(state.Get("error").Head(100), "aborted"):
+	case status == agent.Failed && wasCutOff(state.Get("error")):
 		return agent.Pending
 	case status == agent.Failed:
 		return agent.Unstarted
@@ -106,10 +124,20 @@ func shellStatus(status agent.Status, state jsonl.Value) agent.Status {
 	return status
 }
 
+func wasCutOff(failure jsonl.Value) bool {
+	kind := failure.Get("type")
+	return kind.Is("aborted") || kind.Is("tool.interrupted") ||
+		strings.Contains(cmp.Or(failure.Head(100), failure.Get("message").Head(100)), "aborted")
+}
+
 func loadSkill(id string, state jsonl.Value, status agent.Status, sink agent.Sink) {
 	load := agent.Load{
 		ID: id, Via: schema.ViaTool, Status: status,
 		Name: state.Get("input", "name").Str(), Dir: skillDir(state.Get("metadata", "dir").Str()),
+	}
+	if key := state.Get("input", "id").Str(); key != "" {
+		load = loadByID(key, state.Get("metadata", "name").Str(), state.Get("metadata", "directory").Str())
+		load.ID, load.Via, load.Status = id, schema.ViaTool, status
 	}
 	if load.Name == "" && status != agent.Done {
 		return
@@ -118,6 +146,22 @@ func loadSkill(id string, state jsonl.Value, status agent.Status, sink agent.Sin
 		load.Scope = schema.ScopeBundled
 	}
 	sink.Load(load)
+}
+
+// builtInDir is the folder that OpenCode 2 gives for its own skills.
+const builtInDir = "/builtin"
+
+// loadByID says which skill OpenCode 2 loaded. It calls a skill by the name of
+// its folder, or of its one file: the folder is then a root, and not the skill's.
+func loadByID(id, declared, folder string) agent.Load {
+	switch dir := skillDir(folder); {
+	case dir == builtInDir:
+		return agent.Load{Name: id, Scope: schema.ScopeBundled}
+	case dir != "" && path.Base(dir) != id:
+		return agent.Load{Name: id, Folderless: true}
+	default:
+		return agent.Load{Name: cmp.Or(declared, id), Dir: dir}
+	}
 }
 
 // matchingFiles turns the grep tool's headings, each followed by "  Line N: text",
