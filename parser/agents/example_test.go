@@ -18,4 +18,9 @@ func ExampleAll() {
 	// qwen-code: Qwen Code
 	// opencode: OpenCode
 	// gemini-cli: Gemini CLI
+	// kimi-code: Kimi Code
+	// kimi-cli: Kimi CLI
+	// pi: pi
+	// openclaw: OpenClaw
+	// cursor: Cursor
 }

@@ -73,7 +73,8 @@ func TestSpecification(t *testing.T) {
 }
 
 func TestFaultSaysWhichAgentsLoadTheSkill(t *testing.T) {
-	for description, rejectedBy := range map[string][]string{"Tides: high and low": nil, `"Never closed`: {"codex"}} {
+	strict := []string{"kimi-code", "kimi-cli", "pi"}
+	for description, rejectedBy := range map[string][]string{"Tides: high and low": strict, `"Never closed`: append([]string{"codex"}, strict...)} {
 		m := testhome.New(t)
 		m.Write(shared+"tides/SKILL.md", skillFile("tides", description, ""))
 		got := findingsOf(examine(t, m), Frontmatter)

@@ -26,9 +26,14 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 		}
 	}
 	personal := func(dir string) { add(agent.Root{Dir: dir, Scope: schema.ScopePersonal}) }
+	// Every collection of skills has a folder named skills. Only where OpenClaw has been set up may that be a workspace's.
+	folders := workspaceRoots
+	if !host.Disk.IsDir(state) {
+		folders = workspaceRoots[1:]
+	}
 	addWorkspace := func(dir string) {
 		_, inRepo := paths.Within(place.RepoRoot, dir)
-		for _, rel := range workspaceRoots {
+		for _, rel := range folders {
 			if inRepo && dir != host.Home {
 				add(agent.ProjectRoot(dir, rel))
 			} else {
