@@ -105,8 +105,10 @@ func (c *call) powerShellScript(source string) {
 	defer end()
 	w := &psWalker{walker: shell, host: c.out, processDir: c.cwd}
 	out := w.source(source)
+	// Where one search of one file is all that prints, any output is that file's, even with its names cut off.
+	isAlone := len(out) == 1 && c.out != nil && len(c.out.chunks) == 0
 	for _, o := range out {
-		if o.kind == matchObject {
+		if o.kind == matchObject && !isAlone {
 			for _, i := range c.sources(o.text) {
 				c.accesses[i].Named = c.accesses[i].Op == Search
 			}
