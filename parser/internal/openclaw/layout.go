@@ -33,6 +33,8 @@ func layout(host agent.Host, place agent.Place) agent.Layout {
 	}
 	addWorkspace := func(dir string) {
 		_, inRepo := paths.Within(place.RepoRoot, dir)
+		// Seen from the home folder, a workspace below it is the user's and no nested project.
+		inRepo = inRepo && (place.RepoRoot != host.Home || dir == place.Cwd)
 		for _, rel := range folders {
 			if inRepo && dir != host.Home {
 				add(agent.ProjectRoot(dir, rel))

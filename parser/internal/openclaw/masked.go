@@ -22,6 +22,8 @@ const (
 	maskedEnd = "…KILL.md"
 )
 
+const maskedCause = "OpenClaw masked the path of a SKILL.md as if it were a secret"
+
 var (
 	maskedPath   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9/+=]{6}…KILL\.md`) })
 	wholeKey     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z0-9/+=]{40}$`) })
@@ -53,12 +55,22 @@ func (s *session) hold(call pifamily.ToolCall, record agent.Record) bool {
 }
 
 // release gives the held call that a result ends, if any, at the call's own time.
-func (s *session) release(result agent.Result, now agent.Record, sink agent.Sink) {
+func (s *session) release(result agent.Result, ended agent.Status, now agent.Record, sink agent.Sink) {
 	if held, found := s.held[result.ID]; found {
 		delete(s.held, result.ID)
 		sink.Begin(held.record)
-		s.call(s.unmask(held.call, result), sink)
+		s.endedCall(held.call, result, ended, sink)
 		sink.Begin(now)
+	}
+}
+
+// endedCall gives a call whose result is at hand, with the status that refine found.
+// A Misfit that failed is not reported, but here a skill's failure would be lost with it.
+func (s *session) endedCall(call pifamily.ToolCall, result agent.Result, ended agent.Status, sink agent.Sink) {
+	call = s.unmask(call, result)
+	s.call(call, sink)
+	if isMasked(call) && (ended == agent.Failed || ended == agent.Denied) {
+		sink.Unattributed(maskedCause)
 	}
 }
 

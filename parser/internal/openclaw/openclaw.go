@@ -27,8 +27,8 @@ var Agent = &agent.Agent{
 	Layout:             layout,
 	Switches:           switches,
 	Hooks:              hooks,
-	Precedence: "The workspace's skills wins, then its .agents/skills, ~/.agents/skills, ~/.openclaw/skills, " +
-		"the workshop's, the bundled ones, and last plugins and extra folders.",
+	Precedence: "The workspace's skills folder wins, then come its .agents/skills, ~/.agents/skills, ~/.openclaw/skills, " +
+		"the workshop, bundled skills, plugins and extra folders.",
 	LoadsByReading: true,
 	OutputNotes: agent.Notes{
 		Lines:    []string{"(no output)"},
@@ -49,10 +49,17 @@ var Agent = &agent.Agent{
 // checkpoints and archives repeat what has been counted.
 func locations(host agent.Host) []agent.Location {
 	const uuid = "????????-????-????-????-????????????"
-	return []agent.Location{{Dir: paths.Join(stateDir(host), "agents"), Files: []agent.FilePattern{
+	files := []agent.FilePattern{
 		{Glob: "*/agent/openclaw-agent.sqlite", Format: agent.Database},
 		{Glob: "*/sessions/" + uuid + ".jsonl", Format: agent.Lines},
-	}}}
+	}
+	// A Telegram topic's file ends in its number. A * would match those other files too.
+	const maxDigits = 10
+	for digits := 1; digits <= maxDigits; digits++ {
+		glob := "*/sessions/" + uuid + "-topic-" + strings.Repeat("[0-9]", digits) + ".jsonl"
+		files = append(files, agent.FilePattern{Glob: glob, Format: agent.Lines})
+	}
+	return []agent.Location{{Dir: paths.Join(stateDir(host), "agents"), Files: files}}
 }
 
 // isOwn knows a header by its format, which is later than pi's, or by its folder.

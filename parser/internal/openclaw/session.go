@@ -70,8 +70,9 @@ func (s *session) give(entry jsonl.Value, sink agent.Sink) {
 		s.answer(entry, record, sink)
 	case role.Is("toolResult"):
 		if result, ok := pifamily.Result(message, sink); ok {
-			s.release(result, record, sink)
-			sink.Result(refine(result, message.Get("toolName").Str(), message.Get("details")))
+			refined := refine(result, message.Get("toolName").Str(), message.Get("details"))
+			s.release(result, refined.Status, record, sink)
+			sink.Result(refined)
 		}
 	case role.Is("custom") && message.Get("customType").Is("openclaw.nested-tool.v1"):
 		s.nested(message.Get("details"), sink)

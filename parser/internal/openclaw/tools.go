@@ -12,7 +12,7 @@ import (
 
 func (s *session) call(call pifamily.ToolCall, sink agent.Sink) {
 	if isMasked(call) {
-		sink.Misfit(agent.Misfit{ID: call.ID, Cause: "OpenClaw masked the path of a SKILL.md as if it were a secret", OfSkill: true})
+		sink.Misfit(agent.Misfit{ID: call.ID, Cause: maskedCause, OfSkill: true})
 	}
 	onFile := func(op agent.Op) {
 		if alias := call.Arguments.Get("file_path").Str(); alias != "" && call.Path() == "" {
@@ -59,8 +59,9 @@ func (s *session) nested(details jsonl.Value, sink agent.Sink) {
 	if details.Get("isError").Bool() {
 		result.Status = agent.Failed
 	}
-	s.call(s.unmask(call, result), sink)
-	sink.Result(refine(result, call.Name, details.Get("result", "details")))
+	refined := refine(result, call.Name, details.Get("result", "details"))
+	s.endedCall(call, result, refined.Status, sink)
+	sink.Result(refined)
 }
 
 // refine tells how a call ended from its details, since isError says too little.
