@@ -105,10 +105,26 @@ func (a *agent) download() error {
 	return nil
 }
 
-// build runs the install scripts that download left out.
+// build runs the install scripts that download left out, but not those of optional
+// packages. They compile add-ons for a terminal or a keychain, and fail with no network.
 func (a *agent) build(w *world) {
-	if _, err := os.Stat(a.unbuiltMark()); err == nil {
-		w.run("npm", "rebuild", "--offline", "--prefix", a.folder())
-		must(w.t, os.Remove(a.unbuiltMark()))
+	if _, err := os.Stat(a.unbuiltMark()); err != nil {
+		return
 	}
+	var lock struct {
+		Packages map[string]struct{ HasInstallScript, Optional bool }
+	}
+	text, err := os.ReadFile(filepath.Join(a.folder(), "package-lock.json"))
+	must(w.t, err)
+	must(w.t, json.Unmarshal(text, &lock))
+
+	rebuild := []string{"npm", "rebuild", "--offline", "--prefix", a.folder(), a.npm}
+	for folder, locked := range lock.Packages {
+		if locked.HasInstallScript && !locked.Optional {
+			parents := strings.Split(folder, "node_modules/")
+			rebuild = append(rebuild, parents[len(parents)-1])
+		}
+	}
+	w.run(rebuild...)
+	must(w.t, os.Remove(a.unbuiltMark()))
 }

@@ -2,7 +2,12 @@
 
 package live
 
-import "fmt"
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/skilltail/skilltail/schema"
+)
 
 const kimiCodeSettings = `default_model = "scripted"
 telemetry = false
@@ -31,5 +36,25 @@ func init() {
 		load:    func(skill string) call { return call{"Skill", object{"skill": skill}} },
 		read:    func(path string) call { return call{"Read", object{"path": path}} },
 		shell:   func(command string) call { return call{"Bash", object{"command": command}} },
+
+		otherWays: func(path string) map[string]call {
+			return map[string]call{
+				"search":              {"Grep", object{"pattern": ".", "path": filepath.Dir(path), "output_mode": "content"}},
+				"shell in its folder": {"Bash", object{"command": "cat SKILL.md", "cwd": filepath.Dir(path)}},
+			}
+		},
+		write: func(path, text string) call { return call{"Write", object{"path": path, "content": text}} },
+		delegate: func(prompt string) []call {
+			return []call{{"Agent", object{"description": "A step", "prompt": prompt}}}
+		},
+		resume:   func(prompt string) []string { return []string{"kimi", "--continue", "-p", prompt} },
+		personal: ".kimi-code/skills", winner: schema.ScopeProject,
+
+		gaps: map[string]string{
+			"typed":                     "only the terminal expands a typed skill, and no hook can keep it from the model",
+			"model is warned":           "a hook can add nothing to a call that goes ahead",
+			"model hears of the shadow": "what a hook says at a session's start is dropped",
+			"project install":           "hooks are read only from the user's settings",
+		},
 	})
 }
