@@ -181,6 +181,14 @@ func TestProjectInstall(t *testing.T) {
 	})
 }
 
+func TestUninstall(t *testing.T) {
+	forEachAgent(t, func(t *testing.T, a *agent) {
+		w := guardedWorld(t, a, schema.GuardDeny)
+		w.skilltail("hook", "uninstall", a.name)
+		wantText(t, w.converse(request, w.waysTo(rival)[0].call).after(0), textOf(rival))
+	})
+}
+
 func TestProgramGone(t *testing.T) {
 	forEachAgent(t, func(t *testing.T, a *agent) {
 		// run installs the guard from a folder that it then removes, and loads the intended skill.

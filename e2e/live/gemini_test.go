@@ -3,6 +3,7 @@
 package live
 
 import (
+	"os"
 	"path/filepath"
 
 	"github.com/skilltail/skilltail/schema"
@@ -20,7 +21,11 @@ func init() {
 			w.setenv("GEMINI_API_KEY", "unused")
 			w.setenv("GEMINI_CLI_NO_RELAUNCH", "true")
 			w.writeJSON(".gemini/trustedFolders.json", object{w.project: "TRUST_FOLDER"})
+			// It reads a hidden personal copy only once the user has added the folder.
+			personal := filepath.Join(w.home, w.agent.personal)
+			must(w.t, os.MkdirAll(personal, 0o755))
 			w.writeJSON(".gemini/settings.json", object{
+				"context":  object{"includeDirectories": []string{personal}},
 				"security": object{"auth": object{"selectedType": "gemini-api-key"}},
 				"privacy":  object{"usageStatisticsEnabled": false},
 				"tools":    object{"useRipgrep": false},
@@ -43,5 +48,7 @@ func init() {
 		},
 		resume:   func(prompt string) []string { return append(command(prompt), "--resume=latest") },
 		personal: ".gemini/skills", winner: schema.ScopeProject,
+
+		gaps: map[string]string{"typed": "only the terminal expands a typed skill"},
 	})
 }

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,10 @@ import (
 )
 
 func init() {
+	chats := 0
+	resume := func(prompt string) []string {
+		return []string{"openclaw", "agent", "--local", "--session-key", fmt.Sprint("agent:main:chat", chats), "--message", prompt}
+	}
 	register(agent{
 		name: "openclaw", npm: "openclaw", version: "2026.9.6",
 		project: ".openclaw/workspace", skills: "skills",
@@ -34,7 +39,8 @@ func init() {
 			})
 		},
 		command: func(prompt string) []string {
-			return []string{"openclaw", "agent", "--local", "--session-key", "agent:main:main", "--message", prompt}
+			chats++
+			return resume(prompt)
 		},
 		read:  func(path string) call { return call{"read", object{"path": path}} },
 		shell: func(command string) call { return call{"exec", object{"command": command}} },
@@ -45,10 +51,11 @@ func init() {
 				"shell in its folder": {"exec", object{"command": "cat SKILL.md", "workdir": filepath.Dir(path)}},
 			}
 		},
-		write: func(path, text string) call { return call{"write", object{"path": path, "content": text}} },
-		typed: func(skill string) string { return "$" + skill },
+		write:  func(path, text string) call { return call{"write", object{"path": path, "content": text}} },
+		typed:  func(skill string) string { return "$" + skill },
+		resume: resume,
 		gaps: map[string]string{
-			"model is warned":      "a plugin can add nothing to a call that goes ahead",
+			"model is warned":      "only result middleware could tell it, and having any makes OpenClaw cut every large result",
 			"model is told why":    "OpenClaw words the refusal of an unanswered question itself",
 			"typed intended loads": "a typed skill is only named to the model",
 			"project install":      "the plugin is installed only for the user",

@@ -177,6 +177,12 @@ func TestHidingCopy(t *testing.T) {
 	w.passes(w.call("handover"))
 }
 
+func TestHiddenCopyOutsideTheProjectMayNeedAccess(t *testing.T) {
+	w := claudeWorld(t, "contests: [{skill: handover, scope: personal, guard: deny}]\n")
+	personal := w.Skill(testhome.Home+"/.claude/skills/handover", "Mine.")
+	w.denies(w.view(w.intended+"/SKILL.md"), personal+"/SKILL.md", "ask the user for access")
+}
+
 func TestWarnOffAndLifted(t *testing.T) {
 	w := claudeWorld(t, strings.Replace(denyRivals, "deny", "warn", 1))
 	w.warns(w.call("handover-2"), "rival")

@@ -85,7 +85,16 @@ func rivalWords(use *session.RivalUse) string {
 	case use.Via == schema.ViaUser:
 		return fmt.Sprintf("%s Ask the model to read %s and follow it instead.", what, instructionsOf(&use.Intended))
 	}
-	return fmt.Sprintf("%s Read %s and follow it instead.", what, instructionsOf(&use.Intended))
+	return fmt.Sprintf("%s Read %s and follow it instead.", what, instructionsOf(&use.Intended)) + accessWords(&use.Intended)
+}
+
+// accessWords is for a copy that may lie outside the workspace. Some agents read
+// nothing there until the user adds the folder.
+func accessWords(c *skills.Copy) string {
+	if c.Scope == schema.ScopeProject {
+		return ""
+	}
+	return " If you may not read there, ask the user for access to that folder."
 }
 
 func undecidedWords(use *session.RivalUse) string {
@@ -125,7 +134,7 @@ func reminderWords(reminder *session.Reminder) string {
 	if reminder.ByName || reminder.Intended.Dir == "" {
 		return fmt.Sprintf(lead+"use that skill, and no other, for it.", name)
 	}
-	return fmt.Sprintf(lead+"read %s and follow it.", name, instructionsOf(&reminder.Intended))
+	return fmt.Sprintf(lead+"read %s and follow it.", name, instructionsOf(&reminder.Intended)) + accessWords(&reminder.Intended)
 }
 
 func constraintWords(contest, constraint string) string {
