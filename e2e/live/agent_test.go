@@ -73,6 +73,9 @@ var agents []*agent
 // register is for an agent's init function.
 func register(a agent) { agents = append(agents, &a) }
 
+// release tells apart two registrations of one agent.
+func (a *agent) release() string { return a.name + "@" + a.version }
+
 func (a *agent) folder() string { return filepath.Join(*cache, strings.ReplaceAll(a.npm, "/", "+")) }
 
 // unbuiltMark exists while the package's install scripts have yet to run.

@@ -126,7 +126,7 @@ func (w *world) logged(t *testing.T, sessionID string) map[string]int {
 
 func forEachAgent(t *testing.T, test func(t *testing.T, a *agent)) {
 	for _, a := range chosen {
-		t.Run(a.name+"@"+a.version, func(t *testing.T) { test(t, a) })
+		t.Run(a.release(), func(t *testing.T) { test(t, a) })
 	}
 }
 

@@ -22,7 +22,7 @@ import (
 var (
 	cache       = flag.String("cache", "", "the `folder` that the agents are installed in")
 	programs    = flag.String("programs", "", "the `folder` of skilltail and skilltail-hook")
-	chosenNames = flag.String("agents", "", "the agents to run, with commas between (default: all)")
+	chosenNames = flag.String("agents", "", "the agents to run, each as NAME or NAME@VERSION, with commas between (default: all)")
 	installOnly = flag.Bool("install-only", false, "install the agents, and run none")
 	keep        = flag.String("keep", "", "keep each home, and what the model was sent, under this `folder`")
 )
@@ -61,11 +61,11 @@ func readFlags() error {
 		return nil
 	}
 	for name := range strings.SplitSeq(*chosenNames, ",") {
-		i := slices.IndexFunc(agents, func(a *agent) bool { return a.name == name })
-		if i < 0 {
+		named := slices.DeleteFunc(slices.Clone(agents), func(a *agent) bool { return a.name != name && a.release() != name })
+		if len(named) == 0 {
 			return fmt.Errorf("-agents: no agent is named %q", name)
 		}
-		chosen = append(chosen, agents[i])
+		chosen = append(chosen, named...)
 	}
 	return nil
 }

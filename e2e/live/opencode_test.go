@@ -9,25 +9,28 @@ import (
 	"github.com/skilltail/skilltail/schema"
 )
 
+// setUpOpenCode serves OpenCode 2 too, which reads the older settings.
+func setUpOpenCode(w *world) {
+	for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"} {
+		w.setenv("OPENCODE_DISABLE_"+feature, "1")
+	}
+	w.setenv("npm_config_offline", "true") // it installs its plugins' typings when it starts
+	w.writeJSON(".config/opencode/opencode.json", object{
+		"model":      "scripted/scripted",
+		"permission": object{"external_directory": "allow"},
+		"provider": object{"scripted": object{
+			"npm":     "@ai-sdk/openai-compatible",
+			"options": object{"baseURL": w.model.URL + "/v1", "apiKey": "unused"},
+			"models":  object{"scripted": object{"limit": object{"context": 128000, "output": 8000}}},
+		}},
+	})
+}
+
 func init() {
 	register(agent{
 		name: "opencode", npm: "opencode-ai", version: "1.19.5",
-		skills: ".opencode/skills",
-		setUp: func(w *world) {
-			for _, feature := range []string{"AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"} {
-				w.setenv("OPENCODE_DISABLE_"+feature, "1")
-			}
-			w.setenv("npm_config_offline", "true") // it installs its plugins' typings when it starts
-			w.writeJSON(".config/opencode/opencode.json", object{
-				"model":      "scripted/scripted",
-				"permission": object{"external_directory": "allow"},
-				"provider": object{"scripted": object{
-					"npm":     "@ai-sdk/openai-compatible",
-					"options": object{"baseURL": w.model.URL + "/v1", "apiKey": "unused"},
-					"models":  object{"scripted": object{"limit": object{"context": 128000, "output": 8000}}},
-				}},
-			})
-		},
+		skills:  ".opencode/skills",
+		setUp:   setUpOpenCode,
 		command: openCodeRun,
 		load:    func(skill string) call { return call{"skill", object{"name": skill}} },
 		read:    func(path string) call { return call{"read", object{"filePath": path}} },
@@ -47,6 +50,8 @@ func init() {
 		resume: func(prompt string) []string { return openCodeRun("--continue " + prompt) },
 		// Which copy loads is a race, which the project's wins where there are few skills.
 		personal: ".config/opencode/skills", winner: schema.ScopeProject,
+
+		gaps: map[string]string{"model hears of the shadow": "no winner is known before a load"},
 	})
 }
 

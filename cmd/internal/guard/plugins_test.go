@@ -49,6 +49,19 @@ func TestOpenCodeIsJudgedByTheCopyThatItRead(t *testing.T) {
 	w.passes(w.hears(typed))
 }
 
+func TestOpenCode2IsJudgedByTheCopyThatItWouldLoad(t *testing.T) {
+	w := newPluginWorld(t, "opencode", ".opencode/skills")
+	personal := w.Skill(testhome.Home+"/.config/opencode/skills/handover", "Push.")
+	loads := func(id, dir string) string {
+		return w.send("", object{"event": "tool", "tool": "skill", "input": object{"id": id}, "skillDir": dir})
+	}
+	w.passes(loads("handover", w.intended))
+	w.refuses(loads("handover", personal), "differs from the intended copy")
+	w.refuses(loads("handover-2", ""), "is a rival")
+	w.refuses(w.checks("read", object{"path": w.rival + "/SKILL.md"}), "is a rival")
+	w.refuses(w.checks("shell", object{"command": "sh run.sh", "workdir": w.rival}), "is a rival")
+}
+
 func TestPiRefusesATypedRivalAndCanAsk(t *testing.T) {
 	w := newPluginWorld(t, "pi", ".pi/skills")
 	w.Write(testhome.Home+"/.pi/agent/trust.json", `{"`+testhome.Repo+`": true}`)

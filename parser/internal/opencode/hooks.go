@@ -38,7 +38,7 @@ func hookTool(call plugin.Call, sink agent.Sink) {
 	state, _ := json.Marshal(map[string]any{ // the input is JSON already, or nil
 		"status":   "running",
 		"input":    json.RawMessage(call.Input.Raw()),
-		"metadata": map[string]string{"dir": call.SkillDir},
+		"metadata": map[string]string{"dir": call.SkillDir, "directory": call.SkillDir}, // as each release names it
 	})
 	toolPart(call.ID, call.Tool, jsonl.Parse(state), sink)
 }
