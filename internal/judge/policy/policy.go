@@ -111,13 +111,16 @@ func (m *Matcher) IsZero() bool { return len(m.Shell)+len(m.Reply)+len(m.Write) 
 // that the user guards.
 func merge(user, repo *Policy, org ...*Policy) *Policy {
 	merged := new(Policy)
+	positions := map[string]int{}
 	for _, layer := range append([]*Policy{user, repo}, org...) {
 		if layer == nil {
 			continue
 		}
 		for _, contest := range layer.Contests {
-			i := slices.IndexFunc(merged.Contests, func(c Contest) bool { return strings.EqualFold(c.Skill, contest.Skill) })
-			if i < 0 {
+			name := FoldName(contest.Skill)
+			i, known := positions[name]
+			if !known {
+				positions[name] = len(merged.Contests)
 				merged.Contests = append(merged.Contests, contest)
 				continue
 			}

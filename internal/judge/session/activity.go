@@ -12,7 +12,8 @@ func (j *judgement) addActivity() {
 	// exists holds the folders that the session has created or used, and not
 	// deleted since. Writing one of them again creates nothing.
 	exists := map[string]bool{}
-	for i, e := range j.events {
+	plugins := j.pluginCopies()
+	for _, e := range j.events {
 		dir := e.Copy.Dir
 		switch {
 		case e.Why != "":
@@ -30,7 +31,7 @@ func (j *judgement) addActivity() {
 			j.report.Writes = append(j.report.Writes, write)
 		default:
 			exists[dir] = true
-			j.report.Uses = append(j.report.Uses, j.use(i))
+			j.report.Uses = append(j.report.Uses, j.use(e, plugins[e.Copy.Name]))
 		}
 	}
 }
@@ -56,9 +57,18 @@ func (e *event) write() schema.Write {
 	}
 }
 
-// use returns the row of the i-th event.
-func (j *judgement) use(i int) schema.Use {
-	e := j.events[i]
+// pluginCopies returns the installed copies that come from plugins, by name.
+func (j *judgement) pluginCopies() (byName map[string][]*skills.Copy) {
+	for _, c := range j.installed {
+		if c.Scope == schema.ScopePlugin {
+			put(&byName, c.Name, append(byName[c.Name], c))
+		}
+	}
+	return byName
+}
+
+// use returns an event's row. Releases holds the plugins' copies of its name.
+func (j *judgement) use(e *event, releases []*skills.Copy) schema.Use {
 	c := &e.Copy
 	isNewerOrOlder := func(other *skills.Copy) bool { return isOtherRelease(c, other) && !c.Is(other) }
 	return schema.Use{
@@ -66,10 +76,10 @@ func (j *judgement) use(i int) schema.Use {
 		Skill: c.Name, Dir: c.Dir, Target: c.Target(), Scope: c.Scope, Version: c.Version,
 		Via: e.Via, Part: e.Part, File: e.File, FileVersion: e.FileVersion,
 		Tokens:       e.tokens(),
-		Changed:      j.changedBefore(i),
+		Changed:      j.changedBefore(e),
 		Incidental:   e.Incidental,
-		ForEdit:      j.readForEdit(i),
-		OtherRelease: slices.ContainsFunc(j.installed, isNewerOrOlder),
+		ForEdit:      j.readForEdit(e),
+		OtherRelease: slices.ContainsFunc(releases, isNewerOrOlder),
 	}
 }
 
@@ -85,62 +95,40 @@ func (t *touch) tokens() uint64 {
 	return skills.Tokens(size)
 }
 
-// changedBefore reports whether the skill of the i-th event is known to have
+// changedBefore reports whether an event's skill is known to have
 // changed between the session's start and that event.
-func (j *judgement) changedBefore(i int) bool {
-	e := j.events[i]
+func (j *judgement) changedBefore(e *event) bool {
 	if seen := j.inv.At(e.Copy.Dir); seen != nil {
 		atStart := skills.Copy{Version: seen.VersionAt(j.top.Started)}
 		if differ(&e.Copy, &atStart) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(j.events[:i], func(earlier *event) bool {
-		if !earlier.Copy.Is(&e.Copy) {
-			return false
-		}
-		wroteIt := earlier.isWrite() && earlier.compare(e.moment) < 0
-		usedAnotherVersion := earlier.isUse() && differ(&earlier.Copy, &e.Copy)
-		return wroteIt || usedAnotherVersion
-	})
+	if j.wasWrittenBefore(e) {
+		return true
+	}
+	otherVersion := j.firstUseOf(&e.Copy, e.Copy.Differs)
+	return otherVersion != nil && otherVersion.order < e.order
 }
 
-// readForEdit reports whether the i-th event is a read that led to a write. A
-// call that both reads and writes a skill counts as reading first.
-func (j *judgement) readForEdit(i int) bool {
-	e := j.events[i]
-	isRead := func(e *event) bool { return !e.loaded && e.Part != schema.PartScript }
-	if !isRead(e) || j.standsForLoad(i) {
+// readForEdit reports whether an event is a read that led to a write, before any load
+// or run. A call that both reads and writes a skill counts as reading first.
+func (j *judgement) readForEdit(e *event) bool {
+	if !e.isRead() || j.standsForLoad(e) {
 		return false
 	}
-
-	// From the first event of the same call on, see whether a write comes before a load or a run.
-	for i > 0 && j.events[i-1].compare(e.moment) == 0 {
-		i--
-	}
-	for _, next := range j.events[i:] {
-		if next.Copy.Is(&e.Copy) && (next.isWrite() || next.isUse() && !isRead(next)) {
-			return next.isWrite()
-		}
-	}
-	return false
+	next := j.nextBeyondReading(e)
+	return next != nil && next.isWrite()
 }
 
-// standsForLoad reports whether the i-th event is how an agent with no tool for
+// standsForLoad reports whether an event is how an agent with no tool for
 // skills took one up: the session's first read of its instructions, with no write
 // to it until then. Nothing tells that from a read made only to edit, and in doubt
 // a skill must not look unused.
-func (j *judgement) standsForLoad(i int) bool {
-	e := j.events[i]
-	opens := func(e *event) bool { return e.isChoice() && e.Part == schema.PartInstructions }
-	if !j.loadsByReading || !opens(e) {
+func (j *judgement) standsForLoad(e *event) bool {
+	if !j.loadsByReading || j.firstOpeningOf(&e.Copy) != e {
 		return false
 	}
-	for k, other := range j.events {
-		comesFirst := k < i && opens(other) || other.isWrite() && other.compare(e.moment) <= 0
-		if comesFirst && other.Copy.Is(&e.Copy) {
-			return false
-		}
-	}
-	return true
+	write := j.firstWriteTo(&e.Copy)
+	return write == nil || write.compare(e.moment) > 0
 }

@@ -31,18 +31,13 @@ type Contest struct {
 // Assess predicts the shadows and contests of a session that starts with inv.
 func Assess(inv *skills.Inventory, p *policy.Policy) Assessment {
 	j := &judgement{inv: inv, policy: p, installed: copiesOf(inv)}
-	j.contests = findContests(p, j.installed, nil)
+	j.enterContests()
 	j.addShadows()
 
 	assessment := Assessment{Shadows: j.report.Shadows, judged: j}
+	rivals := j.loadableRivals()
 	for _, c := range j.contests {
-		found := Contest{Name: c.name, Intended: c.intended, Declared: c.declared}
-		for _, other := range j.installed {
-			if c.isLoadableRival(other) {
-				found.Rivals = append(found.Rivals, other)
-			}
-		}
-		assessment.Contests = append(assessment.Contests, found)
+		assessment.Contests = append(assessment.Contests, Contest{Name: c.name, Intended: c.intended, Rivals: rivals[c], Declared: c.declared})
 	}
 	return assessment
 }

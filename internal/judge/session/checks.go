@@ -9,12 +9,16 @@ import (
 
 // addChecks judges the constraints of each contest that has a verdict.
 func (j *judgement) addChecks() {
+	j.deeds = map[*thread]map[clause][]deed{}
+	verdicts := map[string]*schema.Verdict{}
+	for i := range slices.Backward(j.report.Verdicts) {
+		verdicts[j.report.Verdicts[i].Contest] = &j.report.Verdicts[i]
+	}
 	for _, c := range j.contests {
-		i := slices.IndexFunc(j.report.Verdicts, func(v schema.Verdict) bool { return v.Contest == c.name })
-		if c.declared == nil || i < 0 {
+		v := verdicts[c.name]
+		if c.declared == nil || v == nil {
 			continue
 		}
-		v := &j.report.Verdicts[i]
 		for k := range c.declared.Constraints {
 			constraint := &c.declared.Constraints[k]
 			result := j.resultOf(c, constraint)
@@ -42,9 +46,9 @@ func (s *signs) add(more signs) {
 }
 
 // signsOf returns what a thread did about a clause. Runs are those of its contest's members.
-func (t *thread) signsOf(c clause, runs []skillRun) signs {
+func (j *judgement) signsOf(t *thread, c clause, runs *runIndex) signs {
 	if c.DuringSkill {
-		return t.signsDuring(runs, c)
+		return runs.signsOf(t, j.deedsOf(t)[c])
 	}
 	conduct := &t.Matches.Conduct
 	return signs{matched: slices.Contains(conduct.Matched, c), doubted: slices.Contains(conduct.Doubted, c)}
@@ -56,11 +60,13 @@ func (t *thread) signsOf(c clause, runs []skillRun) signs {
 func (j *judgement) resultOf(of *contest, c *policy.Constraint) schema.Result {
 	// A constraint on a skill's runs needs a run, and the prompts that end them.
 	var runs []skillRun
+	var during *runIndex
 	if c.DuringSkill {
 		runs = j.runsOf(of)
 		if len(runs) == 0 || j.top.Matches.Policy != j.policy.Fingerprint {
 			return schema.ResultUnknown
 		}
+		during = indexRuns(runs)
 	}
 
 	// Gather what the threads did.
@@ -74,8 +80,8 @@ func (j *judgement) resultOf(of *contest, c *policy.Constraint) schema.Result {
 			unread = true // its matches are of another policy's patterns
 			continue
 		}
-		never.add(t.signsOf(neverOf(of.declared.Skill, c), runs))
-		must.add(t.signsOf(mustOf(of.declared.Skill, c), runs))
+		never.add(j.signsOf(t, neverOf(of.declared.Skill, c), during))
+		must.add(j.signsOf(t, mustOf(of.declared.Skill, c), during))
 		// A subagent that works on after the reply shows that the reply wasn't final.
 		finished = finished && !t.Matches.Conduct.SteppedAt.After(top.SteppedAt)
 	}

@@ -2,17 +2,15 @@ package session
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skilltail/skilltail/internal/judge/policy"
-	"github.com/skilltail/skilltail/schema"
 )
 
-// This file folds and judges the constraints that hold only while a skill runs.
+// This file folds the constraints that hold only while a skill runs.
 // A subagent's file may be read before its parent's, and which copy a load
 // reached is known only at the end. So folding notes when things happened, and
-// the judgement lays them over the skill's runs.
+// checks_during.go lays them over the skill's runs.
 
 // course is the order of a thread's prompts, loads and matches. It is kept only
 // under a policy that has such a constraint.
@@ -97,67 +95,4 @@ func (c *course) add(id string, done deed) {
 	if !slices.ContainsFunc(c.Deeds[id], isRepeat) {
 		put(&c.Deeds, id, append(c.Deeds[id], done))
 	}
-}
-
-// skillRun is the time from a load of a contest's member to the person's next prompt.
-type skillRun struct {
-	thread *thread
-	from   time.Time
-	// load is the load's number in its thread's course, and 0 for one that no call or prompt led to.
-	load int
-	// next is nil while the run lasts.
-	next *promptMark
-}
-
-// runsOf returns the runs of a contest's members, in the order of their loads.
-func (j *judgement) runsOf(c *contest) (runs []skillRun) {
-	top := &j.top.Matches.Conduct.Course
-	for _, e := range j.events {
-		if !e.isChoice() || e.Part != schema.PartInstructions || e.turnAt.IsZero() || c.roleOf(&e.Copy) == outsider {
-			continue
-		}
-		threadID, key, _ := strings.Cut(e.id, "\x00")
-		t := j.threads[threadID]
-		run := skillRun{thread: t, from: e.turnAt, load: t.Matches.Conduct.Course.Loads[callOf(key)]}
-
-		// A load belongs to a prompt of its own time, and what a hook loads at the start to the first.
-		next, isOwn := top.promptAt(e.turnAt)
-		if isOwn || next == 0 && e.Via == schema.ViaPreload {
-			next++
-		}
-		if next < len(top.Prompts) {
-			run.next = &top.Prompts[next]
-		}
-		runs = append(runs, run)
-	}
-	return runs
-}
-
-// holds reports whether a thread's deed may lie in the run, and whether it surely does.
-func (r *skillRun) holds(t *thread, d deed) (may, surely bool) {
-	switch {
-	case d.At.Before(r.from) || r.next != nil && !d.At.Before(r.next.At):
-		return false, false
-	case d.At.After(r.from):
-		return true, true
-	case t != r.thread:
-		return true, false // only time orders two threads
-	}
-	return d.Loads >= r.load, d.Loads >= r.load
-}
-
-// signsDuring returns what a thread did about a clause within the runs.
-func (t *thread) signsDuring(runs []skillRun, c clause) (found signs) {
-	for _, deeds := range t.Matches.Conduct.Course.Deeds {
-		for _, d := range deeds {
-			if d.Clause != c {
-				continue
-			}
-			for i := range runs {
-				may, surely := runs[i].holds(t, d)
-				found.add(signs{matched: surely && !d.Doubtful, doubted: may})
-			}
-		}
-	}
-	return found
 }

@@ -16,6 +16,8 @@ type contest struct {
 	intended *skills.Copy
 	// declared is nil for an automatic contest.
 	declared *policy.Contest
+	// events holds what a judged session did with its members, in order.
+	events []memberEvent
 }
 
 // role is what a copy is to a contest.
@@ -35,8 +37,10 @@ const (
 // as nested ones.
 func findContests(p *policy.Policy, installed, used []*skills.Copy) (contests []*contest) {
 	// The policy's contests come first.
+	taken := copiesByContest(p, slices.Concat(installed, used))
 	for i := range p.Contests {
-		if c := declaredContest(&p.Contests[i], slices.Concat(installed, used)); c != nil {
+		declared := &p.Contests[i]
+		if c := declaredContest(declared, taken[policy.FoldName(declared.Skill)]); c != nil {
 			contests = append(contests, c)
 		}
 	}
@@ -47,13 +51,33 @@ func findContests(p *policy.Policy, installed, used []*skills.Copy) (contests []
 		if chosen == nil || !slices.ContainsFunc(copies, func(c *skills.Copy) bool { return differ(c, chosen) }) {
 			continue
 		}
-		isDeclared := slices.ContainsFunc(p.Contests, func(c policy.Contest) bool { return goesBy(chosen, c.Skill) })
-		isFound := slices.ContainsFunc(contests, func(c *contest) bool { return goesBy(chosen, c.name) })
-		if !isDeclared && !isFound {
+		isTaken := func(name string) bool { return taken[policy.FoldName(name)] != nil }
+		if !isTaken(chosen.Name) && !isTaken(chosen.Key) && !isTaken(chosen.Alias) {
 			contests = append(contests, &contest{name: chosen.Name, intended: chosen})
+			taken[policy.FoldName(chosen.Name)] = copies
 		}
 	}
 	return contests
+}
+
+// copiesByContest holds, under each declared skill's folded name, the copies that go by it. No entry is nil.
+func copiesByContest(p *policy.Policy, copies []*skills.Copy) map[string][]*skills.Copy {
+	named := make(map[string][]*skills.Copy, len(p.Contests))
+	if len(p.Contests) == 0 {
+		return named
+	}
+	for i := range p.Contests {
+		named[policy.FoldName(p.Contests[i].Skill)] = []*skills.Copy{}
+	}
+	for _, c := range copies {
+		for _, name := range slices.Compact([]string{c.Name, c.Key, c.Alias}) {
+			name = policy.FoldName(name)
+			if others := named[name]; others != nil {
+				named[name] = append(others, c)
+			}
+		}
+	}
+	return named
 }
 
 // declaredContest returns nil where none of the copies is the intended one.
@@ -162,8 +186,4 @@ func isOtherRelease(a, b *skills.Copy) bool {
 	plugin := func(c *skills.Copy) string { return paths.Parent(paths.Parent(paths.Parent(c.Dir))) }
 	return a.Scope == schema.ScopePlugin && b.Scope == schema.ScopePlugin && a.Name == b.Name &&
 		(a.Key == "" || b.Key == "") && plugin(a) == plugin(b)
-}
-
-func (c *contest) isLoadableRival(other *skills.Copy) bool {
-	return other.Loadable() && c.roleOf(other) == rival
 }

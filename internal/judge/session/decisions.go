@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/schema"
 )
 
@@ -103,14 +104,30 @@ func (j *judgement) addDecisions(h *hooked) {
 		v := &j.report.Verdicts[i]
 		v.Guard = cmp.Or(h.Enforced[strings.ToLower(v.Contest)], schema.GuardOff)
 	}
+	if len(h.Decisions) == 0 {
+		return
+	}
+	byName := map[string]*contest{}
+	lastIntended := map[*contest]*event{}
+	for _, c := range slices.Backward(j.contests) {
+		byName[policy.FoldName(c.name)] = c
+		lastIntended[c] = c.latestIntendedChoice()
+	}
 	for _, d := range h.sortedDecisions() {
-		i := slices.IndexFunc(j.contests, func(c *contest) bool { return strings.EqualFold(c.name, d.Contest) })
-		if i >= 0 {
-			d.Contest = j.contests[i].name
-			d.ThenIntended = slices.ContainsFunc(j.events, func(e *event) bool {
-				return e.isChoice() && !e.At.Before(d.At) && j.contests[i].roleOf(&e.Copy) == intended
-			})
+		if c := byName[policy.FoldName(d.Contest)]; c != nil {
+			d.Contest = c.name
+			d.ThenIntended = lastIntended[c] != nil && !lastIntended[c].At.Before(d.At)
 		}
 		j.report.Decisions = append(j.report.Decisions, d)
 	}
+}
+
+// latestIntendedChoice returns nil where the intended skill was never chosen.
+func (c *contest) latestIntendedChoice() (latest *event) {
+	for _, e := range c.events {
+		if e.isChoice() && e.role == intended && (latest == nil || e.At.After(latest.At)) {
+			latest = e.event
+		}
+	}
+	return latest
 }

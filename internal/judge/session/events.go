@@ -22,6 +22,8 @@ type event struct {
 	loaded, stated bool
 	// turnAt places the event among the turns. It is zero for a typed skill whose prompt is yet to come.
 	turnAt time.Time
+	// order is its position among the session's events, and variant the number of its variant.
+	order, variant int
 }
 
 func (e *event) isUse() bool { return e.Why == "" && e.Change == "" }
@@ -30,6 +32,12 @@ func (e *event) isUse() bool { return e.Why == "" && e.Change == "" }
 func (e *event) isChoice() bool { return e.isUse() && !e.Incidental }
 
 func (e *event) isWrite() bool { return e.Change != "" }
+
+// isRead reports whether a use is neither a load nor a script's run.
+func (e *event) isRead() bool { return !e.loaded && e.Part != schema.PartScript }
+
+// isOpening reports whether the event put a skill's instructions before the model, by choice.
+func (e *event) isOpening() bool { return e.isChoice() && e.Part == schema.PartInstructions }
 
 // wasTypedOver reports whether a person called for the event's copy by a name that is not the other's.
 func (e *event) wasTypedOver(other *skills.Copy) bool {
@@ -41,6 +49,7 @@ func (j *judgement) gatherEvents() {
 	// Put every thread's touches and finished loads in one order.
 	loads := map[*event]*load{}
 	for threadID, t := range j.threads {
+		rewound := setOf(t.Rewound)
 		add := func(id string, touched touch) *event {
 			e := &event{touch: touched, id: threadID + "\x00" + id, subagent: threadID != ""}
 			j.events = append(j.events, e)
@@ -48,14 +57,14 @@ func (j *judgement) gatherEvents() {
 		}
 		for id, touched := range t.Touches {
 			e := add(id, *touched)
-			e.rewound = slices.Contains(t.Rewound, callOf(id))
+			e.rewound = rewound[callOf(id)]
 		}
 		for id, l := range t.Loads {
 			if l.Status == agent.Pending {
 				continue
 			}
 			e := add(id, touch{moment: l.moment, Via: l.Via, Part: schema.PartInstructions})
-			e.rewound = slices.Contains(t.Rewound, id)
+			e.rewound = rewound[id]
 			e.loaded = true
 			e.calledAs = l.Name
 			loads[e] = l
@@ -65,6 +74,7 @@ func (j *judgement) gatherEvents() {
 
 	// Identify the loads in that order, since a repeated name gets the copy that it got before.
 	lastLoaded := map[string]skills.Copy{}
+	j.delegated = delegatedIn(j.threads)
 	kept := j.events[:0]
 	for _, e := range j.events {
 		if e.At.IsZero() {
@@ -104,21 +114,20 @@ func whyOf(status agent.Status) schema.Why {
 }
 
 func (j *judgement) usedCopies() (copies []*skills.Copy) {
+	seen := folderSet{}
 	for _, e := range j.events {
-		if e.isChoice() && !slices.ContainsFunc(copies, e.Copy.Is) {
+		if e.isChoice() && !seen.has(&e.Copy) {
+			seen.add(&e.Copy)
 			copies = append(copies, &e.Copy)
 		}
 	}
 	return copies
 }
 
-func (j *judgement) wasUsed(c *skills.Copy) bool {
-	return slices.ContainsFunc(j.events, func(e *event) bool { return e.isUse() && e.Copy.Is(c) })
-}
-
-// wasWrittenBefore reports whether the session wrote to an event's copy before the event.
-func (j *judgement) wasWrittenBefore(e *event) bool {
-	return slices.ContainsFunc(j.events, func(other *event) bool {
-		return other.isWrite() && other.Copy.Is(&e.Copy) && other.compare(e.moment) < 0
-	})
+func setOf(texts []string) map[string]bool {
+	set := make(map[string]bool, len(texts))
+	for _, text := range texts {
+		set[text] = true
+	}
+	return set
 }

@@ -39,12 +39,23 @@ type judgement struct {
 	top    *thread
 	ended  time.Time
 	events []*event
+	// delegated holds the skills that subagents were started with.
+	delegated []*skills.Copy
+	// histories holds the events by their copy.
+	histories map[folderKey]*history
 	// installed holds the copies that were there at the session's start, winner
 	// first, with their versions of that time.
-	installed []*skills.Copy
-	contests  []*contest
-	// losers holds the hidden copy of each of the report's shadows.
-	losers []*skills.Copy
+	installed    []*skills.Copy
+	contests     []*contest
+	contestIndex contestIndex
+	// contestFor remembers the contest that sideOf goes by, for each requested copy.
+	contestFor map[*skills.Copy]*contest
+	// losers holds the hidden copy of each of the report's shadows, by its key.
+	losers map[string][]hiddenCopy
+	// told is what the transcript's listing says of the skills that it didn't give in full, by key.
+	told map[string]schema.Standing
+	// deeds remembers what deedsOf has sorted.
+	deeds map[*thread]map[clause][]deed
 	// loadsByReading is as in agent.Agent.
 	loadsByReading bool
 	report         Report
@@ -70,8 +81,10 @@ func (s *State) Judge(world *World) (Report, bool) {
 
 	// Work out what happened, what was installed, and which copies compete.
 	j.gatherEvents()
+	j.indexEvents()
 	j.findInstalled()
-	j.contests = findContests(j.policy, j.installed, j.usedCopies())
+	j.enterContests()
+	j.told = j.top.Listing.standings()
 
 	// Add the rows. The listing and the requests build on the shadows, the verdicts
 	// on the requests, and the decisions and the checks on the verdicts.
@@ -154,19 +167,27 @@ func (s *State) evidenceFor(top *thread) schema.Evidence {
 // there, whatever has become of it.
 func (j *judgement) findInstalled() {
 	// Take the inventory's copies, but for those that came later.
-	for _, c := range j.inv.Copies {
-		if c.AbsentUntil(j.ended) && !j.wasUsed(&c) {
+	j.installed = make([]*skills.Copy, 0, len(j.inv.Copies))
+	present := folderSet{}
+	for _, c := range copiesOf(j.inv) {
+		if c.AbsentUntil(j.ended) && !j.wasUsed(c) {
 			continue
 		}
-		c = c.AsOf(j.top.Started)
-		j.installed = append(j.installed, &c)
+		if then := c.AsOf(j.top.Started); then.Version != c.Version || then.Unversioned != c.Unversioned {
+			c = new(then) // the inventory is shared
+		}
+		j.installed = append(j.installed, c)
+		if j.wasUsed(c) {
+			present.add(c)
+		}
 	}
 
 	// Add those that have gone since, unless the session itself made them.
 	for _, e := range j.events {
 		wasLoaded := e.stated && e.isUse() && e.Copy.Key != ""
-		if wasLoaded && !slices.ContainsFunc(j.installed, e.Copy.Is) && !j.wasWrittenBefore(e) {
+		if wasLoaded && !present.has(&e.Copy) && !j.wasWrittenBefore(e) {
 			j.installed = append(j.installed, &e.Copy)
+			present.add(&e.Copy)
 		}
 	}
 }

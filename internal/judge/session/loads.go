@@ -75,7 +75,9 @@ func (j *judgement) identify(l *load, at time.Time, lastLoaded map[string]skills
 		if c.Scope == schema.ScopeUnknown {
 			c.Scope = cmp.Or(l.Scope, scopeByName(&c, l.Name))
 		}
-		c.Key = cmp.Or(c.Key, j.keyOfVanished(&c, l.Name))
+		if c.Key == "" {
+			c.Key = j.keyOfVanished(&c, l.Name)
+		}
 		return answer{copy: c, known: true, stated: true}
 	}
 
@@ -104,13 +106,25 @@ func scopeByName(c *skills.Copy, calledAs string) schema.Scope {
 	return schema.ScopeUnknown
 }
 
+// delegatedIn returns the copies that subagents were started with, the first of each name.
+func delegatedIn(threads map[string]*thread) (copies []*skills.Copy) {
+	seen := map[[2]string]bool{}
+	for _, id := range slices.Sorted(maps.Keys(threads)) {
+		for _, c := range threads[id].Delegated {
+			if names := [2]string{c.Key, c.Name}; !seen[names] {
+				seen[names] = true
+				copies = append(copies, &c)
+			}
+		}
+	}
+	return copies
+}
+
 // delegatedAs returns the copy of a name that a subagent was started with, or nil.
 func (j *judgement) delegatedAs(name string) *skills.Copy {
-	for _, id := range slices.Sorted(maps.Keys(j.threads)) {
-		for _, c := range j.threads[id].Delegated {
-			if c.Key == name || c.Name == bareName(name) {
-				return &c
-			}
+	for _, c := range j.delegated {
+		if c.Key == name || c.Name == bareName(name) {
+			return c
 		}
 	}
 	return nil

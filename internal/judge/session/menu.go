@@ -92,10 +92,11 @@ func (w *World) menuItems(inv *skills.Inventory, p *policy.Policy) (items []menu
 
 	// Find each contest's skill. One that is not here, such as a subfolder's, is known by its name.
 	installed := copiesOf(inv)
+	named := copiesByContest(p, installed)
 	declaredFor := map[*skills.Copy]*policy.Contest{}
 	for i := range p.Contests {
 		declared := &p.Contests[i]
-		if c := declaredContest(declared, installed); c != nil && w.Skills.Profile(c.intended) != nil {
+		if c := declaredContest(declared, named[policy.FoldName(declared.Skill)]); c != nil && w.Skills.Profile(c.intended) != nil {
 			declaredFor[c.intended] = declared
 		} else {
 			add(menuItem{declared: declared}, intent.NewProfile(intent.Skill{Name: declared.Skill}))

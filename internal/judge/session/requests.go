@@ -10,9 +10,14 @@ import (
 
 // addRequests gives each skill that was asked for its worst outcome.
 func (j *judgement) addRequests() {
+	j.contestFor = map[*skills.Copy]*contest{}
+	rowsByAsk := make([][]schema.Request, len(j.top.Asks))
+	for i, t := range j.turns() {
+		rowsByAsk[i] = t.requests()
+	}
 	worst := map[string]schema.Request{}
-	for i := range j.top.Asks {
-		for _, row := range j.turnOf(&j.top.Asks[i]).requests() {
+	for _, rows := range rowsByAsk {
+		for _, row := range rows {
 			earlier, known := worst[row.ID]
 			if !known || severity[row.Outcome] > severity[earlier.Outcome] {
 				worst[row.ID] = row
@@ -27,39 +32,6 @@ func (j *judgement) addRequests() {
 
 // severity puts a wrong skill below none, since its rules were followed in place of the team's.
 var severity = map[schema.Outcome]int{schema.OutcomeBoth: 1, schema.OutcomeNeither: 2, schema.OutcomeSubstituted: 3}
-
-// turn is one ask, with what answered it.
-type turn struct {
-	*judgement
-	ask *ask
-	// wants holds those that were installed, each with its copy.
-	wants []want
-	// ran holds the turn's own uses, and recalled the earlier ones that were still in the context.
-	ran, recalled []*event
-}
-
-func (j *judgement) turnOf(a *ask) *turn {
-	t := &turn{judgement: j, ask: a}
-	for _, w := range a.Wants {
-		i := slices.IndexFunc(j.installed, func(c *skills.Copy) bool { return c.Dir == w.Skill })
-		if i >= 0 {
-			w.copy = j.installed[i]
-			t.wants = append(t.wants, w)
-		}
-	}
-	compacted := j.top.compactionBefore(a.At)
-	for _, e := range j.events {
-		switch {
-		case !e.isChoice():
-		case a.covers(e.turnAt):
-			t.ran = append(t.ran, e)
-		case e.At.After(a.At) || e.subagent || e.rewound || e.Part != schema.PartInstructions:
-		case compacted == nil || !e.At.Before(compacted.At) || slices.Contains(compacted.Restored, e.Copy.Name):
-			t.recalled = append(t.recalled, e)
-		}
-	}
-	return t
-}
 
 // requests returns the turn's rows.
 func (t *turn) requests() (rows []schema.Request) {
@@ -119,12 +91,15 @@ func (t *turn) answers(w want) []*event {
 
 // sideOf says what a copy is to a requested one, by their names and the policy.
 func (j *judgement) sideOf(requested, other *skills.Copy) role {
-	for _, c := range j.contests {
-		if c.intended.Is(requested) {
-			return c.roleOf(other)
+	c := j.contestFor[requested]
+	if c == nil {
+		c = &contest{intended: requested}
+		if found := j.contestIndex.intending(requested); len(found) > 0 {
+			c = found[0]
 		}
+		j.contestFor[requested] = c
 	}
-	return (&contest{intended: requested}).roleOf(other)
+	return c.roleOf(other)
 }
 
 func (t *turn) ranItself(w want) bool {
@@ -163,10 +138,6 @@ func (t *turn) wasChosenOver(w want, other *skills.Copy) bool {
 // peerRan reports whether another of the team's skills did the job.
 func (t *turn) peerRan(w want) bool {
 	return slices.ContainsFunc(t.answers(w), func(e *event) bool { return standingOf(&e.Copy) > 0 && t.hasSameJob(w, &e.Copy) })
-}
-
-func (j *judgement) wasWritten(c *skills.Copy) bool {
-	return slices.ContainsFunc(j.events, func(e *event) bool { return e.isWrite() && e.Copy.Is(c) })
 }
 
 // wentUnanswered reports whether the model had its turn, and no skill that fits ran.

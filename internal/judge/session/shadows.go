@@ -9,6 +9,12 @@ import (
 	"github.com/skilltail/skilltail/schema"
 )
 
+// hiddenCopy is a shadow's loser, with its position among the report's shadows.
+type hiddenCopy struct {
+	copy   *skills.Copy
+	shadow int
+}
+
 // addShadows adds a row for each copy that another copy of its name hides.
 func (j *judgement) addShadows() {
 	for _, copies := range clashes(j.installed) {
@@ -25,7 +31,7 @@ func (j *judgement) addShadows() {
 			if loser == wanted {
 				name = loser.Name
 			}
-			j.losers = append(j.losers, loser)
+			put(&j.losers, loser.Key, append(j.losers[loser.Key], hiddenCopy{loser, len(j.report.Shadows)}))
 			j.report.Shadows = append(j.report.Shadows, schema.Shadow{
 				Row: rowOf(loser.Key + "\x00" + loser.Dir), Skill: name,
 				Winner: winner.Dir, WinnerScope: winner.Scope, WinnerVersion: winner.Version,
@@ -41,9 +47,9 @@ func (j *judgement) addShadows() {
 
 // shadowOf returns the shadow in which c loses, by whichever link, or nil.
 func (j *judgement) shadowOf(c *skills.Copy) *schema.Shadow {
-	for i, loser := range j.losers {
-		if loser.Key == c.Key && loser.Is(c) {
-			return &j.report.Shadows[i]
+	for _, loser := range j.losers[c.Key] {
+		if loser.copy.Is(c) {
+			return &j.report.Shadows[loser.shadow]
 		}
 	}
 	return nil
@@ -60,12 +66,12 @@ func (j *judgement) winnerOf(copies []*skills.Copy) (winner *skills.Copy, confir
 	}
 
 	// A load that names its copy settles it.
-	for _, e := range j.events {
-		if e.stated && e.isUse() {
-			if i := slices.IndexFunc(copies, e.Copy.Is); i >= 0 {
-				return copies[i], true
-			}
-		}
+	var load *event
+	for _, c := range copies {
+		load = earlierOf(load, j.firstStatedUseOf(c))
+	}
+	if load != nil {
+		return copies[slices.IndexFunc(copies, load.Copy.Is)], true
 	}
 
 	// So does a listing with folders. Trust and settings may have been otherwise for that run.
@@ -88,7 +94,7 @@ func (j *judgement) winnerOf(copies []*skills.Copy) (winner *skills.Copy, confir
 // intendedOf returns the copy that the team means among those of one name, or nil.
 func (j *judgement) intendedOf(copies []*skills.Copy) *skills.Copy {
 	var declared *skills.Copy
-	for _, c := range j.contests {
+	for _, c := range j.contestIndex.intending(copies...) {
 		if c.declared != nil && slices.Contains(copies, c.intended) {
 			declared = c.intended
 		}

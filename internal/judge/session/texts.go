@@ -83,10 +83,10 @@ func (r *Recorder) findNamed() {
 	lower := strings.ToLower(r.reply)
 	r.reply = ""
 	consider := func(c *skills.Copy) {
-		if !r.mayContend(c) || slices.Contains(m.Named, c.Name) {
-			return
+		if len(r.policy.Contests) == 0 && !r.mayContend(c) {
+			return // with no contests to go through, that is the quicker test
 		}
-		if holdsWhole(lower, strings.ToLower(c.Name), isNameRune) {
+		if holdsWhole(lower, strings.ToLower(c.Name), isNameRune) && !slices.Contains(m.Named, c.Name) && r.mayContend(c) {
 			m.Named = append(m.Named, c.Name)
 		}
 	}

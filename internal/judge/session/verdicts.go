@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/skills"
@@ -10,8 +11,15 @@ import (
 )
 
 func (j *judgement) addVerdicts() {
+	rivals := sync.OnceValue(j.loadableRivals)
+	wasAsked := j.askedTest()
 	for _, c := range j.contests {
-		if verdict, ok := j.verdictOf(c); ok {
+		asked := wasAsked(c)
+		if !asked && len(c.events) == 0 {
+			continue
+		}
+		if verdict, ok := j.verdictOf(c, asked); ok {
+			verdict.RivalInstalled = verdict.RivalInstalled || len(rivals()[c]) > 0
 			j.report.Verdicts = append(j.report.Verdicts, verdict)
 		}
 	}
@@ -19,27 +27,23 @@ func (j *judgement) addVerdicts() {
 
 // verdictOf says how a contest went. There is no verdict where the session had
 // nothing to do with the contest, or where the outcome would be a guess.
-func (j *judgement) verdictOf(c *contest) (schema.Verdict, bool) {
+func (j *judgement) verdictOf(c *contest, asked bool) (schema.Verdict, bool) {
 	v := schema.Verdict{
 		Row:             schema.Row{ID: c.name},
 		Contest:         c.name,
 		Declared:        c.declared != nil,
-		Asked:           j.wasAsked(c),
+		Asked:           asked,
 		Offered:         j.offerOf(c.intended),
 		IntendedDir:     c.intended.Dir,
 		IntendedScope:   c.intended.Scope,
 		IntendedVersion: c.intended.Version,
-		RivalInstalled:  slices.ContainsFunc(j.installed, c.isLoadableRival),
 	}
 
 	// Go through what the session did with the contest's copies.
 	var firstUse *event
 	var used [undecided + 1]bool
-	for _, e := range j.events {
-		role := c.roleOf(&e.Copy)
-		if role == outsider {
-			continue
-		}
+	for _, member := range c.events {
+		e, role := member.event, member.role
 		if e.isWrite() {
 			v.Maintenance = true
 		}
@@ -80,14 +84,17 @@ func (j *judgement) verdictOf(c *contest) (schema.Verdict, bool) {
 	return v, true
 }
 
-// wasAsked also takes a request's word, for a contest that leaves that to the
-// matcher: the model's choice can bear out a prompt that was doubtful by itself.
-func (j *judgement) wasAsked(c *contest) bool {
-	if slices.Contains(j.top.Matches.Asked, strings.ToLower(c.name)) {
-		return true
+// askedTest returns a test of whether a contest was asked for. It also takes a request's word, for a contest
+// that leaves that to the matcher: the model's choice can bear out a prompt that was doubtful by itself.
+func (j *judgement) askedTest() func(*contest) bool {
+	askedNames := setOf(j.top.Matches.Asked)
+	requestedDirs := map[string]bool{}
+	for _, request := range j.report.Requests {
+		requestedDirs[request.Dir] = true
 	}
-	isItsRequest := func(r schema.Request) bool { return r.Dir == c.intended.Dir }
-	return c.declared != nil && len(c.declared.When) == 0 && slices.ContainsFunc(j.report.Requests, isItsRequest)
+	return func(c *contest) bool {
+		return askedNames[strings.ToLower(c.name)] || c.declared != nil && len(c.declared.When) == 0 && requestedDirs[c.intended.Dir]
+	}
 }
 
 // side is for the roles intended and rival only.
@@ -131,11 +138,11 @@ func (j *judgement) offerOf(c *skills.Copy) schema.Offer {
 	}
 
 	// The transcript's listing tells for sure.
-	if list := j.top.Listing; list != nil && c.Key != "" {
-		switch {
-		case slices.Contains(list.Unlisted, c.Key):
+	if j.top.Listing != nil && c.Key != "" {
+		switch j.told[c.Key] {
+		case schema.StandingDisabled:
 			return schema.OfferHidden
-		case slices.Contains(list.Bare, c.Key):
+		case schema.StandingNameOnly:
 			return schema.OfferBare
 		}
 		return schema.OfferWhole
