@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"os"
@@ -18,8 +19,9 @@ import (
 )
 
 var (
-	historyMB = flag.Int64("history-mb", 500, "size of the history to scan")
-	ccusage   = flag.String("ccusage", "", "path of ccusage's native binary, to compare with")
+	historyMB   = flag.Int64("history-mb", 500, "size of the history to scan")
+	historyRoot = flag.String("history-root", "", "absolute path of a folder that stands for a machine's /, with a history in "+history.Home)
+	ccusage     = flag.String("ccusage", "", "path of ccusage's native binary, to compare with")
 )
 
 // machine is a generated history.
@@ -54,29 +56,76 @@ type expense struct {
 	stdout               []byte
 }
 
-// medianOfFive returns the run with the middle CPU time, after one to warm the
-// file cache. GNU time measures the memory, since a child that Go starts
-// inherits its parent's peak.
-func medianOfFive(b *testing.B, command func() *exec.Cmd) expense {
-	var runs []expense
-	for range 6 {
-		cmd, peakFile := command(), filepath.Join(b.TempDir(), "peak")
-		cmd.Path, cmd.Args = "/usr/bin/time", append([]string{"time", "-f", "%M", "-o", peakFile, cmd.Path}, cmd.Args[1:]...)
-		var stderr bytes.Buffer
-		cmd.Stderr = &stderr
-		started := time.Now()
-		stdout, err := cmd.Output()
-		if err != nil {
-			b.Fatalf("%v (GNU time is needed): %s", err, &stderr)
-		}
-		run := expense{cpu: (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), wall: time.Since(started).Seconds(), stdout: stdout}
-		peak, _ := os.ReadFile(peakFile)
-		_ = json.Unmarshal(peak, &run.mebibytes)
-		run.mebibytes /= 1024
-		runs = append(runs, run)
+// measure runs a command once. GNU time measures the memory, since a child that
+// Go starts inherits its parent's peak.
+func measure(b *testing.B, cmd *exec.Cmd) expense {
+	peakFile := filepath.Join(b.TempDir(), "peak")
+	cmd.Args = append([]string{"time", "-f", "%M", "-o", peakFile, cmd.Path}, cmd.Args[1:]...)
+	cmd.Path = "/usr/bin/time"
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	started := time.Now()
+	stdout, err := cmd.Output()
+	if err != nil {
+		b.Fatalf("%v (GNU time is needed): %s", err, &stderr)
 	}
-	slices.SortFunc(runs[1:], func(x, y expense) int { return int(1e6 * (x.cpu - y.cpu)) })
-	return runs[3]
+	run := expense{cpu: (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), wall: time.Since(started).Seconds(), stdout: stdout}
+	peak, _ := os.ReadFile(peakFile)
+	_ = json.Unmarshal(peak, &run.mebibytes)
+	run.mebibytes /= 1024
+	return run
+}
+
+// mediansInTurn returns each command's run with the middle CPU time, after one to
+// warm the file cache. They take turns, since the machine's speed drifts.
+func mediansInTurn(b *testing.B, rounds int, commands map[string]func() *exec.Cmd) map[string]expense {
+	runs := map[string][]expense{}
+	for range 1 + rounds {
+		for name, command := range commands {
+			runs[name] = append(runs[name], measure(b, command()))
+		}
+	}
+	medians := map[string]expense{}
+	for name, all := range runs {
+		slices.SortFunc(all[1:], func(x, y expense) int { return cmp.Compare(x.cpu, y.cpu) })
+		medians[name] = all[1+rounds/2]
+	}
+	return medians
+}
+
+func medianOfFive(b *testing.B, command func() *exec.Cmd) expense {
+	return mediansInTurn(b, 5, map[string]func() *exec.Cmd{"": command})[""]
+}
+
+// scanBesidePeers reports scan's cost, and that of the other programs that are at hand.
+func (m machine) scanBesidePeers(b *testing.B) {
+	scanBy := func(program string) func() *exec.Cmd {
+		return func() *exec.Cmd {
+			return m.program(program, "scan", "--format", "json", "--root", m.root, "--home", history.Home)
+		}
+	}
+	commands := map[string]func() *exec.Cmd{"scan": scanBy(testenv.Binary(b))}
+	if *release != "" {
+		commands["release"] = scanBy(*release)
+	}
+	if rg, err := exec.LookPath("rg"); err == nil {
+		transcripts := filepath.Join(m.root, history.Home, ".claude/projects")
+		commands["rg"] = func() *exec.Cmd { return m.program(rg, "-c", "--hidden", "SKILL.md", transcripts) }
+	}
+	if *ccusage != "" {
+		commands["ccusage"] = func() *exec.Cmd { return m.program(*ccusage, "claude", "daily", "--offline", "--json") }
+	}
+
+	medians := mediansInTurn(b, 11, commands)
+	ours := medians["scan"]
+	delete(medians, "scan")
+	b.ReportMetric(ours.cpu, "cpu-s")
+	b.ReportMetric(ours.mebibytes, "MiB")
+	b.ReportMetric(ours.cpu/ours.wall, "cores")
+	for name, peer := range medians {
+		b.ReportMetric(ours.cpu/peer.cpu, "x-"+name)
+		b.ReportMetric(peer.mebibytes, name+"-MiB")
+	}
 }
 
 // scan also checks the result, since a fast wrong answer is no answer.
@@ -93,21 +142,18 @@ func (m machine) scan(b *testing.B) expense {
 	return run
 }
 
+// BenchmarkGivenHistory scans a history from elsewhere, such as published sessions.
+func BenchmarkGivenHistory(b *testing.B) {
+	if *historyRoot == "" {
+		b.Skip("it needs -history-root")
+	}
+	machine{root: *historyRoot}.scanBesidePeers(b)
+}
+
 func BenchmarkScan(b *testing.B) {
 	m := generate(b, history.Spec{Bytes: *historyMB * 1e6})
 	ours := m.scan(b)
-	b.ReportMetric(ours.cpu, "cpu-s")
-	b.ReportMetric(ours.mebibytes, "MiB")
-	b.ReportMetric(ours.cpu/ours.wall, "cores")
-	if rg, err := exec.LookPath("rg"); err == nil {
-		b.ReportMetric(medianOfFive(b, func() *exec.Cmd { return m.program(rg, "-c", "--hidden", "SKILL.md", m.root) }).cpu, "rg-cpu-s")
-	}
-	if *ccusage != "" {
-		peer := medianOfFive(b, func() *exec.Cmd { return m.program(*ccusage, "claude", "daily", "--offline", "--json") })
-		b.ReportMetric(peer.cpu, "ccusage-cpu-s")
-		b.ReportMetric(peer.mebibytes, "ccusage-MiB")
-		b.ReportMetric(ours.cpu/peer.cpu, "x-ccusage")
-	}
+	m.scanBesidePeers(b)
 
 	// The backfill publishes to a real stream, whose server is not counted.
 	url := testenv.NATS(b)

@@ -1,18 +1,15 @@
 // Package history writes large synthetic histories for benchmarks. The records
-// have the agents' real shapes. Their sizes and mix are assumptions: three
-// quarters of the bytes are tool output, full of escapes, and stored twice.
+// have the agents' real shapes. Their sizes and mix follow published Claude Code
+// sessions; docs/performance.md compares the two.
 package history
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -41,7 +38,6 @@ type Truth struct {
 var (
 	start      = time.Date(2026, 1, 5, 9, 0, 0, 0, time.UTC)
 	teamSkills = []string{"deploy", "review", "migrate", "triage", "release", "handover"}
-	words      = strings.Fields("tenant ledger invoice parcel sensor ticket window socket vector cursor header packet thread mirror anchor budget")
 )
 
 type writer struct {
@@ -62,21 +58,14 @@ type writer struct {
 // Write fills root, which stands for a machine's /.
 func Write(root string, spec Spec) (Truth, error) {
 	w := &writer{root: root, skillsDir: "/.claude/skills/", r: rand.New(rand.NewPCG(1, 2))}
-	var format format = claude{w}
+	var format format = &claude{writer: w}
 	if spec.Codex {
 		format, w.skillsDir = codex{w}, "/.agents/skills/"
 	}
-	for range 20_000 {
-		a, b := w.prose(1), w.prose(1)
-		line, _ := json.Marshal(strings.Repeat("\t", w.r.IntN(4)) + []string{
-			fmt.Sprintf("%s := load(%q, %d)", a, b, w.r.IntN(1000)), "}", "", "// " + w.prose(9), fmt.Sprintf("if %s.%s == nil {", a, b),
-			fmt.Sprintf(`log.Printf("%s\t%%v\n", %s)`, a, b), fmt.Sprintf(`{%q: %q},`, a, b), "return " + a + ".Next(" + b + ")",
-		}[w.r.IntN(8)] + "\n")
-		w.code = append(w.code, string(line[1:len(line)-1]))
-	}
+	w.code = w.linesOfCode(20_000)
 	w.install(Home, "deploy")
 	for i := range spec.Skills {
-		w.install(Home, fmt.Sprint(w.prose(1), "-", i))
+		w.install(Home, fmt.Sprint(w.word(), "-", i))
 	}
 	for i := range 5 {
 		w.install(repo(i), teamSkills...)
@@ -88,62 +77,12 @@ func Write(root string, spec Spec) (Truth, error) {
 	return w.Truth, w.err
 }
 
-// format writes one agent's records.
-type format interface {
-	path() string
-	open(preamble string)
-	prompt(text string)
-	reply(text string)
-	shell(command, output string)
-	read(file, content string)
-	load(name, dir, body string)
-}
-
-func (w *writer) session(f format, spec Spec) {
-	w.Sessions++
-	w.id, w.cwd = w.uuid(), repo(w.r.IntN(5))
-	w.now = start.Add(time.Duration(w.r.Int64N(int64(30 * 24 * time.Hour))))
-	file, err := w.create(f.path())
-	if w.err = errors.Join(w.err, err); err != nil {
-		return
-	}
-	w.out = bufio.NewWriterSize(file, 1<<20)
-	steps, preamble := w.size(35, 1.2, 2500), 100_000
-	if spec.Sessions > 0 {
-		steps, preamble = 2, 1000
-	}
-	f.open(w.source(preamble))
-	for i := 0; i < steps || spec.OneFile && w.Bytes < spec.Bytes; i++ {
-		if i%12 == 0 {
-			f.prompt(w.prose(25))
-		}
-		name := teamSkills[1+w.r.IntN(len(teamSkills)-1)]
-		switch dir, x := w.cwd+w.skillsDir+name, w.r.Float64(); {
-		case x < 0.012:
-			w.Uses++
-			f.load(name, dir, w.source(4000))
-		case x < 0.024:
-			w.Uses++
-			f.shell("cat "+dir+"/SKILL.md", w.source(4000))
-		case x < 0.45:
-			f.read(fmt.Sprintf("%s/src/%s/%s.go", w.cwd, w.prose(1), w.prose(1)), w.source(w.size(7000, 1.2, 2<<20)))
-		default:
-			commands := []string{"go vet ./...", "git diff --stat", "make test 2>&1 | tail -40", "grep -rn " + w.prose(1) + " src"}
-			f.shell(commands[w.r.IntN(len(commands))], w.source(w.size(1000, 1.5, 30_000)))
-		}
-		if i%12 == 11 || i == steps-1 {
-			f.reply(w.prose(100))
-		}
-	}
-	w.err = errors.Join(w.err, w.out.Flush(), file.Close())
-}
-
 func repo(i int) string { return fmt.Sprint(Home, "/work/repo", i) }
 
 func (w *writer) install(base string, names ...string) {
 	for _, name := range names {
 		dir := base + w.skillsDir + name
-		w.file(dir+"/SKILL.md", "---\nname: "+name+"\ndescription: "+w.prose(25)+"\n---\n"+w.prose(600)+"\n")
+		w.file(dir+"/SKILL.md", "---\nname: "+name+"\ndescription: "+w.jargon(10)+" "+w.prose(5)+"\n---\n"+w.prose(600)+"\n")
 		for _, path := range []string{dir + "/SKILL.md", dir} {
 			w.err = errors.Join(w.err, os.Chtimes(filepath.Join(w.root, path), start, start.Add(-time.Hour)))
 		}
@@ -179,26 +118,4 @@ func (w *writer) stamp() string {
 
 func (w *writer) uuid() string {
 	return fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", w.r.Uint32(), w.r.IntN(1<<16), w.r.IntN(1<<12), w.r.IntN(1<<12), w.r.Uint64()>>16)
-}
-
-// size draws from a log-normal distribution.
-func (w *writer) size(median, sigma float64, limit int) int {
-	return min(limit, 1+int(median*math.Exp(sigma*w.r.NormFloat64())))
-}
-
-func (w *writer) prose(count int) string {
-	chosen := make([]string, count)
-	for i := range chosen {
-		chosen[i] = words[w.r.IntN(len(words))]
-	}
-	return strings.Join(chosen, " ")
-}
-
-// source returns about so many bytes of code, escaped for JSON.
-func (w *writer) source(size int) string {
-	var text strings.Builder
-	for text.Grow(size + 100); text.Len() < size; {
-		text.WriteString(w.code[w.r.IntN(len(w.code))])
-	}
-	return text.String()
 }

@@ -47,8 +47,10 @@ var placeholder = regexp.MustCompile(`\[(?:Image|Pasted text) #?\d+[^\]\n]{0,30}
 
 // Strip removes the agent's elements and notes.
 func (w *Wording) Strip(text string) string {
-	for _, tag := range w.Tags {
-		text = withoutElements(text, tag)
+	if strings.Contains(text, "<") {
+		for _, tag := range w.Tags {
+			text = withoutElements(text, tag)
+		}
 	}
 	for _, note := range w.Notes {
 		text = without(text, note)
