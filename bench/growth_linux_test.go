@@ -113,7 +113,7 @@ func BenchmarkLongSession(b *testing.B) {
 		// prepare may add to the machine, and returns the rows that the session gives beside its uses.
 		prepare func(*testhome.Machine) counts
 	}{
-		{"no-policy", func(*testhome.Machine) counts { return counts{requests: jobs} }},
+		{"no-policy", func(*testhome.Machine) counts { return counts{requests: 2 * jobs} }},
 		{"contests", func(m *testhome.Machine) counts {
 			declareContests(m, jobs)
 			return counts{verdicts: jobs, requests: jobs, checks: jobs * checksPerContest}
@@ -122,7 +122,7 @@ func BenchmarkLongSession(b *testing.B) {
 			for job := range jobs {
 				m.Touch(teamDir(job)+"/notes.md", testhome.Installed.AddDate(0, 1, 0))
 			}
-			return counts{requests: jobs}
+			return counts{requests: 2 * jobs}
 		}},
 	} {
 		b.Run(s.name, func(b *testing.B) {

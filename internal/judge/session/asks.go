@@ -135,10 +135,11 @@ func (t *thread) noteAsk(reading *Reading) {
 }
 
 // claimLoads gives the current prompt the typed skills that were recorded ahead of it.
-func (t *thread) claimLoads() {
-	for _, l := range t.Loads {
-		if l.BeforePrompt && !t.Now.Before(l.At) && (l.Prompted.IsZero() || t.Now.Before(l.Prompted)) {
-			l.Prompted = t.Now
+func (r *Recorder) claimLoads() {
+	now := r.thread.Now
+	for _, l := range r.standouts().ahead {
+		if !now.Before(l.At) && (l.Prompted.IsZero() || now.Before(l.Prompted)) {
+			l.Prompted = now
 		}
 	}
 }

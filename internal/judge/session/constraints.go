@@ -132,28 +132,27 @@ func (r *Recorder) watchCall(action agent.Call, analysis shell.Analysis) {
 	r.thread.step(workStep)
 	r.thread.noteAnswer()
 	conduct := &r.thread.Matches.Conduct
+	earlier := conduct.Attempts[action.ID] // only a record that is read again has any
+	await := func(tried attempt) {
+		if !slices.ContainsFunc(earlier, func(a attempt) bool { return a.Clause == tried.Clause && reflect.DeepEqual(a, tried) }) {
+			put(&conduct.Attempts, action.ID, append(conduct.Attempts[action.ID], tried))
+		}
+	}
 	for c, m := range clausesOf(r.policy) {
 		if m.IsZero() || slices.Contains(conduct.Matched, c) {
 			continue
 		}
 		at := r.thread.placeFor(c)
 		if matchesText(m.Shell, analysis.Commands...) {
-			conduct.await(action.ID, attempt{Clause: c, Place: at, Op: action.Op})
+			await(attempt{Clause: c, Place: at, Op: action.Op})
 			continue
 		}
 		if changes := r.changesMatching(c, m.Write, analysis); len(changes) > 0 {
-			conduct.await(action.ID, attempt{Clause: c, Place: at, Op: action.Op, Changes: changes})
+			await(attempt{Clause: c, Place: at, Op: action.Op, Changes: changes})
 		}
 		if analysis.Partial && len(m.Shell)+len(m.Write) > 0 {
-			conduct.await(action.ID, attempt{Clause: c, Place: at, Op: action.Op, Doubtful: true})
+			await(attempt{Clause: c, Place: at, Op: action.Op, Doubtful: true})
 		}
-	}
-}
-
-func (c *conduct) await(callID string, tried attempt) {
-	earlier := c.Attempts[callID]
-	if !slices.ContainsFunc(earlier, func(a attempt) bool { return reflect.DeepEqual(a, tried) }) {
-		put(&c.Attempts, callID, append(earlier, tried))
 	}
 }
 

@@ -51,6 +51,8 @@ type Recorder struct {
 	// trail and markedAt are the current record's, if it has a mark.
 	trail    *lineage.Trail
 	markedAt time.Time
+	// standoutsByThread holds only while the session is held.
+	standoutsByThread map[*thread]*standouts
 }
 
 // Trouble is a kind of warning about a transcript.
@@ -76,6 +78,7 @@ func (r *Recorder) Close() {
 	}
 	r.state = nil
 	r.thread = nil
+	clear(r.standoutsByThread)
 }
 
 // AgentVersion returns the version that wrote the current record, if known.

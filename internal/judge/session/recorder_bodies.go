@@ -34,6 +34,7 @@ func (r *Recorder) Injected(id, text string) {
 			l.Via = schema.ViaPreload
 			l.Status = agent.Done
 			put(&r.thread.Loads, key, &l)
+			r.standouts().addLoad(&l)
 		}
 	}
 	quoted := r.World.Skills.Quoted(r.state.Inventory, text)

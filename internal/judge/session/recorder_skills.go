@@ -111,6 +111,7 @@ func (r *Recorder) Load(action agent.Load) {
 	if l.Copy == nil {
 		l.Copy = r.namedCopy(action.Dir)
 	}
+	r.standouts().addLoad(l)
 	if !l.IfInstalled {
 		r.thread.step(workStep)
 	}

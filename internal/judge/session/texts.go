@@ -21,7 +21,7 @@ func (r *Recorder) Prompt(text string) {
 		reading.doubtAsides()
 	}
 	r.thread.noteAsk(&reading)
-	r.thread.claimLoads()
+	r.claimLoads()
 	r.shareWithListener(text, &reading)
 
 	// A declared contest is asked for as its patterns or the matcher say.
@@ -95,15 +95,8 @@ func (r *Recorder) findNamed() {
 	for i := range r.state.Inventory.Copies {
 		consider(&r.state.Inventory.Copies[i])
 	}
-	for _, l := range r.thread.Loads {
-		if l.Copy != nil && l.Copy.Key == "" {
-			consider(l.Copy)
-		}
-	}
-	for _, t := range r.thread.Touches {
-		if t.Copy.Key == "" {
-			consider(&t.Copy)
-		}
+	for _, c := range r.standouts().outsiders {
+		consider(c)
 	}
 	slices.Sort(m.Named)
 }

@@ -51,6 +51,7 @@ func (r *Recorder) addTouch(result agent.Result, c call, outcome shell.Outcome, 
 	t.Copy = r.asOf(hit.Copy, c.At)
 	t.noteFile(hit, c.At)
 	put(&r.thread.Touches, id, &t)
+	r.standouts().addTouch(&t)
 }
 
 // changeOf may call a write a creation more than once. Judge keeps the first.
@@ -108,10 +109,8 @@ func (r *Recorder) asOf(c skills.Copy, t time.Time) skills.Copy {
 	if c.Version != "" || c.Unversioned != "" {
 		return r.state.Inventory.Comparable(c)
 	}
-	for _, earlier := range r.thread.Touches {
-		if earlier.Change != "" && earlier.Copy.Is(&c) {
-			return c
-		}
+	if r.standouts().wasWritten(&c) {
+		return c
 	}
 	if seen := r.state.Inventory.At(c.Dir); seen != nil && seen.VersionAt(t) != "" {
 		c.Version = seen.Version
