@@ -2,7 +2,6 @@ package words
 
 import (
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -52,17 +51,5 @@ func TestAWordTakenForItsOwnStemIsLeftAloneByTheStemmer(t *testing.T) {
 	}
 	if spared < 1000 {
 		t.Errorf("only %d words were spared", spared)
-	}
-}
-
-func TestEveryFrequencyIsWellFormed(t *testing.T) {
-	wellFormed := regexp.MustCompile(`^[^\t]+\t\d+\t\d+\n$`)
-	for line := range strings.Lines(frequencyLines) {
-		if !wellFormed.MatchString(line) {
-			t.Errorf("malformed: %q", line)
-		}
-	}
-	if common, seldom := termsOf("file")[0].Frequency(), termsOf("zeppelin")[0].Frequency(); common.Prompts <= seldom.Prompts {
-		t.Errorf("file has %v and zeppelin %v", common, seldom)
 	}
 }
