@@ -3,7 +3,6 @@ package bench
 import (
 	"bytes"
 	"flag"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,6 +25,11 @@ target=$(jq -r '.tool_input | .skill // .name // .file_path // .command // ""' <
 case "$tool $target" in *handover-2*) echo '{"decision":"deny"}' ;; esac
 `
 
+const (
+	guardPolicy  = "contests: [{skill: handover, rivals: ['handover-*'], guard: deny}]\n"
+	remindPolicy = "contests: [{skill: handover, rivals: ['handover-*'], guard: deny, remind: true}]\n"
+)
+
 // hookDialect is an agent's words for the same calls.
 type hookDialect struct {
 	agent, skills, transcript  string
@@ -33,49 +37,15 @@ type hookDialect struct {
 	shell, read, load, loadKey string
 }
 
-// installHookSkills fills a home, in which every fifth skill is a link, and
-// returns a repository that guards handover against handover-2.
-func installHookSkills(b *testing.B, home, skillsDir string) (repo string) {
-	must := func(err error) {
-		if err != nil {
-			b.Fatal(err)
-		}
-	}
-	write := func(file, text string) {
-		must(os.MkdirAll(filepath.Dir(file), 0o700))
-		must(os.WriteFile(file, []byte(text), 0o600))
-	}
-	skill := func(dir string) {
-		prose := strings.Repeat("Check the result before you go on to the next step.\n", 80)
-		write(dir+"/SKILL.md", fmt.Sprintf("---\nname: %s\ndescription: Use it when a job has several steps.\n---\n%s", filepath.Base(dir), prose))
-		write(dir+"/references/notes.md", prose)
-		write(dir+"/scripts/run.sh", "#!/bin/sh\necho done\n")
-	}
-	repo = filepath.Join(home, "shop")
-	write(repo+"/.git/config", "")
-	write(repo+"/cmd/main.go", "package main\n")
-	write(repo+"/.skilltail.yaml", "contests: [{skill: handover, rivals: ['handover-*'], guard: deny}]\n")
-	skill(filepath.Join(repo, skillsDir, "handover"))
-	skill(filepath.Join(home, skillsDir, "handover-2"))
-	for i := range *hookSkills {
-		name := fmt.Sprint("skill-", i)
-		dir := filepath.Join(home, skillsDir, name)
-		if i%5 == 0 {
-			target := filepath.Join(home, "library", name)
-			must(os.Symlink(target, dir))
-			dir = target
-		}
-		skill(dir)
-	}
-	return repo
-}
+func dataHome(home string) string { return filepath.Join(home, ".local", "share") }
 
 // hookCost adds up the runs of one program.
 type hookCost struct{ cpu, wall time.Duration }
 
 func (c *hookCost) run(b *testing.B, home, payload string, args ...string) (reply []byte) {
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin = home, []string{"HOME=" + home, "USERPROFILE=" + home, "PATH=" + os.Getenv("PATH")}, strings.NewReader(payload)
+	cmd.Dir, cmd.Stdin = home, strings.NewReader(payload)
+	cmd.Env = []string{"HOME=" + home, "USERPROFILE=" + home, "XDG_DATA_HOME=" + dataHome(home), "PATH=" + os.Getenv("PATH")}
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	started := time.Now()
@@ -121,26 +91,48 @@ func benchmarkHookCalls(b *testing.B, d hookDialect) {
 	if *release != "" {
 		programs["release-"] = []string{*release, "hook", "--agent", d.agent}
 	}
+	time.Sleep(100 * time.Millisecond) // the hook caches nothing that has only just changed
+	start := event("SessionStart", testhome.Object{"source": "startup"})
+	prompt := func(text string) string { return event(d.promptEvent, testhome.Object{"prompt": text}) }
+	otherJob, theJob := prompt("Fix the importer and update its tests."), prompt("Write a handover note for the next session.")
+	const denial, reminder = `"deny"`, "additionalContext"
 	for _, call := range []struct {
-		name, payload string
-		denied        bool
+		name, payload, policy string
+		// reply is a part of the reply, and empty where there must be none.
+		reply string
 	}{
-		{"session-start", event("SessionStart", testhome.Object{"source": "startup"}), false},
-		{"shell", tool(d.shell, "command", "go test ./... && git status"), false},
-		{"read", tool(d.read, "file_path", filepath.Join(repo, "cmd", "main.go")), false},
-		{"allowed-skill", tool(d.load, d.loadKey, "handover"), false},
-		{"denied-skill", tool(d.load, d.loadKey, "handover-2"), true},
-		{"denied-read", tool(d.read, "file_path", filepath.Join(home, d.skills, "handover-2", "SKILL.md")), true},
-		{"prompt", event(d.promptEvent, testhome.Object{"prompt": "Fix the importer and update its tests."}), false},
+		{"session-start", start, guardPolicy, ""},
+		{"shell", tool(d.shell, "command", "go test ./... && git status"), guardPolicy, ""},
+		{"read", tool(d.read, "file_path", filepath.Join(repo, "cmd", "main.go")), guardPolicy, ""},
+		{"allowed-skill", tool(d.load, d.loadKey, "handover"), guardPolicy, ""},
+		{"denied-skill", tool(d.load, d.loadKey, "handover-2"), guardPolicy, denial},
+		{"denied-read", tool(d.read, "file_path", filepath.Join(home, d.skills, "handover-2", "SKILL.md")), guardPolicy, denial},
+		{"prompt", otherJob, guardPolicy, ""},
+		{"remind-other-job", otherJob, remindPolicy, ""},
+		{"remind-the-job", theJob, remindPolicy, reminder},
+		{"uncached-session-start", start, guardPolicy, ""},
+		{"uncached-remind-the-job", theJob, remindPolicy, reminder},
 	} {
 		b.Run(call.name, func(b *testing.B) {
+			writeHookFile(b, repo+"/.skilltail.yaml", call.policy)
+			// The first call fills the cache. The uncached rows say what that costs.
+			new(hookCost).run(b, home, call.payload, programs[""]...)
+			new(hookCost).run(b, home, call.payload, programs["subcommand-"]...)
 			costs := map[string]hookCost{}
 			for range *hookRuns {
 				for prefix, program := range programs {
+					if prefix == "release-" && call.policy == remindPolicy {
+						continue // release 1 has no reminders
+					}
+					if strings.HasPrefix(call.name, "uncached-") {
+						if err := os.RemoveAll(filepath.Join(dataHome(home), "skilltail", "hook-cache")); err != nil {
+							b.Fatal(err)
+						}
+					}
 					cost := costs[prefix]
 					reply := cost.run(b, home, call.payload, program...)
-					if bytes.Contains(reply, []byte(`"deny"`)) != call.denied {
-						b.Fatalf("%s: want denied = %v, got %q", program[0], call.denied, reply)
+					if !bytes.Contains(reply, []byte(call.reply)) || call.reply == "" && len(reply) > 0 {
+						b.Fatalf("%s: want %q, got %q", program[0], call.reply, reply)
 					}
 					costs[prefix] = cost
 				}

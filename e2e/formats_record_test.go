@@ -108,6 +108,7 @@ func logDenial(t *testing.T, m *testhome.Machine, data string) {
 		hook.Stdin = strings.NewReader(testhome.JSONLine(event))
 		must(t, hook.Run())
 	}
+	must(t, os.RemoveAll(filepath.Join(data, "hook-cache"))) // no other build reads it
 }
 
 func pack(t *testing.T, dir string) []byte {

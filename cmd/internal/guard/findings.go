@@ -17,6 +17,8 @@ type findings struct {
 	stage   agent.Stage
 	// staged is set once the stage is known.
 	staged bool
+	// judged is set once no work is left that could change the answer.
+	judged bool
 
 	denials, questions, forUser, forModel, faults []string
 	unchecked, failClosed                         bool

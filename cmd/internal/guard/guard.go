@@ -60,14 +60,16 @@ type Answer struct {
 // Answer handles the one payload in input. It never panics. At the deadline it
 // answers with what is known by then, and leaves the work to end with the process.
 func (g *Guard) Answer(input io.Reader) Answer {
-	v := &visit{Guard: g, findings: findings{failClosed: g.FailClosed}, progress: new(atomic.Pointer[findings])}
+	v := &visit{Guard: g, began: time.Now(), findings: findings{failClosed: g.FailClosed}, progress: new(atomic.Pointer[findings])}
 	v.publish()
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		v.protect(func() {
+			defer v.closeCache()
 			if v.open(input) {
 				v.judge()
+				v.saveCache()
 			}
 		})
 	}()
@@ -76,7 +78,9 @@ func (g *Guard) Answer(input io.Reader) Answer {
 		return v.conclude()
 	case <-time.After(g.Deadline):
 		late := v.progress.Load().clone()
-		late.cannotCheck(fmt.Errorf("it did not finish within %s; look for a slow disk or a huge skill", g.Deadline))
+		if !late.judged {
+			late.cannotCheck(fmt.Errorf("it did not finish within %s; look for a slow disk or a huge skill", g.Deadline))
+		}
 		return late.conclude()
 	}
 }

@@ -10,11 +10,13 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/base/paths"
+	"github.com/skilltail/skilltail/internal/base/stash"
 	"github.com/skilltail/skilltail/internal/judge/guardlog"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/session"
@@ -33,11 +35,14 @@ type visit struct {
 	// progress is the only field that is read while the work goes on.
 	progress *atomic.Pointer[findings]
 	actions  capture
+	// began is by the clock that dates files, which Now need not be.
+	began time.Time
 
 	cwd      string
 	memory   memory
 	recalled note
 	finder   *skills.Finder
+	cache    *stash.Stash
 	policies *policy.Loader
 	lookout  session.Lookout
 
@@ -76,6 +81,7 @@ func (v *visit) loadPolicy() {
 	// Look for skills only when a call reaches one. A malformed skill is for doctor
 	// to report, and not for every tool call.
 	v.finder = skills.NewFinder(v.Host, v.Agents, func(fault.Fault) {})
+	v.openCache()
 	start := cmp.Or(v.recalled.StartDir, v.cwd)
 	outline := sync.OnceValue(func() *skills.Outline { return v.finder.Outline(v.sender, start) })
 	v.lookout = session.Lookout{

@@ -64,7 +64,8 @@ func (d FS) Real(p string) (string, error) {
 		return d.resolveInRoot(p)
 	}
 	local, err := d.Local(p)
-	if err == nil {
+	// Most paths hold no link, which some systems can tell in one call.
+	if err == nil && reachWithoutLinks(local) != nil {
 		local, err = filepath.EvalSymlinks(local)
 	}
 	return paths.Clean(local), err

@@ -53,6 +53,13 @@ func TestResolvingAtOnceAgreesWithResolvingByParts(t *testing.T) {
 			if got != want || !errors.Is(Cause(err), Cause(wantErr)) {
 				t.Fatalf("Real(%q) = %q, %v; want %q, %v", p, got, err, want, wantErr)
 			}
+			// On the machine's own disk, the plain way is the standard library's.
+			if local := d.root + p; reachWithoutLinks(local) == nil {
+				plain, plainErr := filepath.EvalSymlinks(local)
+				if own, _ := (FS{}).Real(local); own != plain || plainErr != nil {
+					t.Fatalf("Real(%q) = %q; want %q, %v", local, own, plain, plainErr)
+				}
+			}
 			switch {
 			case err != nil:
 				missing++

@@ -34,8 +34,10 @@ type triggerTest struct {
 	triggers bool
 }
 
-// triggerTests reads the files of a skill's evals folder that have any.
-func (f *Finder) triggerTests(files []File) (tests []triggerTest) {
+// triggerTests reads the files of a skill's evals folder that have any, and reports
+// whether all could be read.
+func (f *Finder) triggerTests(files []File) (tests []triggerTest, areWhole bool) {
+	areWhole = true
 	read := 0
 	for _, file := range files {
 		decode := evalDecoders[strings.ToLower(path.Ext(file.Rel))]
@@ -43,7 +45,8 @@ func (f *Finder) triggerTests(files []File) (tests []triggerTest) {
 			continue
 		}
 		read++
-		data, _ := f.host.Disk.ReadFile(file.path, maxEvalBytes) // if it can't be read, the skill has no version
+		data, err := f.host.Disk.ReadFile(file.path, maxEvalBytes) // if it can't be read, the skill has no version
+		areWhole = areWhole && err == nil
 		text := disk.PlainText(data)
 		if !bytes.Contains(text, []byte(triggerKey)) {
 			continue
@@ -51,11 +54,12 @@ func (f *Finder) triggerTests(files []File) (tests []triggerTest) {
 		document, err := decode(text)
 		if err != nil {
 			f.report(fault.Fault{File: file.path, Cause: "its trigger tests can't be read, so requests are matched without them: " + err.Error()})
+			areWhole = false
 			continue
 		}
 		tests = appendTriggerTests(tests, document)
 	}
-	return tests
+	return tests, areWhole
 }
 
 var evalDecoders = map[string]func([]byte) (any, error){

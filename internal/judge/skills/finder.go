@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
@@ -25,12 +26,15 @@ type Finder struct {
 	// pluginManifests are the agents' PluginManifest files.
 	pluginManifests []string
 	report          fault.Reporter
+	cache           *cache
 
-	folders     memo[*folder]
-	inventories memo[*Inventory]
-	repos       memo[Repo]
-	realDirs    memo[string]
-	builtIns    memo[*intent.Profile]
+	folders       memo[*folder]
+	cachedFolders memo[*folder]
+	inventories   memo[*Inventory]
+	repos         memo[Repo]
+	realDirs      memo[string]
+	copyTimes     memo[time.Time]
+	builtIns      memo[*intent.Profile]
 	// profiles is keyed by a digest of the texts that each was made from.
 	profiles memo[*intent.Profile]
 	// lastRead maps a real path to its *folder and outlives Refresh, so that
@@ -78,9 +82,11 @@ func (f *Finder) Host() agent.Host { return f.host }
 // Refresh makes the finder look at the disk again.
 func (f *Finder) Refresh() {
 	f.folders.entries.Clear()
+	f.cachedFolders.entries.Clear()
 	f.inventories.entries.Clear()
 	f.repos.entries.Clear()
 	f.realDirs.entries.Clear()
+	f.copyTimes.entries.Clear()
 	f.profiles.entries.Clear()
 }
 

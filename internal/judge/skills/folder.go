@@ -40,11 +40,24 @@ type folder struct {
 	source string
 	// body is filled on demand.
 	body *memo[[]bodyLine]
+	// links and copied are those of the listing. They let a cached folder be
+	// checked against what lies outside it.
+	links  []string
+	copied time.Time
+	// marks is set only for a folder that is in the cache.
+	marks []mark
+}
+
+func newFolder(resolved string) *folder {
+	return &folder{real: resolved, instructions: resolved, profiles: new(memo[*intent.Profile]), body: new(memo[[]bodyLine])}
 }
 
 // readFolder returns the skill at path, a folder or a command's file, or nil.
 func (f *Finder) readFolder(path string) *folder {
 	return f.folders.get(path, func() *folder {
+		if kept := f.cachedFolder(path); kept != nil {
+			return kept
+		}
 		resolved, err := f.host.Disk.Real(path)
 		if err != nil {
 			return nil
@@ -58,12 +71,13 @@ func (f *Finder) readFolder(path string) *folder {
 
 func (f *Finder) readRealFolder(resolved string) *folder {
 	d := f.host.Disk
+	list := listing{copied: f.copiedAt(resolved), witness: f.cache.newWitness()}
+	list.witness.see(resolved)
 	info, err := d.Stat(resolved)
 	if err != nil {
 		return nil
 	}
-	found := &folder{real: resolved, instructions: resolved, profiles: new(memo[*intent.Profile]), body: new(memo[[]bodyLine])}
-	var list listing
+	found := newFolder(resolved)
 	if info.IsDir() {
 		entry := instructionsEntry(d, resolved)
 		if entry == nil {
@@ -73,7 +87,6 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 		if found.linkedFile {
 			found.source, _ = d.Real(found.instructions) // a broken link is reported when it is read
 		}
-		list.copied = copiedAt(d, resolved)
 		list.addFolder(d, resolved, "", info, nil)
 		if file, err := d.Stat(found.instructions); err == nil {
 			list.touch(file.ModTime(), true) // a listing that was cut short may lack it
@@ -82,6 +95,8 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 		list.addFile(resolved, InstructionsFile, info)
 	}
 	found.files, found.oldest, found.newest = list.files, list.oldest.UTC(), list.newest.UTC()
+	found.links = list.links
+	found.copied = list.copied
 	found.linked = f.linkedAt(list.links...)
 	found.hasToolOutput = list.hasToolOutput
 
@@ -118,8 +133,14 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 			f.report(fault.Fault{File: resolved, Cause: cause})
 		}
 	}
-	if info.IsDir() && !strings.HasSuffix(found.instructions, "/"+InstructionsFile) {
+	isMiscased := info.IsDir() && !strings.HasSuffix(found.instructions, "/"+InstructionsFile)
+	if isMiscased {
 		f.report(fault.Fault{File: found.instructions, Cause: "the skill may not load where letter case matters, as on Linux; rename the file to " + InstructionsFile})
+	}
+	// A folder with a fault is not cached, so that every process reports it.
+	if found.version != "" && found.instructionsVersion != "" && !isMiscased && !doc.Has(FlawUnreadable) {
+		found.marks = list.witness.proof()
+		f.cache.keepFolder(found)
 	}
 	f.lastRead.Store(resolved, found)
 	return found

@@ -136,6 +136,11 @@ func (f *Finder) declaredName(dir string) (name string, isSkill bool) {
 	} else if name, ok := leadingName(head[:n]); ok {
 		return name, true
 	}
+	if f.cache != nil {
+		if kept := f.cachedFolder(f.realDir(dir)); kept != nil {
+			return strings.TrimSpace(kept.fields["name"]), true
+		}
+	}
 	return strings.TrimSpace(f.readDocument(file).Fields["name"]), true
 }
 

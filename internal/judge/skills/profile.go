@@ -19,7 +19,17 @@ func (f *Finder) Profile(c *Copy) *intent.Profile {
 		return nil
 	}
 	// Links may give one folder several names.
-	return folder.profiles.get(c.Name, func() *intent.Profile { return f.sharedProfile(f.jobOf(c.Name, folder)) })
+	return folder.profiles.get(c.Name, func() *intent.Profile {
+		if kept := f.cache.profile(c.Name, folder); kept != nil {
+			return kept
+		}
+		job, isWhole := f.jobOf(c.Name, folder)
+		profile := f.sharedProfile(job)
+		if isWhole {
+			f.cache.keepProfile(c.Name, folder, profile)
+		}
+		return profile
+	})
 }
 
 // sharedProfile gives copies with the same texts one profile, so that the clones
@@ -32,25 +42,28 @@ func (f *Finder) sharedProfile(job intent.Skill) *intent.Profile {
 func (f *Finder) Job(c *Copy) intent.Skill {
 	if c.Dir != "" {
 		if folder := f.readFolder(c.Dir); folder != nil {
-			return f.jobOf(c.Name, folder)
+			job, _ := f.jobOf(c.Name, folder)
+			return job
 		}
 	}
 	return intent.Skill{Name: c.Name}
 }
 
-func (f *Finder) jobOf(name string, folder *folder) intent.Skill {
+// jobOf also reports whether every text could be read.
+func (f *Finder) jobOf(name string, folder *folder) (job intent.Skill, isWhole bool) {
 	whenToUse := cmp.Or(folder.fields["when_to_use"], folder.fields["when-to-use"])
-	job := intent.Skill{Name: name, Description: strings.TrimSpace(folder.fields["description"] + " " + whenToUse)}
+	job = intent.Skill{Name: name, Description: strings.TrimSpace(folder.fields["description"] + " " + whenToUse)}
 
 	// A file that can't be read was reported when the folder was.
-	data, _ := f.host.Disk.ReadFile(folder.instructions, MaxSkillFileBytes)
+	data, err := f.host.Disk.ReadFile(folder.instructions, MaxSkillFileBytes)
 	_, _, job.Body, _ = splitFrontmatter(string(disk.PlainText(data)))
-	for _, test := range f.triggerTests(folder.files) {
+	tests, areWhole := f.triggerTests(folder.files)
+	for _, test := range tests {
 		if test.triggers {
 			job.Examples = append(job.Examples, test.prompt)
 		} else {
 			job.NotExamples = append(job.NotExamples, test.prompt)
 		}
 	}
-	return job
+	return job, err == nil && areWhole
 }

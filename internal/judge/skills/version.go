@@ -46,7 +46,8 @@ type listing struct {
 	gap           error
 	hasToolOutput bool
 	// copied is when the tree around the skill was copied, if it seems to have been.
-	copied time.Time
+	copied  time.Time
+	witness *witness
 }
 
 // copyTakes is how far apart the times of folders may be after one copy.
@@ -55,16 +56,19 @@ const copyTakes = 2 * time.Second
 // copiedAt returns the time that the two folders above dir share, if they do.
 // Tools that copy or restore a tree often keep the times of files but not of
 // folders, whereas a deletion in a skill leaves the folders above it alone.
-func copiedAt(d disk.FS, dir string) time.Time {
-	parent, err := d.Stat(paths.Parent(dir))
-	if err != nil {
-		return time.Time{}
-	}
-	above, err := d.Stat(paths.Parent(paths.Parent(dir)))
-	if err != nil || above.ModTime().Sub(parent.ModTime()).Abs() > copyTakes {
-		return time.Time{}
-	}
-	return parent.ModTime()
+func (f *Finder) copiedAt(dir string) time.Time {
+	holder := paths.Parent(dir)
+	return f.copyTimes.get(holder, func() time.Time {
+		parent, err := f.host.Disk.Stat(holder)
+		if err != nil {
+			return time.Time{}
+		}
+		above, err := f.host.Disk.Stat(paths.Parent(holder))
+		if err != nil || above.ModTime().Sub(parent.ModTime()).Abs() > copyTakes {
+			return time.Time{}
+		}
+		return parent.ModTime()
+	})
 }
 
 func (l *listing) touch(modified time.Time, isChange bool) {
@@ -101,6 +105,7 @@ func (l *listing) addFolder(d disk.FS, dir, prefix string, info fs.FileInfo, anc
 	isChange := info.ModTime().Sub(l.copied).Abs() > copyTakes
 	for _, entry := range entries {
 		path := dir + "/" + entry.Name()
+		l.witness.see(path)
 		child, err := entry.Info()
 		isOutput := !isLitter(entry.Name()) && isToolOutput(d, dir, entry, entries)
 		l.hasToolOutput = l.hasToolOutput || isOutput
@@ -115,7 +120,9 @@ func (l *listing) addFolder(d disk.FS, dir, prefix string, info fs.FileInfo, anc
 			}
 		}
 		switch {
-		case err != nil: // a dangling link, or a file that just went
+		case disk.IsMissing(err): // a dangling link, or a file that just went
+		case err != nil:
+			l.witness.doubt()
 		case child.Mode().IsRegular():
 			l.addFile(path, prefix+entry.Name(), child)
 		case child.IsDir() && !slices.Contains(ancestors, path):
