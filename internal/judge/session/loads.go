@@ -81,8 +81,8 @@ func (j *judgement) identify(l *load, at time.Time, lastLoaded map[string]skills
 		return answer{copy: c, known: true, stated: true}
 	}
 
-	// An earlier load of the name, or the start of a subagent, may have named it.
-	if l.Scope != schema.ScopeBundled {
+	// An earlier load of the name, or the start of a subagent, may have named it. A redacted name matches none.
+	if l.Scope != schema.ScopeBundled && l.Name != "" {
 		if earlier, repeated := lastLoaded[l.Name]; repeated {
 			return answer{copy: earlier, known: true}
 		}

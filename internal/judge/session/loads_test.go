@@ -2,6 +2,7 @@ package session_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/skilltail/skilltail/internal/agent"
@@ -9,6 +10,8 @@ import (
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
+	"github.com/skilltail/skilltail/internal/testkit/scantest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 	"github.com/skilltail/skilltail/parser/agents"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -58,5 +61,22 @@ func lookoutOn(t *testing.T, m machine) *session.Lookout {
 	return &session.Lookout{
 		World: opened.World, StartDir: repo, Policy: opened.Policies.For(repo),
 		Inventory: func(skills.Focus) *skills.Inventory { return inv },
+	}
+}
+
+func TestARedactedNameDoesNotRepeatANamelessLoad(t *testing.T) {
+	m, c := testhome.New(t), testhome.NewClaude("s")
+	m.Skill(ours, "Save.")
+	_, bodyAlone, _ := strings.Cut(c.Skill("save", ours).Take(), "\n")
+	m.Append(c.Path(), bodyAlone)
+	c.Tool("Skill", object{"skill": "ghost"}, "Unknown skill", true)
+	c.Save(m)
+
+	states, world := scantest.Tail(t, m)
+	state := states["claude-code/s"]
+	state.Redact()
+	report, _ := state.Judge(world)
+	if len(report.Uses) != 1 || len(report.Failures) != 1 || report.Failures[0].Dir != "" {
+		t.Errorf("uses %+v, failures %+v; want one of each, and the failure in no folder", report.Uses, report.Failures)
 	}
 }
