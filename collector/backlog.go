@@ -2,13 +2,11 @@ package collector
 
 import (
 	"errors"
-	"maps"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/skilltail/skilltail/collector/internal/state"
-	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
 
@@ -20,8 +18,7 @@ type backlog struct {
 	pending map[string]transcript.File
 	// unreadable holds the last error of each file that can't be read.
 	unreadable map[string]string
-	// roots holds the policy files of each repository that was seen, as they last were.
-	roots map[string]policy.Versions
+	roots      roots
 	// held holds when each held session is to be judged again.
 	held map[string]time.Time
 }
@@ -45,7 +42,7 @@ func declaredName(file transcript.File) string {
 func restoreBacklog(store *state.Store, rules rules, now time.Time) (*backlog, error) {
 	b := &backlog{
 		saved: map[string]savedFile{}, pending: map[string]transcript.File{}, unreadable: map[string]string{},
-		roots: map[string]policy.Versions{}, held: map[string]time.Time{},
+		roots: roots{known: map[string]*root{}, allDue: true}, held: map[string]time.Time{},
 	}
 	// A file counts as read unless the rules that it was read under have changed.
 	restoreFile := func(path string, record *state.File) {
@@ -54,7 +51,7 @@ func restoreBacklog(store *state.Store, rules rules, now time.Time) (*backlog, e
 			b.saved[path] = savedFile{record.Stamp, record.Declared}
 		}
 		for root := range record.Policies {
-			b.roots[root] = rules.versions(root)
+			b.roots.note(root, rules.versions(root), record.Modified)
 		}
 	}
 	// A held session is due now, unless it still waits for its parent.
@@ -79,7 +76,7 @@ func (b *backlog) pruneRoots(tx *bolt.Tx) error {
 		}
 	})
 	if err == nil {
-		maps.DeleteFunc(b.roots, func(root string, _ policy.Versions) bool { return !needed[root] })
+		b.roots.keep(needed)
 	}
 	return err
 }

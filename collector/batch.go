@@ -1,6 +1,7 @@
 package collector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -42,8 +43,9 @@ type batch struct {
 	readings []schema.Reading
 	// traced holds the marks of what was read, until they are indexed.
 	traced []state.Traced
-	// roots and held are merged into the backlog once the batch is saved.
-	roots map[string]policy.Versions
+	// roots and held are merged into the backlog once the batch is saved. The
+	// former holds the time of the newest transcript in each repository.
+	roots map[string]int64
 	held  map[string]time.Time
 	// origins holds the repositories of the batch's sessions, by key.
 	origins map[string]state.Origin
@@ -51,8 +53,8 @@ type batch struct {
 
 func newBatch(r *reader, tx *bolt.Tx) *batch {
 	return &batch{
-		reader: r, tx: tx, now: r.machine.World.Now(), sessions: newOpenSessions(tx),
-		touched: map[*state.Session]bool{}, roots: map[string]policy.Versions{}, held: map[string]time.Time{},
+		reader: r, tx: tx, now: r.machine.World.Now(), sessions: newOpenSessions(tx, r.recent),
+		touched: map[*state.Session]bool{}, roots: map[string]int64{}, held: map[string]time.Time{},
 		origins: map[string]state.Origin{},
 	}
 }
@@ -95,6 +97,7 @@ func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 
 	// The sessions tell whose file it is, and so whether its reading may be sent.
 	b.link(file.Path, &record)
+	b.sessions.noteWritten(b.touched, file.Time())
 	if err := b.linkOrigins(&record); err != nil {
 		return 0, err
 	}
@@ -115,7 +118,7 @@ func (b *batch) read(ctx context.Context, file transcript.File) (int64, error) {
 	// Save how far the file was read.
 	delete(r.backlog.unreadable, file.Path)
 	for root := range record.Policies {
-		b.roots[root] = r.rules.versions(root)
+		b.roots[root] = max(b.roots[root], file.Modified)
 	}
 	record.Stamp, record.GoneAt = file.Stamp, time.Time{}
 	size := file.Size
@@ -193,6 +196,7 @@ func (b *batch) save() (outbox.Events, error) {
 		return outbox.Events{}, err
 	}
 	events := outbox.Events{QueuedAt: b.now}
+	b.sessions.chooseRecent(b.now)
 	for _, key := range slices.Sorted(maps.Keys(b.sessions.records)) {
 		if b.sessions.records[key].State == nil {
 			continue
@@ -212,7 +216,10 @@ func (b *batch) save() (outbox.Events, error) {
 // judge returns the updates that a session needs, unless it is held back.
 func (b *batch) judge(key string, revision uint64) ([]schema.Update, error) {
 	r, record := b.reader, b.sessions.records[key]
-	report, judged := record.State.Judge(r.machine.World)
+	report, judged := b.reportOn(record)
+	recent := cmp.Or(b.sessions.recent[key], new(recentSession))
+	lastSent := recent.sent
+	recent.sent = schema.Context{}
 
 	// A session that the rules keep back waits for a start with other rules.
 	if judged {
@@ -249,5 +256,23 @@ func (b *batch) judge(key string, revision uint64) ([]schema.Update, error) {
 	if judged {
 		current = r.reducer.Reduce(report)
 	}
-	return record.Sent.Revise(current, revision), state.Held.Delete(b.tx, key)
+
+	// The session's own row is enough only if the others were sent under the same context.
+	revised := record.Sent.Revise
+	if report.Abridged {
+		if current.Context != lastSent {
+			record.Memo = new(state.Memo)
+			return b.judge(key, revision)
+		}
+		revised = record.Sent.ReviseSession
+	}
+	recent.sent = current.Context
+	return revised(current, revision), state.Held.Delete(b.tx, key)
+}
+
+func (b *batch) reportOn(record *state.Session) (session.Report, bool) {
+	if record.Memo != nil {
+		return record.Memo.Judge(record.State, b.reader.machine.World)
+	}
+	return record.State.Judge(b.reader.machine.World)
 }

@@ -178,6 +178,7 @@ func (c *Collector) sender(publisher Publisher) outbox.Sender {
 // CatchUp reads and publishes all that there is now, and returns.
 func (c *Collector) CatchUp(ctx context.Context, publisher Publisher) error {
 	c.reader.libraries.RecheckSoon()
+	c.reader.backlog.roots.allDue = true
 	for depth := sweepFirst; ; depth = pendingOnly {
 		// Read until all is read or the outbox is full.
 		readErr := c.step(ctx, time.Now(), depth)

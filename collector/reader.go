@@ -16,7 +16,6 @@ import (
 	"github.com/skilltail/skilltail/collector/internal/state"
 	"github.com/skilltail/skilltail/collector/internal/watch"
 	"github.com/skilltail/skilltail/internal/instrument"
-	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/schema"
@@ -43,6 +42,7 @@ type reader struct {
 
 	watcher   *watch.Watcher
 	backlog   *backlog
+	recent    recentSessions
 	store     *state.Store
 	outbox    *outbox.Outbox
 	libraries *library.Tracker
@@ -77,6 +77,7 @@ func newReader(
 	return &reader{
 		log: log, machine: machine, transcripts: transcripts, rules: rules, rulings: rulings, reducer: reducer,
 		watcher: watch.New(machine, log, mode, backlog.changed), backlog: backlog, store: store, outbox: queue,
+		recent: recentSessions{},
 		libraries: library.NewTracker(library.Config{
 			Machine: machine, Reducer: reducer, Store: store, Outbox: queue, Allows: rules.allowsRepo,
 		}),
@@ -91,6 +92,7 @@ func (r *reader) isEphemeral() bool { return schema.IsEphemeral(r.store.Identity
 func (r *reader) sweep(now time.Time) {
 	r.watcher.Sweep(now)
 	r.backlog.saved = nil
+	r.recent.prune(r.machine.World.Now())
 	for path := range r.backlog.unreadable {
 		if file, ok := r.watcher.File(path); ok {
 			r.backlog.pending[path] = file
@@ -140,15 +142,10 @@ func (r *reader) readPending(ctx context.Context, progress func()) error {
 // changed since.
 func (r *reader) followPolicies() error {
 	r.machine.Policies.Refresh()
-	changed := map[string]policy.Versions{}
-	for root, last := range r.backlog.roots {
-		if today := r.rules.versions(root); today != last {
-			changed[root] = today
-		}
-	}
-	if len(changed) == 0 {
-		return nil
-	}
+	return r.backlog.roots.follow(r.rules.versions, r.rereadUnderNewPolicies)
+}
+
+func (r *reader) rereadUnderNewPolicies() error {
 	stale := 0
 	err := r.store.View(func(tx *bolt.Tx) error {
 		return state.Files.Each(tx, func(path string, record *state.File) {
@@ -158,14 +155,10 @@ func (r *reader) followPolicies() error {
 			}
 		})
 	})
-	if err != nil {
-		return err
-	}
-	maps.Copy(r.backlog.roots, changed)
 	if stale > 0 {
 		r.log.Info("a policy changed; judging again", "transcripts", stale)
 	}
-	return nil
+	return err
 }
 
 // commit reads some of the files and judges the due sessions in one
@@ -208,9 +201,13 @@ func (r *reader) commit(ctx context.Context, files []transcript.File, due []stri
 	for key := range b.sessions.records {
 		delete(r.backlog.held, key)
 	}
+	maps.Copy(r.recent, b.sessions.recent)
+	r.recent.prune(b.now)
 	r.rulings.note(b.origins)
 	maps.Copy(r.backlog.held, b.held)
-	maps.Copy(r.backlog.roots, b.roots)
+	for root, modified := range b.roots {
+		r.backlog.roots.note(root, r.rules.versions(root), modified)
+	}
 	return read, nil
 }
 
@@ -222,6 +219,7 @@ func (r *reader) pruneIfDue() error {
 	}
 	r.nextPrune = now.Add(pruneInterval)
 	r.machine.Skills.Prune()
+	r.machine.Policies.Prune()
 	err := r.store.Prune(now, func(path string) bool {
 		_, exists := r.watcher.File(path)
 		return exists
@@ -229,5 +227,6 @@ func (r *reader) pruneIfDue() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(r.libraries.Prune(now), r.store.View(r.backlog.pruneRoots), r.rulings.restore(r.store))
+	return errors.Join(r.libraries.Prune(now), r.store.View(r.backlog.pruneRoots), r.store.View(r.recent.dropForgotten),
+		r.rulings.restore(r.store))
 }

@@ -17,15 +17,16 @@ import (
 func (c *Collector) Resend() error {
 	// Record every session and library as unsent.
 	var keys []string
+	clear(c.reader.recent)
 	err := c.store.Update(func(tx *bolt.Tx) error {
 		keys = state.Sessions.Keys(tx)
 		for _, key := range keys {
 			var record state.Session
-			if err := state.Sessions.Get(tx, key, &record); err != nil {
+			if err := state.GetSession(tx, key, &record); err != nil {
 				return err
 			}
 			record.Sent.Forget()
-			if err := errors.Join(state.Sessions.Put(tx, key, &record), state.Held.Put(tx, key, &time.Time{})); err != nil {
+			if err := errors.Join(state.PutSession(tx, key, &record), state.Held.Put(tx, key, &time.Time{})); err != nil {
 				return err
 			}
 		}

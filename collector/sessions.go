@@ -2,6 +2,7 @@ package collector
 
 import (
 	"errors"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -13,6 +14,9 @@ import (
 type openSessions struct {
 	tx      *bolt.Tx
 	records map[string]*state.Session
+	// earlier holds the sessions that are in memory from earlier transactions,
+	// and recent those of records that may stay there.
+	earlier, recent recentSessions
 	// Many sessions share an inventory, which is decoded and stored only once.
 	inventories map[string]*skills.Inventory
 	digests     map[*skills.Inventory]string
@@ -20,9 +24,9 @@ type openSessions struct {
 	err error
 }
 
-func newOpenSessions(tx *bolt.Tx) *openSessions {
+func newOpenSessions(tx *bolt.Tx, earlier recentSessions) *openSessions {
 	return &openSessions{
-		tx: tx, records: map[string]*state.Session{},
+		tx: tx, records: map[string]*state.Session{}, earlier: earlier, recent: recentSessions{},
 		inventories: map[string]*skills.Inventory{}, digests: map[*skills.Inventory]string{},
 	}
 }
@@ -32,9 +36,13 @@ func (s *openSessions) load(key string) *state.Session {
 	if record := s.records[key]; record != nil {
 		return record
 	}
-	record := new(state.Session)
-	s.records[key] = record
-	s.err = errors.Join(s.err, state.Sessions.Get(s.tx, key, record))
+	recent := s.earlier.take(key)
+	if recent == nil {
+		recent = &recentSession{record: new(state.Session)}
+		s.err = errors.Join(s.err, state.GetSession(s.tx, key, recent.record))
+	}
+	record := recent.record
+	s.records[key], s.recent[key] = record, recent
 	if record.State == nil || record.Inventory == "" {
 		return record
 	}
@@ -46,6 +54,29 @@ func (s *openSessions) load(key string) *state.Session {
 	}
 	record.State.Inventory = s.inventories[record.Inventory]
 	return record
+}
+
+// noteWritten says when the transcript of some sessions was written.
+func (s *openSessions) noteWritten(records map[*state.Session]bool, at time.Time) {
+	for record := range records {
+		recent := s.recent[sessionKey(record.State.Agent, record.State.ID)]
+		if recent != nil && at.After(recent.writtenAt) {
+			recent.writtenAt = at
+		}
+	}
+}
+
+// chooseRecent gives a Memo to the sessions that are to stay in memory. It comes between reading and judging.
+func (s *openSessions) chooseRecent(now time.Time) {
+	s.recent.prune(now)
+	for key, record := range s.records {
+		switch {
+		case s.recent[key] == nil:
+			record.Memo = nil
+		case record.Memo == nil || s.digests[record.State.Inventory] != record.Inventory:
+			record.Memo = new(state.Memo)
+		}
+	}
 }
 
 // save stores a session, without what must not be kept.
@@ -62,5 +93,5 @@ func (s *openSessions) save(key string) error {
 		}
 		record.Inventory = s.digests[inv]
 	}
-	return state.Sessions.Put(s.tx, key, record)
+	return state.PutSession(s.tx, key, record)
 }

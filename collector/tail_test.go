@@ -1,12 +1,14 @@
 package collector_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/testkit/pipetest"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 // stepped is a laptop's collector whose loop the test turns.
@@ -92,4 +94,65 @@ func TestRestComesAfterWorkAndAtMostOnceAMinute(t *testing.T) {
 	expectAfter(time.Second, 1, "during more work")
 	expectAfter(time.Second, 1, "within the minute")
 	expectAfter(time.Minute, 2, "after the minute")
+}
+
+func TestAPolicyIsNoticedAmongManyRepositories(t *testing.T) {
+	p := pipetest.New(t)
+	l := p.Laptop(testhome.New(t))
+	const repos = 48
+	repo := func(i int) string { return fmt.Sprint(testhome.Home, "/work/r", i) }
+	for i := range repos {
+		furnish(l, repo(i))
+		l.Remove(repo(i) + "/.skilltail.yaml")
+		session := substitution(repo(i), fmt.Sprint("s", i))
+		session.Save(l.Machine)
+		l.Touch(session.Path(), time.Now().Add(time.Duration(i-repos)*time.Hour))
+	}
+	loop := step(t, p, l)
+	loop.after(0)
+	const judged = "SELECT uniqExact(session) FROM verdicts WHERE contest = 'checkpoint'"
+	expect(t, p, judged, "[[0]]")
+
+	// That of the latest repository takes one turn, and any other's a round at most.
+	l.Write(repo(repos-1)+"/.skilltail.yaml", contest)
+	loop.after(time.Millisecond)
+	expect(t, p, judged, "[[1]]")
+	l.Write(repo(0)+"/.skilltail.yaml", contest)
+	for range 3 {
+		loop.after(time.Millisecond)
+	}
+	expect(t, p, judged, "[[2]]")
+	l.Write(testhome.Home+"/.skilltail.yaml", contest)
+	loop.after(time.Millisecond)
+	expect(t, p, judged, fmt.Sprintf("[[%d]]", repos))
+}
+
+func TestAChangedSkillIsNoticedAmongManyLibraries(t *testing.T) {
+	p := pipetest.New(t)
+	l := p.Laptop(testhome.New(t))
+	const repos = 48
+	repo := func(i int) string { return fmt.Sprint(testhome.Home, "/work/r", i) }
+	for i := range repos {
+		furnish(l, repo(i))
+		session := sessionIn(repo(i), fmt.Sprint("s", i))
+		session.Now = session.Now.Add(time.Duration(i) * time.Hour)
+		session.Prompt("Hello").Save(l.Machine)
+	}
+	loop := step(t, p, l)
+	loop.after(0)
+	expectAfter := func(rechecks int, skill string, want int) {
+		t.Helper()
+		for range rechecks {
+			loop.after(2 * time.Hour)
+		}
+		expect(t, p, "SELECT count() FROM installs WHERE current AND skill = '"+skill+"'", fmt.Sprintf("[[%d]]", want))
+	}
+
+	// That of the latest repository takes one recheck, as does one that all have, and any other a round at most.
+	l.Skill(repo(repos-1)+"/.claude/skills/latest", "New.")
+	expectAfter(1, "latest", 1)
+	l.Skill(testhome.Home+"/.claude/skills/personal", "New.")
+	expectAfter(1, "personal", repos)
+	l.Skill(repo(0)+"/.claude/skills/oldest", "New.")
+	expectAfter(2, "oldest", 1)
 }

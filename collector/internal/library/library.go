@@ -23,10 +23,6 @@ import (
 )
 
 const (
-	// recheckShare keeps looking at idle libraries to one part in so many of the time.
-	recheckShare = 12_000
-	minRecheck   = time.Minute
-	maxRecheck   = time.Hour
 	// cloneIdle is how long a clone must have had no session for another clone of
 	// the repository to stand for it. Following each session would report a change
 	// whenever someone switches between two worktrees.
@@ -67,8 +63,8 @@ type Config struct {
 type Tracker struct {
 	Config
 	// stale holds the keys of the libraries that are to be looked at.
-	stale       map[string]bool
-	nextRecheck time.Time
+	stale    map[string]bool
+	rechecks rechecks
 }
 
 // NewTracker returns a tracker whose first Check looks at every library.
@@ -78,7 +74,7 @@ func NewTracker(config Config) *Tracker { return &Tracker{Config: config, stale:
 // starts in it, or writes to a skill.
 func (t *Tracker) Note(tx *bolt.Tx, record *state.Session, report *session.Report) error {
 	inv, onDisk := record.State.Inventory, t.Machine.Host.Disk.IsDir
-	isNews := record.Sent.Revision == 0 || len(report.Writes) != len(record.Sent.Rows["writes"])
+	isNews := record.Sent.Revision == 0 || !report.Abridged && len(report.Writes) != len(record.Sent.Rows["writes"])
 	key := report.Agent + "/" + t.Reducer.Hash(inv.Repo.Name)
 	if !isNews && libraries.Has(tx, key) || report.RepoRoot == "" || !onDisk(report.RepoRoot) {
 		return nil
@@ -109,55 +105,75 @@ func (t *Tracker) Note(tx *bolt.Tx, record *state.Session, report *session.Repor
 }
 
 // RecheckSoon makes the next Check look at every library.
-func (t *Tracker) RecheckSoon() { t.nextRecheck = time.Time{} }
+func (t *Tracker) RecheckSoon() { t.rechecks = rechecks{} }
 
 // Check reports the changes in the libraries that sessions have touched, and
-// now and then in all.
+// now and then in the others.
 func (t *Tracker) Check(ctx context.Context, now time.Time) error {
-	// When it is time, count them all as stale. The longer that takes, the later the next time.
-	if !now.Before(t.nextRecheck) {
-		started := time.Now()
-		err := t.Store.View(func(tx *bolt.Tx) error {
-			for _, key := range libraries.Keys(tx) {
-				t.stale[key] = true
-			}
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-		defer func() {
-			took := time.Since(started)
-			t.nextRecheck = now.Add(took + min(max(took*recheckShare, minRecheck), maxRecheck))
-		}()
-	}
-	if len(t.stale) == 0 {
-		return nil
+	if now.Before(t.rechecks.due) {
+		_, err := t.checkStale(ctx)
+		return err
 	}
 
-	// Look at the stale ones, for as long as the outbox has room.
+	// Look at those whose turn it is.
+	started := time.Now()
+	usedAt := map[string]time.Time{}
+	err := t.Store.View(func(tx *bolt.Tx) error {
+		return libraries.Each(tx, func(key string, lib *library) { usedAt[key] = lib.UsedAt })
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { t.rechecks.schedule(now, time.Since(started)) }()
+	hot, cold := t.rechecks.choose(usedAt)
+	for _, key := range slices.Concat(hot, cold) {
+		t.stale[key] = true
+	}
+	changed, err := t.checkStale(ctx)
+
+	// A change where nobody works is likely to be in all, as a personal skill is.
+	if slices.ContainsFunc(cold, func(key string) bool { return slices.Contains(changed, key) }) {
+		for key := range usedAt {
+			t.stale[key] = true
+		}
+		if err == nil {
+			_, err = t.checkStale(ctx)
+		}
+	}
+	return err
+}
+
+// checkStale goes on while the outbox has room, and returns the keys of those that had changed.
+func (t *Tracker) checkStale(ctx context.Context) (changed []string, err error) {
+	if len(t.stale) == 0 {
+		return nil, nil
+	}
 	defer t.Machine.Skills.Refresh()
 	for _, key := range slices.Sorted(maps.Keys(t.stale)) {
 		if err := cmp.Or(t.Outbox.Room(), ctx.Err()); err != nil {
-			return err
+			return changed, err
 		}
-		if err := t.check(key); err != nil {
-			return err
+		hasChanged, err := t.check(key)
+		if err != nil {
+			return changed, err
+		}
+		if hasChanged {
+			changed = append(changed, key)
 		}
 		delete(t.stale, key)
 	}
-	return nil
+	return changed, nil
 }
 
 // check writes nothing unless the library has changed.
-func (t *Tracker) check(key string) error {
+func (t *Tracker) check(key string) (changed bool, err error) {
 	var lib library
 	var sent sentInstalls
-	err := t.Store.View(func(tx *bolt.Tx) error {
+	err = t.Store.View(func(tx *bolt.Tx) error {
 		return errors.Join(libraries.Get(tx, key, &lib), installs.Get(tx, key, &sent))
 	})
 	if err != nil || lib.Root == "" {
-		return err
+		return false, err
 	}
 
 	// Compare the disk with what was sent. A clone that is gone has no skills.
@@ -168,7 +184,7 @@ func (t *Tracker) check(key string) error {
 		origin = skills.Origin{Known: true, Name: lib.Repo, Folders: []string{lib.Root}}
 	}
 	if !t.Allows(origin) {
-		return nil
+		return false, nil
 	}
 	var found map[string]installed
 	if !gone {
@@ -178,11 +194,11 @@ func (t *Tracker) check(key string) error {
 	before := sent.Rows
 	rows := schema.MachineRows{Installs: sent.revise(found, revise.Storable(t.Machine.World.Now()), t.Reducer)}
 	if len(rows.Installs) == 0 && !gone {
-		return nil
+		return false, nil
 	}
 
 	// Queue the difference with the new copies' scripts, and record it as sent.
-	return t.Outbox.Commit(func(tx *bolt.Tx) (outbox.Events, error) {
+	return true, t.Outbox.Commit(func(tx *bolt.Tx) (outbox.Events, error) {
 		for i := range rows.Installs {
 			row := &rows.Installs[i]
 			if !row.Current {

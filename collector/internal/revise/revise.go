@@ -23,7 +23,8 @@ const (
 type Sent struct {
 	Revision  uint64    `json:"revision,omitempty"`
 	StartedAt time.Time `json:"started_at,omitzero"`
-	// Rows holds a hash of each row's content, by kind and id.
+	// Rows holds a hash of each row's content, by kind and id. Revising replaces
+	// the maps, so a copy of a Sent stays as it was.
 	Rows map[string]map[string]uint64 `json:"rows,omitempty"`
 }
 
@@ -79,6 +80,65 @@ func (s *Sent) Revise(current schema.Update, revision uint64) []schema.Update {
 		*s = Sent{Revision: revision, StartedAt: current.StartedAt, Rows: sent}
 	}
 	return updates
+}
+
+// sessionsKind is the key of Rows for the session's own row.
+const sessionsKind = "sessions"
+
+// ReviseSession is Revise where current has only the session's own row. The
+// context and all other rows must be as they were sent.
+func (s *Sent) ReviseSession(current schema.Update, revision uint64) []schema.Update {
+	own := *s
+	own.Rows = map[string]map[string]uint64{sessionsKind: s.Rows[sessionsKind]}
+	updates := own.Revise(current, revision)
+	s.Revision, s.Rows = own.Revision, maps.Clone(s.Rows)
+	s.Rows[sessionsKind] = own.Rows[sessionsKind]
+	return updates
+}
+
+// Since returns s with only the rows that differ from those of an earlier copy,
+// for Apply. It returns false if some row has gone.
+func (s *Sent) Since(earlier Sent) (change Sent, suffices bool) {
+	change = Sent{Revision: s.Revision, StartedAt: s.StartedAt, Rows: map[string]map[string]uint64{}}
+	for kind, hashes := range s.Rows {
+		before, kept := earlier.Rows[kind], 0
+		changed := map[string]uint64{}
+		for id, hash := range hashes {
+			old, known := before[id]
+			if known {
+				kept++
+			}
+			if !known || old != hash {
+				changed[id] = hash
+			}
+		}
+		if kept < len(before) {
+			return Sent{}, false
+		}
+		if len(changed) > 0 {
+			change.Rows[kind] = changed
+		}
+	}
+	for kind := range earlier.Rows {
+		if s.Rows[kind] == nil {
+			return Sent{}, false
+		}
+	}
+	return change, true
+}
+
+// Apply makes a change that Since returned.
+func (s *Sent) Apply(change Sent) {
+	s.Revision, s.StartedAt = change.Revision, change.StartedAt
+	for kind, hashes := range change.Rows {
+		if s.Rows == nil {
+			s.Rows = map[string]map[string]uint64{}
+		}
+		if s.Rows[kind] == nil {
+			s.Rows[kind] = map[string]uint64{}
+		}
+		maps.Copy(s.Rows[kind], hashes)
+	}
 }
 
 // Forget makes the next Revise send every row. The ids stay, since a row that

@@ -1,11 +1,9 @@
 package state
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
+	"math"
 	"slices"
-	"strings"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -15,13 +13,8 @@ import (
 // This file is the index by which copied history is found. It takes about
 // eleven bytes for each record, and goes when the record's session does.
 
-const (
-	// Lineages holds, by the key of Sessions, where a session's history is from.
-	Lineages Table[Lineage] = "lineages"
-	// marks holds the marks of each thread of a session, by "hour/agent/id". A
-	// copy keeps its time, so it need only be looked for in its own hour.
-	marks Table[map[string]lineage.Marks] = "marks"
-)
+// Lineages holds, by the key of Sessions, where a session's history is from.
+const Lineages Table[Lineage] = "lineages"
 
 // Lineage is what tells a session's own history from what it has copied.
 type Lineage struct {
@@ -75,8 +68,9 @@ func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
 		}
 	}
 	for hour, fresh := range hours {
-		x.store(hour, fresh)
-		x.findKin(hour, fresh)
+		lowest := lowestOf(fresh)
+		x.store(hour, fresh, lowest)
+		x.findKin(hour, fresh, lowest)
 	}
 	for key, record := range x.lineages {
 		x.err = errors.Join(x.err, Lineages.Put(tx, key, record))
@@ -124,37 +118,47 @@ func withItem[T comparable](items []T, item T) []T {
 	return append(items, item)
 }
 
-func marksKey(hour int64, session string) string { return fmt.Sprintf("%d/%s", hour, session) }
+func lowestOf(fresh map[threadKey]lineage.Marks) lineage.Mark {
+	lowest := lineage.Mark(math.MaxUint64)
+	for _, added := range fresh {
+		lowest = min(lowest, slices.Min(added))
+	}
+	return lowest
+}
 
 // store adds marks to those that their threads have in an hour.
-func (x *indexer) store(hour int64, fresh map[threadKey]lineage.Marks) {
+func (x *indexer) store(hour int64, fresh map[threadKey]lineage.Marks, lowest lineage.Mark) {
+	sessions := map[string]threadMarks{}
 	for key, added := range fresh {
-		threads := map[string]lineage.Marks{}
-		x.err = errors.Join(x.err, marks.Get(x.tx, marksKey(hour, key.session), &threads))
-		threads[key.thread] = threads[key.thread].Union(added)
-		x.err = errors.Join(x.err, marks.Put(x.tx, marksKey(hour, key.session), &threads))
-		record := x.lineage(key.session)
+		if sessions[key.session] == nil {
+			sessions[key.session] = threadMarks{}
+		}
+		sessions[key.session][key.thread] = added
+	}
+	for session, threads := range sessions {
+		x.err = errors.Join(x.err, addMarks(x.tx, hour, session, threads, lowest))
+		record := x.lineage(session)
 		record.Hours = withItem(record.Hours, hour)
 	}
 }
 
 // findKin relates the threads with fresh marks to the others that have the same.
-func (x *indexer) findKin(hour int64, fresh map[threadKey]lineage.Marks) {
+func (x *indexer) findKin(hour int64, fresh map[threadKey]lineage.Marks, lowest lineage.Mark) {
 	holders := map[lineage.Mark][]threadKey{}
 	for key, added := range fresh {
 		for _, mark := range added {
 			holders[mark] = withItem(holders[mark], key)
 		}
 	}
-	prefix := marksKey(hour, "")
-	cursor := marks.bucket(x.tx).Cursor()
-	for key, data := cursor.Seek([]byte(prefix)); bytes.HasPrefix(key, []byte(prefix)); key, data = cursor.Next() {
-		var threads map[string]lineage.Marks
-		x.err = errors.Join(x.err, marks.decode(data, &threads))
-		session := strings.TrimPrefix(string(key), prefix)
+	for _, r := range runsIn(x.tx, hour, "") {
+		if r.highest < lowest {
+			continue
+		}
+		var threads threadMarks
+		x.err = errors.Join(x.err, marks.Get(x.tx, r.key, &threads))
 		for thread, stored := range threads {
 			for _, mark := range stored {
-				x.relate(threadKey{session, thread}, holders[mark])
+				x.relate(threadKey{r.session, thread}, holders[mark])
 			}
 		}
 	}
@@ -174,12 +178,14 @@ func (x *indexer) relate(one threadKey, others []threadKey) {
 func (l *Lineage) Marks(tx *bolt.Tx, key string) (map[string]lineage.Marks, error) {
 	all := map[string]lineage.Marks{}
 	for _, hour := range slices.Sorted(slices.Values(l.Hours)) {
-		var threads map[string]lineage.Marks
-		if err := marks.Get(tx, marksKey(hour, key), &threads); err != nil {
-			return nil, err
-		}
-		for thread, stored := range threads {
-			all[thread] = append(all[thread], stored...)
+		for _, r := range runsIn(tx, hour, key) {
+			var threads threadMarks
+			if err := marks.Get(tx, r.key, &threads); err != nil {
+				return nil, err
+			}
+			for thread, stored := range threads {
+				all[thread] = append(all[thread], stored...)
+			}
 		}
 	}
 	return all, nil
@@ -212,7 +218,9 @@ func forgetLineages(tx *bolt.Tx, keys []string) (err error) {
 		var record Lineage
 		err = errors.Join(err, Lineages.Get(tx, key, &record), Lineages.Delete(tx, key))
 		for _, hour := range record.Hours {
-			err = errors.Join(err, marks.Delete(tx, marksKey(hour, key)))
+			for _, r := range runsIn(tx, hour, key) {
+				err = errors.Join(err, marks.Delete(tx, r.key))
+			}
 		}
 	}
 	return err

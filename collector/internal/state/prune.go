@@ -82,6 +82,6 @@ func pruneSessions(tx *bolt.Tx) error {
 	}
 	inventories := slices.DeleteFunc(Inventories.Keys(tx), func(digest string) bool { return needed[digest] })
 	policies := slices.DeleteFunc(Policies.Keys(tx), func(fingerprint string) bool { return needed[fingerprint] })
-	return errors.Join(Sessions.Delete(tx, sessions...), Held.Delete(tx, sessions...),
+	return errors.Join(deleteSessions(tx, sessions), Held.Delete(tx, sessions...),
 		Inventories.Delete(tx, inventories...), Policies.Delete(tx, policies...))
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // stateVersion rises when an older release would drop part of a record as it
-// saves it again. Version 2 has what prompts asked for.
+// saves it again. Version 2 has what prompts asked for, and sessions' changes.
 const stateVersion = 2
 
 // Store is an open state. View and Update may be called from any goroutine.
@@ -101,7 +101,7 @@ func openMended(name string, log *slog.Logger) (*bolt.DB, error) {
 func prepare(tx *bolt.Tx) error {
 	for _, name := range []string{
 		metaBucket, string(Files), string(Sessions), string(Inventories), string(Held), string(Policies),
-		string(Origins), string(Folders), string(Lineages), string(marks),
+		string(Origins), string(Folders), string(Lineages), string(marks), string(changes),
 		LibrariesBucket, InstallsBucket, ScriptsBucket, ScriptsGoneBucket, OutboxBucket,
 	} {
 		if _, err := tx.CreateBucketIfNotExists([]byte(name)); err != nil {

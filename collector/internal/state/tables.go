@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -9,9 +10,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
-	"github.com/skilltail/skilltail/collector/internal/revise"
 	"github.com/skilltail/skilltail/internal/judge/policy"
-	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
@@ -33,8 +32,6 @@ const metaBucket = "meta"
 const (
 	// Files holds each transcript, by path.
 	Files Table[File] = "files"
-	// Sessions holds each session, by "agent/id".
-	Sessions Table[Session] = "sessions"
 	// Inventories holds each inventory once, by its digest.
 	Inventories Table[skills.Inventory] = "inventories"
 	// Policies holds the text of each policy file that a session was judged by, by its fingerprint.
@@ -62,16 +59,6 @@ type File struct {
 	GoneAt   time.Time `json:"gone_at,omitzero"`
 }
 
-// Session is what is known of a session, and what was sent of it.
-type Session struct {
-	State *session.State `json:"state"`
-	// Inventory is a key of Inventories.
-	Inventory string `json:"inventory"`
-	// Files holds the paths that the session was read from.
-	Files []string    `json:"files"`
-	Sent  revise.Sent `json:"sent"`
-}
-
 // PutInventory stores an inventory unless it is there, and returns its digest.
 func PutInventory(tx *bolt.Tx, inventory *skills.Inventory) (string, error) {
 	encoded, err := json.Marshal(inventory)
@@ -83,7 +70,7 @@ func PutInventory(tx *bolt.Tx, inventory *skills.Inventory) (string, error) {
 	if Inventories.Has(tx, digest) {
 		return digest, nil
 	}
-	return digest, Inventories.bucket(tx).Put([]byte(digest), seal(recordMark, encoded))
+	return digest, Inventories.putEncoded(tx, digest, encoded)
 }
 
 // Table names a bucket whose values are Rs, as sealed JSON.
@@ -112,7 +99,16 @@ func (t Table[R]) Put(tx *bolt.Tx, key string, record *R) error {
 	if err != nil {
 		return err
 	}
-	return t.bucket(tx).Put([]byte(key), seal(recordMark, data))
+	return t.putEncoded(tx, key, data)
+}
+
+// putEncoded leaves the record's pages alone if they hold the same already.
+func (t Table[R]) putEncoded(tx *bolt.Tx, key string, data []byte) error {
+	sealed := seal(recordMark, data)
+	if bytes.Equal(t.bucket(tx).Get([]byte(key)), sealed) {
+		return nil
+	}
+	return t.bucket(tx).Put([]byte(key), sealed)
 }
 
 // Delete removes the records that there are under keys.
@@ -126,9 +122,12 @@ func (t Table[R]) Delete(tx *bolt.Tx, keys ...string) error {
 }
 
 // Keys returns every key, in order, and decodes no record.
-func (t Table[R]) Keys(tx *bolt.Tx) (keys []string) {
+func (t Table[R]) Keys(tx *bolt.Tx) []string { return t.keysFrom(tx, "") }
+
+// keysFrom returns the keys that start with prefix, in order.
+func (t Table[R]) keysFrom(tx *bolt.Tx, prefix string) (keys []string) {
 	cursor := t.bucket(tx).Cursor()
-	for key, _ := cursor.First(); key != nil; key, _ = cursor.Next() {
+	for key, _ := cursor.Seek([]byte(prefix)); key != nil && bytes.HasPrefix(key, []byte(prefix)); key, _ = cursor.Next() {
 		keys = append(keys, string(key))
 	}
 	return keys

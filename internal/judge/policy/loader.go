@@ -3,6 +3,7 @@ package policy
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -31,12 +32,14 @@ type Loader struct {
 	mu     sync.Mutex
 	files  map[string]*loadedFile
 	merged map[string]*Policy
+	// refreshes counts the calls of Refresh, and so dates prunedAt and each file's readAt.
+	refreshes, prunedAt int
 }
 
 type loadedFile struct {
-	fresh bool
-	data  []byte
-	fault error
+	readAt int
+	data   []byte
+	fault  error
 	// layers holds what the file last gave, and is nil if it was never good.
 	layers []*Policy
 }
@@ -55,18 +58,20 @@ func NewLoader(host agent.Host, orgFile string, report fault.Reporter) (*Loader,
 	return &Loader{host: host, orgFile: orgFile, report: report, files: map[string]*loadedFile{}, merged: map[string]*Policy{}}, nil
 }
 
-// Refresh makes the loader look at the files again, and forget the sound ones
-// that nobody has asked for since the last call.
+// Refresh makes the loader look at the files again.
 func (l *Loader) Refresh() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	clear(l.merged)
-	for name, file := range l.files {
-		if !file.fresh && file.fault == nil {
-			delete(l.files, name)
-		}
-		file.fresh = false
-	}
+	l.refreshes++
+}
+
+// Prune forgets the sound files that nobody has asked for since the last call.
+func (l *Loader) Prune() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	maps.DeleteFunc(l.files, func(_ string, file *loadedFile) bool { return file.readAt < l.prunedAt && file.fault == nil })
+	l.prunedAt = l.refreshes
 }
 
 // For returns the policy in force in a repository. Root may be empty.
@@ -126,15 +131,14 @@ func (l *Loader) load(name string, limit int64, read readFunc, parse parseFunc) 
 	if file == nil {
 		file = new(loadedFile)
 		l.files[name] = file
-	}
-	if file.fresh {
+	} else if file.readAt == l.refreshes {
 		return file.layers
 	}
-	file.fresh = true
+	file.readAt = l.refreshes
 	data, err := read(name, limit)
 	switch {
 	case disk.IsMissing(err):
-		*file = loadedFile{fresh: true}
+		*file = loadedFile{readAt: l.refreshes}
 		return nil
 	case err != nil:
 		err = fault.Fault{File: name, Cause: disk.Cause(err).Error()}

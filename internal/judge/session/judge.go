@@ -28,6 +28,8 @@ type Report struct {
 	// Bare holds the names that the agent listed without a description, where
 	// the transcript has the listing. It stays on the machine.
 	Bare []string `json:"-"`
+	// Abridged is set where Rows has only the session's own, since the others are as last judged.
+	Abridged bool `json:"-"`
 }
 
 // judgement is one session being judged.
@@ -142,15 +144,10 @@ func (j *judgement) addSession(s *State, source schema.Source) {
 	row := schema.Session{
 		Row:          schema.Row{ID: s.ID},
 		Cwd:          cmp.Or(j.top.StartDir, j.inv.Cwd),
-		EndedAt:      j.ended,
 		AgentVersion: j.top.Version,
 		Source:       source,
 	}
-	for _, t := range j.threads {
-		row.InputTokens += t.Tokens.Total.Input
-		row.CachedTokens += t.Tokens.Total.Cached
-		row.OutputTokens += t.Tokens.Total.Output
-	}
+	total(&row, j.threads)
 	j.report.Sessions = []schema.Session{row}
 }
 
