@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/skilltail/skilltail/cmd/internal/footprint"
 	"github.com/skilltail/skilltail/internal/centre/embedded"
 )
 
@@ -14,6 +15,9 @@ func newEngineCommand(*sharedFlags) *cobra.Command {
 		Short:              "Run ClickHouse for the process that started this one",
 		Hidden:             true,
 		DisableFlagParsing: true,
-		RunE:               func(_ *cobra.Command, args []string) error { return embedded.RunEngine(args) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			go footprint.TrimWhenQuiet(cmd.Context())
+			return embedded.RunEngine(args)
+		},
 	}
 }

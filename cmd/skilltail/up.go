@@ -11,6 +11,7 @@ import (
 	"github.com/skilltail/skilltail/cmd/internal/cli"
 	"github.com/skilltail/skilltail/cmd/internal/collect"
 	"github.com/skilltail/skilltail/cmd/internal/config"
+	"github.com/skilltail/skilltail/cmd/internal/footprint"
 	"github.com/skilltail/skilltail/collector"
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
@@ -124,6 +125,7 @@ Ctrl-C stops it. Meanwhile, in another terminal:
 			printFleetAdvice(cmd.OutOrStdout(), *config.Fleet, flags.dataArgument())
 		}
 	}
+	go footprint.TrimWhenQuiet(cmd.Context())
 	return claim.Run(cmd.Context(), config)
 }
 

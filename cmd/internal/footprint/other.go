@@ -2,5 +2,10 @@
 
 package footprint
 
+import "context"
+
+// TrimWhenQuiet does nothing on this system.
+func TrimWhenQuiet(context.Context) {}
+
 // ReleaseMappedFiles does nothing on this system.
 func ReleaseMappedFiles() {}

@@ -19,7 +19,10 @@ import (
 
 const (
 	defaultInterval = 30 * time.Second
-	queryTimeout    = 2 * time.Minute
+	// quietInterval is the time between evaluations while no event arrives. Only
+	// sessions that leave a rule's window, or enter it, can then change its answer.
+	quietInterval = 10 * time.Minute
+	queryTimeout  = 2 * time.Minute
 	// A session's rows reach their tables at slightly different times, so one
 	// evaluation without a row doesn't yet resolve it.
 	missesToResolve = 2
@@ -46,6 +49,9 @@ type Config struct {
 	// Interval is the time between evaluations, and so between retries. Zero
 	// means 30 seconds.
 	Interval time.Duration
+	// Arrivals, if set, returns a number that rises after Store is given anything
+	// but heartbeats. While it stands still, rules on events are evaluated seldom.
+	Arrivals func() uint64
 	Logger   *slog.Logger
 }
 
@@ -69,6 +75,14 @@ type Evaluator struct {
 	draft     draft
 	// failing holds the tasks whose last attempt failed.
 	failing map[string]bool
+	// settled holds each rule's last evaluation, unless the next is needed to confirm it.
+	settled map[string]evaluation
+}
+
+// evaluation is when a rule was evaluated, and what had arrived by then.
+type evaluation struct {
+	at       time.Time
+	arrivals uint64
 }
 
 // New reads the state file, if there is one. It connects to nothing.
@@ -82,7 +96,7 @@ func New(config Config) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{config: config, state: state, failing: map[string]bool{}}
+	e := &Evaluator{config: config, state: state, failing: map[string]bool{}, settled: map[string]evaluation{}}
 	e.receivers = alertmanagers(config.AlertmanagerURL, config.PageURL)
 	if config.WebhookURL != "" {
 		e.receivers = append(e.receivers, webhook(config.WebhookURL, config.PageURL))
@@ -107,7 +121,7 @@ func (e *Evaluator) Run(ctx context.Context) {
 
 func (e *Evaluator) step(ctx context.Context, now time.Time) {
 	for _, rule := range catalog.Alerts() {
-		e.report(ctx, "evaluate "+rule.Name, e.evaluate(ctx, rule, now))
+		e.report(ctx, "evaluate "+rule.Name, e.evaluateIfDue(ctx, rule, now))
 	}
 	for _, to := range e.receivers {
 		e.report(ctx, "deliver to "+to.name, e.deliver(ctx, to, now))
@@ -115,6 +129,24 @@ func (e *Evaluator) step(ctx context.Context, now time.Time) {
 	e.report(ctx, "post the weekly digest", e.postDigest(ctx, now))
 	e.state.forget(e.receivers, now)
 	e.save(ctx)
+}
+
+func (e *Evaluator) evaluateIfDue(ctx context.Context, rule catalog.Alert, now time.Time) error {
+	if e.config.Arrivals == nil || rule.OnHeartbeats {
+		return e.evaluate(ctx, rule, now)
+	}
+	// The wall clock counts, since the monotonic one stops while a laptop sleeps.
+	current := evaluation{at: now.Round(0), arrivals: e.config.Arrivals()}
+	last, settled := e.settled[rule.Name]
+	if settled && current.arrivals == last.arrivals && current.at.Sub(last.at).Abs() < quietInterval {
+		return nil
+	}
+	delete(e.settled, rule.Name)
+	err := e.evaluate(ctx, rule, now)
+	if err == nil && !e.state.isResolving(rule) {
+		e.settled[rule.Name] = current
+	}
+	return err
 }
 
 // evaluate changes nothing if the query fails: an outage resolves no alert.

@@ -170,3 +170,27 @@ func stillFiring(e *Evaluator) (notices []notice) {
 	}
 	return notices
 }
+
+func TestWithoutArrivalsRulesOnEventsRestButStillResolve(t *testing.T) {
+	w, now := newWorld(t), catalogtest.Day(20)
+	var arrivals uint64
+	config := w.config()
+	config.Arrivals = func() uint64 { return arrivals }
+	e := start(t, config)
+	expectAt := func(at time.Time, want int, when string) {
+		t.Helper()
+		e.step(t.Context(), at)
+		if got := stillFiring(e); len(got) != want {
+			t.Fatalf("%s, %d alerts fire, and not %d", when, len(got), want)
+		}
+	}
+	expectAt(now, 0, "at first")
+
+	w.rollout("deploy", 1, now)
+	w.flush()
+	expectAt(now.Add(time.Minute), 0, "while nothing is said to have arrived")
+	arrivals++
+	expectAt(now.Add(2*time.Minute), 1, "after an arrival")
+	expectAt(now.Add(day), 1, "after a single miss")
+	expectAt(now.Add(day+defaultInterval), 0, "after the second miss")
+}

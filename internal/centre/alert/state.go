@@ -103,6 +103,13 @@ func (s *state) update(rule catalog.Alert, rows [][]any, now time.Time) (changed
 	return changed
 }
 
+// isResolving reports whether one of a rule's incidents still fires, but was missed last time.
+func (s *state) isResolving(rule catalog.Alert) bool {
+	return slices.ContainsFunc(s.Incidents, func(i *incident) bool {
+		return i.Alert == rule.Name && i.status() == firing && i.misses > 0
+	})
+}
+
 // forget drops the resolved incidents that no receiver is waiting for.
 func (s *state) forget(receivers []receiver, now time.Time) {
 	s.Incidents = slices.DeleteFunc(s.Incidents, func(i *incident) bool {

@@ -17,6 +17,8 @@ type Alert struct {
 	Query *Query `json:"query"`
 	// Lookback is how far back the query reads.
 	Lookback time.Duration `json:"-"`
+	// OnHeartbeats is set where the query reads heartbeats, and so may fire while no event arrives.
+	OnHeartbeats bool `json:"-"`
 	// Summary and Remedy hold {column} for a row's values.
 	Summary string `json:"summary"`
 	Remedy  string `json:"remedy"`

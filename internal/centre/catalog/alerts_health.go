@@ -5,7 +5,7 @@ package catalog
 func pipelineStalled() Alert {
 	const name, title, days = "pipeline-stalled", "Pipeline stalled", 7
 	return Alert{
-		Name: name, Title: title, Severity: "critical", Lookback: lookback(days),
+		Name: name, Title: title, Severity: "critical", Lookback: lookback(days), OnHeartbeats: true,
 		Summary: "Events are not arriving: {cause}. Machines affected: {collectors}.",
 		Remedy:  "If all fell silent, check NATS, and the ingesters' /readyz and logs. If reading is paused, run skilltail status on those machines. Events wait meanwhile.",
 		Link:    Link{Title: "See the machines", Dashboard: "pipeline-health"},

@@ -18,6 +18,10 @@ const serverXML = `<clickhouse>
   <max_server_memory_usage>2147483648</max_server_memory_usage>
   <mark_cache_size>67108864</mark_cache_size>
   <background_schedule_pool_size>8</background_schedule_pool_size>
+  <!-- Queries count their own memory. This only corrects the sum, by default 20 times a second. -->
+  <memory_worker_period_ms>2000</memory_worker_period_ms>
+  <!-- Each idle thread holds on to a stack and a cache of memory. -->
+  <max_thread_pool_free_size>16</max_thread_pool_free_size>
   <shutdown_wait_unfinished>1</shutdown_wait_unfinished>
 </clickhouse>
 `

@@ -5,6 +5,8 @@ package ingest
 import (
 	"context"
 	"log/slog"
+	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -37,6 +39,7 @@ type Ingester struct {
 	store  *store.Store
 	logger *slog.Logger
 
+	arrivals atomic.Uint64
 	fault    atomic.Pointer[error]
 	pauses   backoff.ExponentialBackOff
 	loggedAt time.Time
@@ -96,6 +99,9 @@ func (in *Ingester) Fault() error {
 	return nil
 }
 
+// Arrivals returns a number that rises after each insert of anything but heartbeats.
+func (in *Ingester) Arrivals() uint64 { return in.arrivals.Load() }
+
 // begin decodes messages, and holds them until finish has stored them.
 func (in *Ingester) begin(ctx context.Context, messages []jetstream.Msg) (finish func()) {
 	release := hold(messages)
@@ -146,7 +152,19 @@ func (in *Ingester) storeAndAck(ctx context.Context, delivery *instrument.Delive
 func (in *Ingester) insert(ctx context.Context, batches []store.Batch) error {
 	ctx, cancel := context.WithTimeout(ctx, insertTimeout)
 	defer cancel()
-	return in.store.Insert(ctx, batches)
+	err := in.store.Insert(ctx, batches)
+	if slices.ContainsFunc(batches, hasEvents) { // even a failure may have stored some
+		in.arrivals.Add(1)
+	}
+	return err
+}
+
+// hasEvents reports whether a batch holds anything but heartbeats.
+func hasEvents(batch store.Batch) bool {
+	return len(batch.Envelope.Updates) > 0 || slices.ContainsFunc(batch.Envelope.Machines, func(update schema.MachineUpdate) bool {
+		update.Heartbeats = nil
+		return !reflect.ValueOf(update.MachineRows).IsZero()
+	})
 }
 
 func (in *Ingester) checkSchema(ctx context.Context) error {

@@ -275,3 +275,28 @@ func BenchmarkThroughput(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.N*messages*events)/b.Elapsed().Seconds(), "events/s")
 }
+
+func TestHeartbeatsAloneAreNoArrival(t *testing.T) {
+	t.Parallel()
+	p := newPipeline(t, testenv.ClickHouse(t))
+	ingester := p.start()
+	now := time.Now()
+	send := func(rows schema.MachineRows) {
+		data, err := json.Marshal(schema.Envelope{Version: schema.Version, Machines: []schema.MachineUpdate{{Revision: 1, MachineRows: rows}}})
+		p.must(err)
+		p.must(p.publisher.Publish(p.Context(), rand.Text(), data))
+	}
+	expectOne := func(view string, arrivals uint64) {
+		t.Helper()
+		p.expect("SELECT count() FROM "+view, "[[1]]")
+		if got := ingester.Arrivals(); got != arrivals {
+			t.Errorf("%d arrivals after %s, want %d", got, view, arrivals)
+		}
+	}
+	send(schema.MachineRows{Heartbeats: []schema.Heartbeat{{Row: schema.Row{ID: "h"}, At: now, OldestQueuedAt: now}}})
+	expectOne("heartbeats", 0)
+	send(schema.MachineRows{Readings: []schema.Reading{{Row: schema.Row{ID: "r"}, Agent: "codex", At: now}}})
+	expectOne("readings", 1)
+	p.publish(testenv.UseOf("s", "deploy"))
+	expectOne("uses", 2)
+}

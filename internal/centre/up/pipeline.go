@@ -45,7 +45,8 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	defer publisher.Close()
 
 	// Reach ClickHouse, or start one, and bring it up to date.
-	if config.ClickHouse == "" {
+	ownsStore := config.ClickHouse == ""
+	if ownsStore {
 		engine, err := c.startEngine(ctx, config)
 		if err != nil {
 			return err
@@ -70,6 +71,10 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	if err != nil {
 		return err
 	}
+	ingester := ingest.New(queue, db, config.Logger)
+	if ownsStore {
+		config.Alerts.Arrivals = ingester.Arrivals
+	}
 	config.Alerts.DigestNotBefore = time.Now().Add(catchUpTime)
 	alerts, err := c.newEvaluator(config, db)
 	if err != nil {
@@ -81,7 +86,6 @@ func (c *Claim) runPipeline(ctx context.Context, config Config, serve func(*http
 	defer c.withdraw()
 
 	// Answer requests from now on.
-	ingester := ingest.New(queue, db, config.Logger)
 	mux := http.NewServeMux()
 	mux.Handle("/", page)
 	mux.Handle("GET /readyz", health.Readiness(func(ctx context.Context) error {
