@@ -15,10 +15,11 @@ import (
 	"github.com/skilltail/skilltail/bench/history"
 	"github.com/skilltail/skilltail/internal/bus"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
+	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
 
 var (
-	idleFor      = flag.Duration("idle", 15*time.Minute, "how long to watch the idle collector; less than 15 minutes misses its sweep")
+	idleFor      = flag.Duration("idle", 15*time.Minute, "how long to watch an idle process; less than 15 minutes may miss a sweep")
 	idleSessions = flag.Int("idle-sessions", 10_000, "how many transcripts the idle collector follows")
 	idlePolls    = flag.Bool("poll", false, "the idle collector uses no notifications, as on macOS and Windows")
 )
@@ -77,10 +78,41 @@ func (i *idler) catchUp(b *testing.B, m machine, url string) {
 	})
 }
 
-// BenchmarkIdleCollector watches skilltail-collect, "skilltail collect" and any
-// -release side by side, on one history.
+// addRepositories adds repositories with three skills and a policy each, and
+// sessions that use those skills, spread over the last 30 days.
+func (m *machine) addRepositories(b *testing.B, repos, sessionsEach int) {
+	home := testhome.New(b)
+	home.Root = m.root
+	for r := range repos {
+		repo := fmt.Sprint(history.Home, "/src/project", r)
+		home.Write(repo+"/.git/HEAD", "ref: refs/heads/main\n")
+		home.Write(repo+"/.git/config", fmt.Sprintf("[remote \"origin\"]\n\turl = git@example.com:acme/project%d.git\n", r))
+		home.Write(repo+"/.skilltail.yaml", "contests: [{skill: review, rivals: ['review-*']}]\n")
+		for _, name := range []string{"review", "release", "migrate"} {
+			home.Skill(repo+"/.claude/skills/"+name, fmt.Sprint("The way of project ", r))
+		}
+		for i := range sessionsEach {
+			s := testhome.NewClaude(fmt.Sprintf("project%d-%d", r, i))
+			s.Cwd = repo
+			s.Now = time.Now().Add(-time.Hour - 30*24*time.Hour/time.Duration(repos*sessionsEach)*time.Duration(i*repos+r))
+			s.Prompt("Look at my change").Skill("review", repo+"/.claude/skills/review").Reply("It is fine.").Save(home)
+			m.Sessions++
+		}
+	}
+}
+
 func BenchmarkIdleCollector(b *testing.B) {
-	m := generate(b, history.Spec{Sessions: *idleSessions, Skills: 500})
+	watchIdle(b, generate(b, history.Spec{Sessions: *idleSessions, Skills: 500}))
+}
+
+func BenchmarkIdleRepositories(b *testing.B) {
+	m := generate(b, history.Spec{Skills: 50})
+	m.addRepositories(b, 1000, 2)
+	watchIdle(b, m)
+}
+
+// watchIdle watches skilltail-collect, "skilltail collect" and any -release side by side.
+func watchIdle(b *testing.B, m machine) {
 	url := testenv.NATS(b)
 	queue, err := bus.OpenQueue(b.Context(), url, testenv.Logger(b))
 	if err != nil {

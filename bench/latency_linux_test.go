@@ -11,9 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/skilltail/skilltail/internal/centre/embedded"
-	"github.com/skilltail/skilltail/internal/centre/store"
-	"github.com/skilltail/skilltail/internal/centre/up"
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 	"github.com/skilltail/skilltail/internal/testkit/testhome"
 )
@@ -24,7 +21,7 @@ var latencyFor = flag.Duration("append-for", 15*time.Second, "how long to append
 // that counts it. Appends keep their pace whatever the pipeline does.
 func BenchmarkLatency(b *testing.B) {
 	const skill = "/home/dev/.claude/skills/deploy"
-	m, data := machine{root: b.TempDir()}, b.TempDir()
+	m := machine{root: b.TempDir()}
 	write := func(name, text string) error {
 		name = filepath.Join(m.root, name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
@@ -43,23 +40,8 @@ func BenchmarkLatency(b *testing.B) {
 	session.Prompt("Please deploy")
 	mustSucceed(b, use())
 
-	process := m.skilltail(b, "up", "--data", data, "--listen", "127.0.0.1:0")
-	process.Env = append(process.Env, embedded.LibraryVariable+"="+testenv.Library(b))
-	startUntilCleanup(b, process)
-	var db *store.Store
-	testenv.Eventually(b, "up to start", func() bool {
-		found, err := up.Find(b.Context(), data)
-		if err == nil {
-			db, err = store.Open(b.Context(), found.ClickHouse)
-		}
-		return err == nil
-	})
-	defer db.Close()
-	counted := func() (n int) {
-		_, _ = fmt.Sscanf(testenv.Answer(b, db, "SELECT count() FROM uses"), "[[%d]]", &n)
-		return n
-	}
-	testenv.Eventually(b, "the first use", func() bool { return counted() == 1 })
+	p := startPipeline(b, m, testenv.Binary(b))
+	p.await(b, "uses", 1)
 
 	seen := 1
 	for _, pace := range []struct {
@@ -85,7 +67,7 @@ func BenchmarkLatency(b *testing.B) {
 					b.Fatalf("use %d never arrived", seen)
 				}
 				time.Sleep(10 * time.Millisecond)
-				count, answeredAt = counted(), time.Now()
+				count, answeredAt = p.count(b, "uses"), time.Now()
 			}
 			delays = append(delays, answeredAt.Sub(at))
 		}
