@@ -142,7 +142,7 @@ func withoutColor(line string) string {
 			return b.String()
 		}
 		line = strings.TrimLeft(rest, "0123456789;?")
-		if line != "" && strings.Contains("mhl", line[:1]) {
+		if line != "" && strings.ContainsAny(line[:1], "mhl") {
 			line = line[1:]
 		}
 	}

@@ -116,7 +116,7 @@ func search(id, searched, output string) agent.Call {
 	dir, name := searched[:slash+1], searched[slash+1:]
 	for line := range strings.Lines(output) {
 		rest, named := strings.CutPrefix(line, name)
-		if named && name != "" && len(rest) > 1 && strings.Contains(":-", rest[:1]) && '0' <= rest[1] && rest[1] <= '9' {
+		if named && name != "" && len(rest) > 1 && strings.ContainsAny(rest[:1], ":-") && '0' <= rest[1] && rest[1] <= '9' {
 			return agent.Call{ID: id, Op: agent.Search, Dir: dir, Paths: []string{name}}
 		}
 	}
