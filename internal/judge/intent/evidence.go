@@ -249,7 +249,8 @@ var logOfOnePlus = func() (table [maxTerms + 1]float64) {
 	return table
 }()
 
-// weigh fills in the evidence for one skill. It needs the library to be locked.
+// weigh fills in the evidence for one skill, but for a name that is wholly missing.
+// It needs the library to be locked.
 func (q *query) weigh(skill int, o *overlap, e *evidence) {
 	p := q.library.profiles[skill]
 	claims := bits.OnesCount64(o.claimed)
@@ -267,7 +268,6 @@ func (q *query) weigh(skill int, o *overlap, e *evidence) {
 	e[descriptionLength] = p.descriptionLength
 	e[bodyLength] = p.bodyLength
 
-	e[missingName] = math.Sqrt(q.library.weightOfName(skill))
 	if o.places&inName != 0 {
 		q.weighName(p, e)
 	}

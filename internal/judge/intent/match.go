@@ -2,6 +2,7 @@ package intent
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -62,16 +63,22 @@ type Match struct {
 }
 
 // Match estimates which skills' jobs a prompt asks for.
-func (l *Library) Match(prompt string) Match {
+func (l *Library) Match(prompt string) Match { return l.match(prompt, -relatedWithin) }
+
+// MatchPlausible is Match without the fits that are only related, which is quicker
+// in a new library.
+func (l *Library) MatchPlausible(prompt string) Match { return l.match(prompt, -plausibleWithin) }
+
+func (l *Library) match(prompt string, leastScore float64) Match {
 	own := OwnWords(prompt)
 	named := l.namedIn(prompt)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	m := Match{OwnWords: own, query: l.newQuery(own)}
 	l.fits = l.fits[:0]
-	m.query.eachCandidate(func(skill int, e *evidence) {
+	m.query.eachCandidate(leastScore, func(skill int, e *evidence) {
 		score := scoreOf(e)
-		if score >= -relatedWithin {
+		if score >= leastScore {
 			l.fits = append(l.fits, Fit{Skill: skill, Score: score, Outright: m.query.isOutright(l.profiles[skill], e)})
 		}
 	})
@@ -97,17 +104,27 @@ func bestFirst(a, b Fit) int {
 	return a.Skill - b.Skill
 }
 
-// eachCandidate visits the skills that hold any of the prompt's words. The
-// evidence is valid only during the visit.
-func (q *query) eachCandidate(visit func(skill int, e *evidence)) {
+// eachCandidate visits the skills that hold any of the prompt's words, and may
+// leave out those below leastScore. The evidence is valid only during the visit.
+func (q *query) eachCandidate(leastScore float64, visit func(skill int, e *evidence)) {
 	l := q.library
 	l.scratch = q.overlaps(l.scratch)
 	var e evidence
 	for skill := range l.scratch {
-		if l.scratch[skill].held != 0 {
-			q.weigh(skill, &l.scratch[skill], &e)
-			visit(skill, &e)
+		o := &l.scratch[skill]
+		if o.held == 0 {
+			continue
 		}
+		q.weigh(skill, o, &e)
+
+		// A missing name only lowers a score, and its first weighing looks into every profile.
+		if o.places&inName == 0 {
+			if l.nameWeights[skill] == 0 && scoreOf(&e) < leastScore {
+				continue
+			}
+			e[missingName] = math.Sqrt(l.weightOfName(skill))
+		}
+		visit(skill, &e)
 	}
 }
 

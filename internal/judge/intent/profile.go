@@ -88,8 +88,9 @@ type phrase []words.Word
 
 // NewProfile reads a skill's text. The profile keeps none of the body.
 func NewProfile(skill Skill) *Profile {
-	b := profileBuilder{Profile: &Profile{spelling: strings.ToLower(skill.Name)}, position: make(map[words.Term]int, usualTerms)}
-	b.terms = make([]usage, 0, usualTerms)
+	room := min(usualTerms, len(skill.Description)+len(skill.Body)) // a built-in has only its name
+	b := profileBuilder{Profile: &Profile{spelling: strings.ToLower(skill.Name)}, position: make(map[words.Term]int, room)}
+	b.terms = make([]usage, 0, room)
 
 	name := words.Split(skill.Name)
 	for _, word := range distinct(name) {

@@ -132,6 +132,21 @@ func TestTheSieveChangesNoMatch(t *testing.T) {
 	}
 }
 
+func TestLeavingOutPoorFitsEarlyChangesNoOther(t *testing.T) {
+	skills, prompts := crowded(t)
+	library := libraryOf(skills)
+	for _, prompt := range prompts {
+		all := library.match(prompt, math.Inf(-1)).Fits
+		for least, match := range map[Grade]func(string) Match{Related: library.Match, Plausible: library.MatchPlausible} {
+			want := slices.DeleteFunc(slices.Clone(all), func(fit Fit) bool { return fit.Grade < least })
+			clear(library.nameWeights) // only a name that is not weighed yet is spared
+			if got := match(prompt).Fits; !slices.Equal(got, want) {
+				t.Fatalf("%q fits %v, want %v", prompt, got, want)
+			}
+		}
+	}
+}
+
 func TestSkillsWithOtherTextsHaveOtherDigests(t *testing.T) {
 	seen := map[string]Skill{}
 	for _, skill := range []Skill{

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"flag"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -62,7 +63,7 @@ func newTrial(base trial, l *Library, prompt string, skill int) trial {
 		evidence
 	}
 	var all []candidate
-	l.newQuery(OwnWords(prompt)).eachCandidate(func(skill int, e *evidence) { all = append(all, candidate{skill, *e}) })
+	l.newQuery(OwnWords(prompt)).eachCandidate(math.Inf(-1), func(skill int, e *evidence) { all = append(all, candidate{skill, *e}) })
 	rough := func(c candidate) float64 {
 		return c.evidence[earlyWeight] + c.evidence[dwelling] + c.evidence[nameShare]
 	}

@@ -56,14 +56,14 @@ func (l *Lookout) asksFor(declared *policy.Contest, prompt string, place PromptP
 		return false
 	}
 	members := skills.Focus{Names: []string{declared.Skill}, Matching: declared.IsRival}
-	fits := l.World.Menu(l.Inventory(members), l.Policy).Read(prompt).Fits
+	fits := l.World.Menu(l.Inventory(members), l.Policy).readPlausible(prompt).Fits
 	if !slices.ContainsFunc(fits, func(fit Fit) bool { return fit.Grade >= intent.Plausible }) {
 		return false
 	}
 
 	// Another skill may fit better.
 	everything := skills.Focus{Matching: func(string) bool { return true }}
-	reading := l.World.Menu(l.Inventory(everything), l.Policy).Read(prompt)
+	reading := l.World.Menu(l.Inventory(everything), l.Policy).readPlausible(prompt)
 	if place == LaterPrompt {
 		reading.doubtAsides()
 	}

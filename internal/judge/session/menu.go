@@ -141,12 +141,17 @@ type Fit struct {
 }
 
 // Read matches a typed prompt. A built-in command, such as /compact, asks for nothing.
-func (m *Menu) Read(prompt string) Reading {
+func (m *Menu) Read(prompt string) Reading { return m.read(prompt, m.library.Match) }
+
+// readPlausible leaves out the fits that are only related. That is enough for AsksFor.
+func (m *Menu) readPlausible(prompt string) Reading { return m.read(prompt, m.library.MatchPlausible) }
+
+func (m *Menu) read(prompt string, match func(string) intent.Match) Reading {
 	r := Reading{menu: m, prompt: prompt}
 	if len(m.items) == 0 {
 		return r
 	}
-	r.match = m.library.Match(prompt)
+	r.match = match(prompt)
 	if r.isBuiltInCommand() {
 		return r
 	}
