@@ -94,6 +94,9 @@ func (b *batch) apportion(ctx context.Context, threads []*storedThread) error {
 		trails[i] = &t.Trail
 	}
 	lineage.Apportion(trails)
+	if err := b.noteParted(trails); err != nil {
+		return err
+	}
 
 	stale := map[string]transcript.File{}
 	var emptied []*session.State
@@ -119,6 +122,25 @@ func (b *batch) apportion(ctx context.Context, threads []*storedThread) error {
 		opened.KeepObserved(b.reader.machine.World)
 	}
 	return nil
+}
+
+// noteParted spares later appends the apportioning, unless a file is missing, whose return would change the ranks.
+func (b *batch) noteParted(trails []*lineage.Trail) (err error) {
+	allThere := !slices.ContainsFunc(trails, func(t *lineage.Trail) bool { return t.Final })
+	sessions := map[string]map[string]lineage.Mark{}
+	for _, t := range trails {
+		key := sessionKey(t.Agent, t.Session)
+		if sessions[key] == nil {
+			sessions[key] = map[string]lineage.Mark{}
+		}
+		if allThere {
+			sessions[key][t.Thread] = t.Parted
+		}
+	}
+	for key, parted := range sessions {
+		err = errors.Join(err, state.NoteParted(b.tx, key, parted))
+	}
+	return err
 }
 
 // readAnew reads a file from its start. If that fails, the next try starts there too.

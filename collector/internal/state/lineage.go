@@ -30,6 +30,8 @@ type Lineage struct {
 type Thread struct {
 	lineage.Origin
 	Files []string `json:"files"`
+	// Parted is as in lineage.Trail, from when the thread was last apportioned.
+	Parted lineage.Mark `json:"parted,omitempty"`
 }
 
 // Traced is a part of a thread that has just been read.
@@ -46,18 +48,23 @@ type threadKey struct{ session, thread string }
 type indexer struct {
 	tx       *bolt.Tx
 	lineages map[string]*Lineage
-	err      error
+	// unsettled holds the keys of the sessions whose share of the records may have changed.
+	unsettled []string
+	err       error
 }
 
 // Index stores the marks of what was read. It returns the keys of those of its
-// sessions that share records, and of all their kin, however distant.
+// sessions that share records, and of all their kin, however distant. It leaves
+// out those that have only gone on with records of their own.
 func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
 	x := indexer{tx: tx, lineages: map[string]*Lineage{}}
 
 	// Note where each thread was read from, and sort its marks by the hour.
 	hours := map[int64]map[threadKey]lineage.Marks{}
 	for _, part := range traced {
-		x.lineage(part.Session).note(part)
+		if onlyGoesOn := x.lineage(part.Session).note(part); !onlyGoesOn {
+			x.unsettled = withItem(x.unsettled, part.Session)
+		}
 		key := threadKey{part.Session, part.Trail.Thread}
 		for _, mark := range part.Trail.Marks {
 			hour := mark.Unix() / 3600
@@ -84,8 +91,8 @@ func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
 			}
 		}
 	}
-	for _, part := range traced {
-		follow(part.Session)
+	for _, key := range x.unsettled {
+		follow(key)
 	}
 	for i := 0; i < len(related); i++ {
 		follow(related[i])
@@ -101,14 +108,31 @@ func (x *indexer) lineage(key string) *Lineage {
 	return x.lineages[key]
 }
 
-func (l *Lineage) note(part Traced) {
+// note reports whether the part only adds marks after its thread has parted from all others.
+func (l *Lineage) note(part Traced) (onlyGoesOn bool) {
 	t := l.Threads[part.Trail.Thread]
 	if t == nil {
 		t = new(Thread)
 		l.Threads[part.Trail.Thread] = t
 	}
+	before := *t
 	t.Add(part.Trail.Origin)
 	t.Files = withItem(t.Files, part.File)
+	isEarly := func(mark lineage.Mark) bool { return mark <= t.Parted }
+	return t.Parted != 0 && t.Origin == before.Origin && len(t.Files) == len(before.Files) &&
+		!slices.ContainsFunc(part.Trail.Marks, isEarly)
+}
+
+// NoteParted stores where a session's threads have parted from their kin, by thread.
+func NoteParted(tx *bolt.Tx, key string, parted map[string]lineage.Mark) error {
+	var record Lineage
+	if err := Lineages.Get(tx, key, &record); err != nil {
+		return err
+	}
+	for id, thread := range record.Threads {
+		thread.Parted = parted[id]
+	}
+	return Lineages.Put(tx, key, &record)
 }
 
 func withItem[T comparable](items []T, item T) []T {
@@ -170,6 +194,7 @@ func (x *indexer) relate(one threadKey, others []threadKey) {
 			a, b := x.lineage(one.session), x.lineage(other.session)
 			a.Kin = withItem(a.Kin, other.session)
 			b.Kin = withItem(b.Kin, one.session)
+			x.unsettled = withItem(x.unsettled, other.session)
 		}
 	}
 }

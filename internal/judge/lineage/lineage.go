@@ -41,9 +41,12 @@ type Trail struct {
 	Copied Spans
 	// Final is set for a thread that can't be read again. It keeps what it has counted.
 	Final bool
+	// Parted is its first mark after the last that it shares, or zero. Its rank
+	// is settled by then, so later marks that no other trail has change no Copied.
+	Parted Mark
 }
 
-// Apportion sets each trail's Copied, so that every record counts in just one.
+// Apportion sets each trail's Copied and Parted, so that every record counts in just one.
 // The result doesn't depend on the order of the trails.
 func Apportion(trails []*Trail) {
 	// Few trails share anything, so only those are ranked.
@@ -57,8 +60,11 @@ func Apportion(trails []*Trail) {
 		if !t.Final {
 			t.Copied = nil
 		}
-		if slices.ContainsFunc(t.claims(), isShared) {
+		t.Parted = 0
+		if claims := t.claims(); slices.ContainsFunc(claims, isShared) {
 			rivals = append(rivals, t)
+		} else if len(claims) > 0 {
+			t.Parted = claims[0]
 		}
 	}
 	slices.SortFunc(rivals, seniority(trails))
@@ -81,6 +87,11 @@ func Apportion(trails []*Trail) {
 				taken[i] = true
 			}
 			inSpan = isCopy
+			if found {
+				t.Parted = 0
+			} else if t.Parted == 0 {
+				t.Parted = mark
+			}
 		}
 	}
 }

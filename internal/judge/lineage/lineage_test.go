@@ -75,3 +75,30 @@ func TestAFinalTrailKeepsItsShare(t *testing.T) {
 		}
 	}
 }
+
+func TestOwnRecordsAfterPartingChangeNoShare(t *testing.T) {
+	added := 0
+	for seed := range uint64(500) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		trails := randomTrails(r)
+		trails[2].Marks = slices.Clone(trails[0].Marks[:r.IntN(len(trails[0].Marks)+1)])
+		lineage.Apportion(trails)
+		var before []lineage.Spans
+		for _, trail := range trails {
+			before = append(before, trail.Copied)
+			if trail.Parted != 0 {
+				trail.Marks = trail.Marks.Union(lineage.Marks{trail.Parted + 1 + lineage.Mark(r.Uint64N(1<<33))})
+				added++
+			}
+		}
+		lineage.Apportion(trails)
+		for i, trail := range trails {
+			if !slices.Equal(trail.Copied, before[i]) {
+				t.Fatalf("seed %d: the copies of trail %d went from %v to %v", seed, i, before[i], trail.Copied)
+			}
+		}
+	}
+	if added < 200 {
+		t.Errorf("only %d trails had parted", added)
+	}
+}
