@@ -51,6 +51,8 @@ type agent struct {
 	// agent loads the one whose scope is winner.
 	personal string
 	winner   schema.Scope
+	// races is set where the other one sometimes wins.
+	races bool
 
 	// gaps names the checks that can't hold in this agent, each with the reason.
 	gaps map[string]string

@@ -48,8 +48,8 @@ func init() {
 		},
 		typed:  func(skill string) string { return "--command " + skill },
 		resume: func(prompt string) []string { return openCodeRun("--continue " + prompt) },
-		// Which copy loads is a race, which the project's wins where there are few skills.
-		personal: ".config/opencode/skills", winner: schema.ScopeProject,
+
+		personal: ".config/opencode/skills", winner: schema.ScopeProject, races: true,
 
 		gaps: map[string]string{"model hears of the shadow": "no winner is known before a load"},
 	})
