@@ -1,11 +1,13 @@
 package collector_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,6 +107,28 @@ func TestSessionsKeptInMemorySendWhatReloadedOnesDo(t *testing.T) {
 			if got, want := running.catchUp(t), reloaded.catchUp(t); got != want {
 				t.Fatalf("seed %d, step %d:\n got %s\nwant %s", seed, step, got, want)
 			}
+		}
+	}
+}
+
+func TestACalledNameLeavesTheStateOnceItIsKnownToBeFreeText(t *testing.T) {
+	l := &pipetest.Laptop{Machine: testhome.New(t)}
+	l.Config = pipetest.Config(l.Machine, t.TempDir())
+	running := recorded{config: l.Config}
+	running.restart(t)
+
+	// The call is stored while it waits for its result.
+	c := testhome.NewClaude("s").Prompt("Hello")
+	c.Tool("Skill", testhome.Object{"skill": "buy-zanzibar-inc"}, "Unknown skill", true)
+	for line := range strings.Lines(c.Take()) {
+		l.Append(c.Path(), line)
+		running.catchUp(t)
+	}
+	must(t, running.Close())
+
+	for _, value := range slices.Concat(inBucket(t, l, "sessions"), inBucket(t, l, "changes")) {
+		if bytes.Contains(value, []byte("zanzibar")) {
+			t.Errorf("the state holds %s", value)
 		}
 	}
 }

@@ -121,12 +121,22 @@ func (t *thread) head() thread {
 	return head
 }
 
-// leadsTo reports whether t still has every load, touch and request that was stored.
+// leadsTo reports whether t still has every load, name, touch and request that was stored.
 func (m *threadMemo) leadsTo(t *thread) bool {
 	ids := t.Tokens.Counted.ids
 	keepsRequests := len(m.requests) == 0 || len(ids) >= len(m.requests) &&
 		(&ids[0] == &m.requests[0] || slices.Equal(ids[:len(m.requests)], m.requests))
-	return keepsRequests && hasKeys(t.Loads, m.loads) && hasKeys(t.Touches, m.touches)
+	return keepsRequests && hasKeys(t.Loads, m.loads) && hasKeys(t.Touches, m.touches) && m.keepsNames(t)
+}
+
+// keepsNames is false once Redact has dropped a name. A change would leave that in what was stored before.
+func (m *threadMemo) keepsNames(t *thread) bool {
+	for key, before := range m.loads {
+		if before.Name != "" && t.Loads[key].Name == "" {
+			return false
+		}
+	}
+	return true
 }
 
 func hasKeys[V any](now, before map[string]*V) bool {
