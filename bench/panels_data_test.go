@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/skilltail/skilltail/schema"
 )
 
 const (
@@ -27,6 +29,10 @@ func panelChoice(index, words string) string {
 	return fmt.Sprintf("arrayElement(splitByChar(' ', '%s'), toLowCardinality(toUInt8(%s + 1)))", words, index)
 }
 
+// panelCollector is SQL for the id of machine m.
+var panelCollector = fmt.Sprintf("transform(toLowCardinality(toUInt16(m)), range(%d), "+
+	"arrayMap(i -> concat(if(i %% 50 = 49, '%s', 'collector-'), toString(i)), range(%[1]d)), '')", panelMachines, schema.EphemeralPrefix)
+
 // panelTable says how to derive a table's rows from verdicts. Its SQL may use n,
 // the verdict's number; s, its session's; m, its machine's; k, its skill's; and
 // dice, a hash of n.
@@ -41,7 +47,7 @@ type panelTable struct {
 
 // panelTables describes a fleet in which a machine works in 2 of 300
 // repositories, and a repository has 10 of 200 skills. A session has 2 verdicts,
-// and 70% of verdicts asked.
+// 2 requests and 2 uses, and 70% of verdicts asked. One collector in 50 is a CI runner.
 func panelTables() []panelTable {
 	var (
 		skill    = panelLabel("skill-", "k")
@@ -82,7 +88,7 @@ func panelTables() []panelTable {
 			rowID, at, skill + " AS skill", project + " AS dir", "'project' AS scope", version + " AS version",
 			panelChoice("roll", "tool tool tool tool tool user read read shell preload") + " AS via",
 			panelChoice("dice % 7", "script resource instructions instructions instructions instructions instructions") + " AS part",
-			"500 + k AS tokens", script, "dice % 997 = 0 AS changed", "dice % 101 = 0 AS for_edit",
+			"500 + k AS tokens", script, "dice % 997 = 0 AS changed", "dice % 101 = 0 AS for_edit", "dice % 53 = 0 AS incidental",
 		}},
 		// A sixth of verdicts have three constraints each.
 		{"checks", "intDiv(number, 3) * 6", 50, []string{
@@ -95,7 +101,7 @@ func panelTables() []panelTable {
 			"m % 4 < 2 AS silent", "m % 4 = 3 AS identical", "roll = 0 AS loser_read",
 		}},
 		{"decisions", "number * 50", 2, []string{
-			rowID, at, panelChoice("r % 2", "warn deny") + " AS action", "'tool' AS via", skill + " AS contest", "contest AS rival",
+			rowID, at, panelChoice("r % 3", "warn deny remind") + " AS action", "'tool' AS via", skill + " AS contest", "contest AS rival",
 			personal + " AS rival_dir", "'personal' AS rival_scope", "roll < 8 AS then_intended", panelChoice("(roll = 9)", " no-network") + " AS rule",
 		}},
 		{"failures", "number * 50", 2, []string{
@@ -109,21 +115,33 @@ func panelTables() []panelTable {
 	}
 }
 
-// insert is the statement that delivers a day's rows, or one in every so many.
-func (t panelTable) insert(day, verdictsADay, every, revision int) string {
+// panelDelivery is one in every so many of a day's rows, at one revision.
+type panelDelivery struct {
+	every, revision int
+	retracted       bool
+}
+
+var (
+	firstDelivery = panelDelivery{every: 1, revision: 1}
+	// lateDeliveries revise 5% of the rows, repeat 1% and retract 0.5%.
+	lateDeliveries = []panelDelivery{{every: 20, revision: 2}, {every: 100, revision: 1}, {every: 200, revision: 3, retracted: true}}
+)
+
+// insert is the statement that makes a delivery.
+func (t panelTable) insert(day, verdictsADay int, delivery panelDelivery) string {
 	columns := append([]string{
-		panelLabel("collector-", "m") + " AS collector", panelLabel("machine-", "m") + " AS machine", panelLabel("team-", "m % 40") + " AS team",
+		panelCollector + " AS collector", panelLabel("machine-", "m") + " AS machine", panelLabel("team-", "m % 40") + " AS team",
 		panelChoice("m % 5", "claude-code claude-code claude-code codex gemini-cli") + " AS agent",
 		"toString(reinterpretAsUUID(sipHash128(s))) AS session",
 		fmt.Sprintf("toDateTime64(%d, 3, 'UTC') + toIntervalMillisecond(intDiv(intDiv(n, 2) * 2 * 86400000, %d)) AS started_at", panelDay(day).Unix(), verdictsADay),
 		panelLabel("example.com/acme/repo-", "r") + " AS repo", panelLabel("branch-", "intHash32(s) % 50") + " AS branch",
 		panelLabel("model-", "m % 5 * 2 + s % 2") + " AS model", panelChoice("(m % 10 = 0)", "observed inferred") + " AS evidence",
-		fmt.Sprint(revision, " AS revision"),
+		fmt.Sprint(delivery.revision, " AS revision"), fmt.Sprint(delivery.retracted, " AS retracted"),
 	}, t.values...)
 	return panelInsert(t.name, fmt.Sprintf(`%d AS day, %s AS n, day * %d + intDiv(n, 2) AS s, intHash64(s) AS luck, luck %% %d AS m,
   (m + intDiv(luck, 65536) %% 2 * 7) %% 300 AS r, (r * 7 + intDiv(luck, 1048576) %% 5 * 2 + n %% 2) %% 200 AS k,
   intHash32(s * 2 + n %% 2) AS dice, dice %% 10 AS roll`, day, t.rows, verdictsADay, panelMachines),
-		columns, fmt.Sprintf("numbers(%d) WHERE number %% %d = 0", verdictsADay*t.per/100, every))
+		columns, fmt.Sprintf("numbers(%d) WHERE number %% %d = 0", verdictsADay*t.per/100, delivery.every))
 }
 
 // panelInsert names the inserted columns after the aliases in columns.
@@ -138,12 +156,13 @@ func panelInsert(table, with string, columns []string, from string) string {
 }
 
 // panelMachineRows gives each machine 30 skills in each of its repositories, a
-// fifth of them with an earlier state; 10 scripts; and 100 transcripts.
+// fifth of them with an earlier state; 10 scripts; and 100 transcripts. A few
+// machines are silent, unguarded or behind, and a few more were only enrolled.
 func panelMachineRows() []string {
 	with := fmt.Sprintf(`number %% %d AS m, intDiv(number, %[1]d) AS i, (m + i %% 2 * 7) %% 300 AS r, intDiv(i, 2) %% 30 AS j,
-  if(j < 10, r * 7 + j, m + j) %% 200 AS k, toDateTime(%d, 'UTC') AS origin, origin + 89 * 86400 AS lately`, panelMachines, panelDay(0).Unix())
+  if(j < 10, r * 7 + j, m + j) %% 200 AS k, toDateTime(%d, 'UTC') AS origin, now() - (m %% 30 = 0) * 5 * 86400 AS lately`, panelMachines, panelDay(0).Unix())
 	rows := func(table string, each int, columns ...string) string {
-		return panelInsert(table, with, append(columns, panelLabel("collector-", "m")+" AS collector", panelLabel("machine-", "m")+" AS machine",
+		return panelInsert(table, with, append(columns, panelCollector+" AS collector", panelLabel("machine-", "m")+" AS machine",
 			panelLabel("team-", "m % 40")+" AS team", "hex(sipHash64(number)) AS id", "1 AS revision"), fmt.Sprintf("numbers(%d)", each*panelMachines))
 	}
 	agent := panelChoice("m % 5", "claude-code claude-code claude-code codex gemini-cli") + " AS agent"
@@ -157,13 +176,18 @@ func panelMachineRows() []string {
 		rows("scripts", 10, folder, "'scripts/run.sh' AS file", "'7d793037a076' AS file_version", "origin + m % 90 * 86400 AS since",
 			"if(m % 10 = 0, 'changed', 'original') AS state"),
 		rows("readings", 100, agent, panelLabel("2.1.", "i % 20")+" AS agent_version", "origin + i % 90 * 86400 AS at", "200 AS records"),
-		rows("heartbeats", 1, "lately AS at", "lately AS received_at", "lately AS oldest_queued_at", "'1.0.0' AS version", "'linux' AS os"),
+		panelInsert("enrolments", "number AS m", []string{
+			panelLabel("collector-", "m") + " AS collector", panelLabel("team-", "m % 40") + " AS team", "m % 50 = 49 AS revoked", "1 AS revision",
+		}, fmt.Sprintf("numbers(%d)", panelMachines+30)),
+		rows("heartbeats", 1, "lately AS at", "lately AS received_at", "lately AS oldest_queued_at", "'linux' AS os",
+			"if(m % 11 = 0, '1.0.0', '1.1.0') AS version", "if(m % 13 = 0, 'claude-code=missing', 'claude-code=ready codex=ready') AS guards",
+			"if(m % 17 = 0, '0cc175b9c0f1', '92eb5ffee6ae') AS policy", "'92eb5ffee6ae' AS policy_offered", "true AS policy_answered"),
 	}
 }
 
 // loadPanelData fills whatever an earlier run left empty. Old days are merged,
 // so only the last revision of each row is left. The last day is delivered anew
-// and kept from merging, with 5% of its rows revised and 1% redelivered.
+// and kept from merging, with its late deliveries.
 func loadPanelData(tb testing.TB, db *sql.DB, verdicts int) {
 	run := func(statement string) {
 		if _, err := db.ExecContext(tb.Context(), statement); err != nil {
@@ -190,12 +214,13 @@ func loadPanelData(tb testing.TB, db *sql.DB, verdicts int) {
 			if day == last {
 				run("SYSTEM STOP MERGES " + name)
 				run("ALTER TABLE " + name + " DROP PARTITION " + partition)
-				run(table.insert(day, verdictsADay, 1, 1))
-				run(table.insert(day, verdictsADay, 20, 2))
-				run(table.insert(day, verdictsADay, 100, 1))
+				run(table.insert(day, verdictsADay, firstDelivery))
+				for _, late := range lateDeliveries {
+					run(table.insert(day, verdictsADay, late))
+				}
 			} else if empty(name + " WHERE toDate(started_at) = " + partition) {
 				// One block makes one part, which is deduplicated as a merge would leave it.
-				run(table.insert(day, verdictsADay, 1, 1) + " SETTINGS optimize_on_insert = 1, min_insert_block_size_rows = 100000000, min_insert_block_size_bytes = 0")
+				run(table.insert(day, verdictsADay, firstDelivery) + " SETTINGS optimize_on_insert = 1, min_insert_block_size_rows = 100000000, min_insert_block_size_bytes = 0")
 			}
 		}
 	}

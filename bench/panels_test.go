@@ -25,6 +25,7 @@ import (
 var (
 	panelVerdicts = flag.Int("verdicts", 30_000_000, "how many verdicts the panels' 90 days hold")
 	panelRuns     = flag.Int("panel-runs", 5, "how often each panel is answered")
+	panelSorts    = flag.Bool("panel-sorts", false, "sort each table by every column, and not only by its first")
 	panelData     = flag.String("panel-data", filepath.Join(os.TempDir(), "skilltail-panels"), "folder that keeps the panels' tables between runs; delete it after changing them")
 )
 
@@ -33,8 +34,9 @@ WHERE started_at >= toDateTime(?, 'UTC') AND started_at < toDateTime(?, 'UTC')
 GROUP BY 1, 2 SETTINGS do_not_merge_across_partitions_select_final = 1`
 
 // BenchmarkPanels answers every query of the page over the last 30 days, with no
-// filter, on the embedded engine. Each run follows one of the baseline, and the
-// figures are medians.
+// filter, on the embedded engine, and then a sorted page of every table. Each
+// answer includes its total. Each run follows one of the baseline, and the figures
+// are medians. On a busy machine, only those of the engine's CPU time mean much.
 func BenchmarkPanels(b *testing.B) {
 	engine, db, direct := panelEngine(b)
 	selection := catalog.Selection{From: panelDay(panelDays - 30), To: panelDay(panelDays)}
@@ -68,6 +70,8 @@ func BenchmarkPanels(b *testing.B) {
 			b.ReportMetric(median(wall[0]), "baseline-ms")
 			b.ReportMetric(median(wall[1])/median(wall[0]), "ratio")
 			if base := median(cpu[0]); base > 0 {
+				b.ReportMetric(median(cpu[1]), "cpu-ms")
+				b.ReportMetric(base, "baseline-cpu-ms")
 				b.ReportMetric(median(cpu[1])/base, "cpu-ratio")
 			}
 		})
@@ -88,6 +92,30 @@ func BenchmarkPanels(b *testing.B) {
 			return err
 		})
 	}
+	for _, query := range panelTableQueries() {
+		columns := query.Columns
+		if !*panelSorts {
+			columns = columns[:1]
+		}
+		for _, column := range columns {
+			sorted := selection
+			sorted.Tables = map[string]catalog.TableView{query.Name: {Sort: "-" + column.Name}}
+			compare("sorted-"+query.Name+"-by-"+column.Name, func(ctx context.Context) error {
+				_, err := query.Run(ctx, db, sorted, axis)
+				return err
+			})
+		}
+	}
+}
+
+// panelTableQueries returns the queries that some dashboard shows as a table.
+func panelTableQueries() []*catalog.Query {
+	var all catalog.Dashboard
+	for _, dashboard := range catalog.Dashboards() {
+		all.Panels = append(all.Panels, dashboard.Panels...)
+	}
+	all.Panels = slices.DeleteFunc(all.Panels, func(p catalog.Panel) bool { return p.Kind != catalog.Table })
+	return catalog.Queries(all)
 }
 
 // panelEngine starts an engine on the data set, which it loads if need be.
@@ -111,9 +139,9 @@ func panelEngine(tb testing.TB) (*embedded.Engine, *store.Store, *sql.DB) {
 	return engine, db, writer
 }
 
-// engineCPU returns the clock ticks that the engine has used, or 0 where there
+// engineCPU returns the milliseconds that the engine has used, or 0 where there
 // is no /proc.
-func engineCPU(engine *embedded.Engine) (ticks float64) {
+func engineCPU(engine *embedded.Engine) float64 {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", engine.Process().Pid))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) < 13 {
@@ -121,5 +149,5 @@ func engineCPU(engine *embedded.Engine) (ticks float64) {
 	}
 	user, _ := strconv.ParseFloat(fields[11], 64)
 	system, _ := strconv.ParseFloat(fields[12], 64)
-	return user + system
+	return (user + system) * 10 // /proc counts in hundredths of a second
 }
