@@ -33,8 +33,9 @@ func actions() []action {
 		{
 			kind: "shadow",
 			rows: `SELECT skill, repo, part, whole, machines, all_personal FROM (
-  SELECT skill, repo, uniqExact(` + sessionHash + `) AS part, ` + machineCount + ` AS machines, min(winner_scope = 'personal') AS all_personal
-  FROM ` + selected("shadows") + ` AND silent GROUP BY skill, repo) AS hidden
+  SELECT ` + keysOf("skill, repo") + `, uniqExact(session_hash) AS part, ` + machineCount + ` AS machines,
+    min(winner_scope = 'personal') AS all_personal
+  ` + groupedBy("skill, repo", selected("shadows")+" AND silent") + `) AS hidden
 JOIN (SELECT repo, count() AS whole FROM ` + selected("sessions") + ` GROUP BY repo) AS seen USING (repo)`,
 			title:    "'Stop another copy from hiding it'",
 			evidence: "concat('Silently hidden in ', " + partOfWhole + ", ' sessions. Machines affected: ', toString(machines), '.')",
@@ -43,9 +44,9 @@ JOIN (SELECT repo, count() AS whole FROM ` + selected("sessions") + ` GROUP BY r
 		},
 		{
 			kind: "substituted",
-			rows: `SELECT contest AS skill, repo, countIf(outcome = 'substituted') AS part, count() AS whole,
+			rows: `SELECT any(contest) AS skill, any(repo) AS repo, countIf(outcome = 'substituted') AS part, count() AS whole,
   countIf(outcome = 'substituted' AND guard = 'off') AS unguarded
-FROM ` + selected("verdicts") + " AND " + eligible + " GROUP BY contest, repo HAVING part > 0",
+` + groupedBy("contest, repo", selected("verdicts")+" AND "+eligible) + " HAVING part > 0",
 			title:    "if(unguarded > 0, 'Guard its contest, or turn its rival off', 'Find out why its rival still runs')",
 			evidence: "concat('Only a rival ran in ', " + partOfWhole + ", ' sessions that asked. The guard was off in ', toString(unguarded), ' of them.')",
 			place:    inRepository,
@@ -53,10 +54,10 @@ FROM ` + selected("verdicts") + " AND " + eligible + " GROUP BY contest, repo HA
 		},
 		{
 			kind: "undeclared",
-			rows: `SELECT skill, repo, instead, countIf(outcome = 'substituted') AS part, sum(count()) OVER (PARTITION BY skill, repo) AS whole
-FROM ` + selected("requests") + " AND " + isTeams + `
-  AND (skill, repo) NOT IN (SELECT contest, repo FROM ` + selected("verdicts") + ` AND declared)
-GROUP BY skill, repo, instead QUALIFY part >= ` + enoughRequests + " AND instead != skill",
+			rows: `SELECT ` + keysOf("skill, repo, instead") + `, countIf(outcome = 'substituted') AS part, sum(count()) OVER (PARTITION BY job) AS whole
+FROM (SELECT *, ` + hashOf("skill, repo") + ` AS job, cityHash64(instead) AS rival_key FROM ` + selected("requests") + " AND " + isTeams + `
+  AND job NOT IN (SELECT DISTINCT ` + hashOf("contest, repo") + " FROM " + selected("verdicts") + ` AND declared))
+GROUP BY job, rival_key QUALIFY part >= ` + enoughRequests + " AND instead != skill",
 			title:    "concat('Declare a contest against ', instead)",
 			evidence: "concat('That skill ran instead for ', " + partOfWhole + ", ' requests (estimated).')",
 			place:    "'In the repository, then commit .skilltail.yaml'",
@@ -64,9 +65,9 @@ GROUP BY skill, repo, instead QUALIFY part >= ` + enoughRequests + " AND instead
 		},
 		{
 			kind: "unused",
-			rows: `SELECT skill, repo, countIf(outcome = 'neither') AS part, count() AS whole,
+			rows: `SELECT ` + keysOf("skill, repo") + `, countIf(outcome = 'neither') AS part, count() AS whole,
   countIf(outcome = 'neither' AND offered = 'whole') AS described, countIf(outcome = 'neither' AND offered = 'bare') AS bare
-FROM ` + selected("requests") + " GROUP BY skill, repo HAVING part >= " + enoughRequests,
+` + groupedBy("skill, repo", selected("requests")) + " HAVING part >= " + enoughRequests,
 			title: `multiIf(2 * described > part, 'Reword its description', 2 * bare > part, 'Make room for its description in the listing',
   'Find out why it is passed over')`,
 			evidence: "concat('No skill ran for ', " + partOfWhole + ", ' requests (estimated).')",

@@ -157,6 +157,8 @@ type Query struct {
 	Columns []Column `json:"columns"`
 	// Limit is how many rows are shown by default. With 0, all are.
 	Limit int `json:"limit,omitempty"`
+	// A long list has its rows in no order, and what $page stands for.
+	unordered, page string
 }
 
 // Column is one column of a query's answer.

@@ -5,29 +5,36 @@ import "slices"
 // side is a way to split verdicts for a comparison.
 type side struct {
 	name, title, description string
-	// value labels a verdict, and is empty where it belongs to no side.
-	value string
+	// among holds for the verdicts that may have a side. label names that side,
+	// and is empty where it is not known.
+	among, label string
 	// baseline is the side that the others are set against. Where it is empty,
 	// that is the largest.
 	baseline string
 }
 
+// sideOf labels any verdict, and is empty where it belongs to no side.
+func sideOf(among, label string) string { return "if(" + among + ", " + label + ", '')" }
+
 func sides() []side {
 	return []side{
 		{"rival", "Rival", "Declared contests only, since an automatic one exists only where there is a rival.",
-			rivalSide, "without"},
-		{"guard", "Guard", guardableNote, guardSide, "off"},
-		{"reminder", "Reminder", likeForLike, reminderSide, "without"},
-		{"version", "Version", "The intended skill's version, where it is known, against the one before.", "intended_version", ""},
-		{"model", "Model", "The first model that answered.", "model", ""},
-		{"agent", "Agent", "Agents differ in their models and their users too.", "agent", ""},
+			"declared", rivalLabel, "without"},
+		{"guard", "Guard", guardableNote, guardable, guardLabel, "off"},
+		{"reminder", "Reminder", likeForLike, remindable, reminderLabel, "without"},
+		{"version", "Version", "The intended skill's version, where it is known, against the one before.", "true", "intended_version", ""},
+		{"model", "Model", "The first model that answered.", "true", "model", ""},
+		{"agent", "Agent", "Agents differ in their models and their users too.", "true", "agent", ""},
 	}
 }
 
 const (
 	comparedVerdicts = "verdicts WHERE " + eligible + " AND $time(started_at) AND $filters(verdicts)"
-	rivalSide        = "multiIf(NOT declared, '', rival_installed, 'with', 'without')"
-	usedIntended     = "countIf(outcome IN ('intended', 'both'))"
+	rivalLabel       = "if(rival_installed, 'with', 'without')"
+	// agentsContest and verdictHash are mixed hashes, which a set holds more cheaply than names.
+	agentsContest = "(cityHash64(agent) + 3 * cityHash64(contest))"
+	verdictHash   = "(session_hash + 3 * cityHash64(contest))"
+	usedIntended  = "countIf(outcome IN ('intended', 'both'))"
 )
 
 const (
@@ -35,20 +42,28 @@ const (
 	noGuardable   = "No session that asked had both a guard and a rival installed, so there is nothing to compare."
 	// guardable leaves out the verdicts that a guard could not have changed, which
 	// would flatter the side without one.
-	guardable = `(rival_installed AND (agent, contest) IN (
-  SELECT agent, contest FROM verdicts WHERE ` + eligible + ` AND $time(started_at) AND $filters(verdicts.any)
-    AND rival_installed AND guard NOT IN ('', 'off')))`
-	guardSide = "if(" + guardable + ", transform(guard, [''], ['off']), '')"
+	guardable = "(rival_installed AND " + agentsContest + " IN (\n  SELECT DISTINCT " + agentsContest +
+		" FROM " + contestedVerdicts + " AND " + hadGuard + "))"
+	// contestedVerdicts are those that settle what is guardable. No link narrows them.
+	contestedVerdicts = "verdicts WHERE " + eligible + " AND $time(started_at) AND $filters(verdicts.any) AND rival_installed"
+	hadGuard          = "guard NOT IN ('', 'off')"
+	guardLabel        = "transform(guard, [''], ['off'])"
 )
 
 const (
 	inReminders = inDecisions + " AND action = 'remind'"
 	likeForLike = "Only the contests and agents that had any reminder, and no session in which the person typed the skill."
-	// reminderSide leaves out the verdicts that could have had no reminder, and
+)
+
+// Reminders, typed skills and contests are matched in any case.
+var (
+	foldedInAgent   = hashOf("agent, lower(contest)")
+	foldedInSession = mixed("session_hash", hashOf("lower(contest)"))
+	// remindable leaves out the verdicts that could have had no reminder, and
 	// would so differ from the reminded ones by more than that.
-	reminderSide = `multiIf(NOT declared OR (agent, lower(contest)) NOT IN (SELECT agent, lower(contest) ` + inReminders + `), '',
-  (` + sessionKey + `, lower(contest)) IN (SELECT ` + sessionKey + `, lower(skill) FROM uses WHERE $time(started_at) AND $filters(uses) AND via = 'user'), '',
-  (` + sessionKey + `, lower(contest)) IN (SELECT ` + sessionKey + `, lower(contest) ` + inReminders + `), 'with', 'without')`
+	remindable = "(declared AND " + foldedInAgent + " IN (SELECT " + foldedInAgent + " " + inReminders + ")\n  AND " + foldedInSession +
+		" NOT IN (SELECT " + mixed("session_hash", hashOf("lower(skill)")) + " FROM " + selected("uses") + " AND via = 'user'))"
+	reminderLabel = "if(" + foldedInSession + " IN (SELECT " + foldedInSession + " " + inReminders + "), 'with', 'without')"
 )
 
 func comparison() Dashboard {
@@ -86,14 +101,14 @@ func (s side) empty() string {
 func ComparisonSums(by string) *Query {
 	value, all := "'all'", sides()
 	if i := slices.IndexFunc(all, func(s side) bool { return s.name == by }); i >= 0 {
-		value = all[i].value
+		value = sideOf(all[i].among, all[i].label)
 	}
 	return &Query{
 		Name: "compare-sums", Title: "Sums for a comparison",
 		SQL: "SELECT " + value + ` AS side, machine, toUInt32(toDate(started_at, 'UTC')) AS day,
-  uniqExact(` + sessionHash + `) AS sessions, count() AS eligible, ` + usedIntended + ` AS intended,
+  uniqExact(session_hash) AS sessions, count() AS eligible, ` + usedIntended + ` AS intended,
   countIf(outcome = 'substituted') AS substituted, countIf(outcome = 'neither') AS neither,
-  uniqExactIf(` + sessionHash + `, checks_decided > 0) AS checked_sessions, sum(checks_decided) AS decided, sum(checks_met) AS met
+  uniqExactIf(session_hash, checks_decided > 0) AS checked_sessions, sum(checks_decided) AS decided, sum(checks_met) AS met
 FROM ` + comparedVerdicts + "\nGROUP BY side, machine, day HAVING side != '' ORDER BY min(started_at), side, machine",
 		Columns: []Column{
 			text("side", "Side"), text("machine", "Machine"), count("day", "Days since 1970"),

@@ -13,7 +13,7 @@ const (
 
 // comparedCluster groups the verdicts that are alike: one machine's, or one
 // machine's of a day where there are few machines.
-var comparedCluster = fmt.Sprintf(`cityHash64(machine) + if((SELECT uniqExact(cityHash64(machine)) FROM %s) < %d,
+var comparedCluster = fmt.Sprintf(`cityHash64(machine) + if((SELECT count() FROM (SELECT DISTINCT cityHash64(machine) FROM %s LIMIT %d)) < %[2]d,
       toUInt32(toDate(started_at, 'UTC')), 0)`, comparedVerdicts, leastClusters)
 
 // clusteredInterval is an aggregate over clusters, which gives the 95% interval
@@ -50,14 +50,29 @@ func (s side) sideRates(skill string) string {
     sum(replaced) AS eligible_substituted, sum(skipped) AS eligible_neither,
     sum(checks) AS decided, sum(kept) / nullIf(decided, 0) AS fidelity,
     ` + strings.Join(intervals, ",\n    ") + `
-  FROM (
-    SELECT any(label_skill) AS within, any(label) AS side, any(cityHash64(machine)) AS host, max(NOT ephemeral) AS lasting,
-      min(started_at) AS began, count() AS n, ` + usedIntended + ` AS used, countIf(outcome = 'substituted') AS replaced,
-      countIf(outcome = 'neither') AS skipped, countIf(checks_decided > 0) AS checked, sum(checks_decided) AS checks, sum(checks_met) AS kept
-    FROM (SELECT *, ` + skill + ` AS label_skill, ` + s.value + ` AS label, ` + comparedCluster + ` AS cluster
-      FROM ` + comparedVerdicts + `)
-    GROUP BY ` + mixed("cityHash64(label_skill)", "cityHash64(label)", "cluster") + `)
+  FROM (` + s.clusters(skill) + `)
   GROUP BY within, side HAVING side != '')`
+}
+
+// clusters has a row of sums for each cluster of each side, within each value of skill.
+func (s side) clusters(skill string) string {
+	key := mixed("cityHash64(label_skill)", "cityHash64(label)", "cluster")
+	labelled := "SELECT *, " + skill + " AS label_skill, " + s.label + " AS label, " + comparedCluster + " AS cluster"
+	sums := `any(label_skill) AS within, any(label) AS side, any(cityHash64(machine)) AS host, max(NOT ephemeral) AS lasting,
+      min(started_at) AS began, count() AS n, ` + usedIntended + ` AS used, countIf(outcome = 'substituted') AS replaced,
+      countIf(outcome = 'neither') AS skipped, countIf(checks_decided > 0) AS checked, sum(checks_decided) AS checks, sum(checks_met) AS kept`
+	if s.among != guardable {
+		return "SELECT " + sums + "\n    FROM (" + labelled + "\n      FROM " + comparedVerdicts + " AND " + s.among + ")\n    GROUP BY " + key
+	}
+
+	// Summing each agent's contests apart shows which are guardable, without a second reading.
+	return "SELECT " + keysOf("within, side, host") + ", max(lasting) AS lasting, min(began) AS began,\n    " +
+		eachOf("sum(%[1]s) AS %[1]s", "n, used, replaced, skipped, checked, checks, kept") + ` FROM (
+    SELECT any(` + key + `) AS cluster_key, max(passes) AS chosen, ` + sums + `,
+      max(max(` + hadGuard + `)) OVER (PARTITION BY any(` + agentsContest + `)) AS guarded
+    FROM (` + labelled + `, $filters(verdicts) AS passes FROM ` + contestedVerdicts + `)
+    GROUP BY ` + mixed("toUInt64(passes)", agentsContest, "3 * "+key) + `)
+  WHERE chosen AND guarded GROUP BY cluster_key`
 }
 
 // intervalOf declares the interval that sideRates gives for a rate.

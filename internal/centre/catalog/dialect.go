@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -36,12 +37,22 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 //	$flags           a string: the range and the filters, as a command's flags
 //	$flags(NAME)     the same, without one variable
 //	$limit           the query's LIMIT clause, for a subquery that needs it too
+//	$sort            at the head of a long list's ORDER BY, the viewer's own key
+//	$page            in a long list, a condition that its first rows meet
 //
 // ClickHouse resolves a name to an alias before a column, so no alias may give
 // a new meaning to a column that a filter or another expression reads.
 func (q *Query) Render(dialect Dialect) (string, error) {
+	sql, err := q.expand(q.SQL, dialect)
+	if q.Limit > 0 {
+		sql += "\n" + dialect.Limit(q.Limit)
+	}
+	return sql, err
+}
+
+func (q *Query) expand(template string, dialect Dialect) (string, error) {
 	var err error
-	sql := placeholder().ReplaceAllStringFunc(q.SQL, func(found string) string {
+	sql := placeholder().ReplaceAllStringFunc(template, func(found string) string {
 		parts := placeholder().FindStringSubmatch(found)
 		switch name, argument := parts[1], parts[2]; {
 		case name == "time" && argument != "":
@@ -58,13 +69,16 @@ func (q *Query) Render(dialect Dialect) (string, error) {
 			return dialect.Fill()
 		case found == "$limit" && q.Limit > 0:
 			return dialect.Limit(q.Limit)
+		case found == "$sort" && q.isLong():
+			return chosenOrder(dialect)
+		case found == "$page" && q.isLong():
+			condition, pageErr := q.pageCondition(dialect)
+			err = cmp.Or(err, pageErr)
+			return condition
 		}
 		err = fmt.Errorf("query %s: unknown placeholder %s", q.Name, found)
 		return found
 	})
-	if q.Limit > 0 {
-		sql += "\n" + dialect.Limit(q.Limit)
-	}
 	return sql, err
 }
 
@@ -117,6 +131,8 @@ type binder struct {
 	params    map[string]any
 	// rows is how many rows to read. With 0, all are.
 	rows int
+	// sortKey is the key of an ORDER BY that the viewer chose, if any.
+	sortKey string
 }
 
 func (b *binder) bind(name, sqlType string, value any) string {

@@ -39,13 +39,13 @@ func tracked(panel Panel, sql string) TrackedRate {
 
 // dailySums counts some rows, and those of them that meet a condition.
 func dailySums(condition, rows string) string {
-	return "SELECT " + machineAndDay + ", uniqExact(" + sessionHash + ") AS sessions, countIf(" + condition + ") AS part, count() AS whole\nFROM " + rows
+	return "SELECT " + machineAndDay + ", uniqExact(session_hash) AS sessions, countIf(" + condition + ") AS part, count() AS whole\nFROM " + rows
 }
 
 // dailyShadowSums counts as shadowedShare does.
 func dailyShadowSums() string {
 	return `SELECT machine, day, sum(seen) AS sessions, sum(hit) AS part, sum(seen) AS whole FROM (
-  SELECT ` + machineAndDay + `, uniqExact(` + sessionHash + `) AS hit, toUInt64(0) AS seen
+  SELECT ` + machineAndDay + `, uniqExact(session_hash) AS hit, toUInt64(0) AS seen
   FROM ` + selected("shadows") + ` AND silent GROUP BY machine, day
   UNION ALL SELECT ` + machineAndDay + `, toUInt64(0), count()
   FROM ` + selected("sessions") + " AND " + skillIsHere + ` GROUP BY machine, day

@@ -123,7 +123,7 @@ func guardRules() *Query {
 
 func guardEffect() *Query {
 	// The prefix keeps a verdict whose guard is empty from belonging to no side.
-	byGuard := side{value: "if(" + guardable + ", concat('=', guard), '')"}
+	byGuard := side{among: guardable, label: "concat('=', guard)"}
 	return &Query{
 		Name: "guard-effect", Title: "Rates with and without the guard",
 		SQL: `SELECT substring(side, 2) AS guard, eligible, eligible_substituted, substitution_rate, eligible_neither, neither_rate,
@@ -136,14 +136,15 @@ ORDER BY indexOf(['=off', '=warn', '=ask', '=deny'], toString(side))`,
 }
 
 func guardDecisions() *Query {
-	return &Query{
+	query := &Query{
 		Name: "guard-decisions", Title: "Latest decisions", Limit: 20,
-		SQL: `SELECT at, session, machine, action, if(rule != '', rule, contest) AS reason, via, rival_dir,
-  multiIf(contest = '', '', then_intended, 'yes', 'no') AS turned
-` + inDecisions + "\nORDER BY at DESC, session, id",
 		Columns: []Column{
 			moment("at", "Time"), text("session", "Session"), text("machine", "Machine").under("session"), text("action", "Action").as(Tag),
 			text("reason", "Contest or rule"), viaColumn(), text("rival_dir", "Rival").as(Path), text("turned", "Then intended"),
 		},
 	}
+	return query.long("SELECT "+rowKey+`, at, machine, action, if(rule != '', rule, contest) AS reason, via, rival_dir,
+  multiIf(contest = '', '', then_intended, 'yes', 'no') AS turned
+`+inDecisions,
+		"at DESC, "+newestFirst+", id")
 }

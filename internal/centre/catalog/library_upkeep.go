@@ -59,7 +59,7 @@ func sessionWrites(condition string) string {
   SELECT started_at, model, ` + copyHash + ` AS folder,
     max(change = 'created') AS made, max(change = 'edited') AND NOT made AS mended, max(change = 'deleted') AS removed,
     minIf(at, change != 'deleted') AS written_at, max((at, session, machine, skill, scope, dir)) AS origin
-  FROM writes WHERE $time(started_at) AND ` + condition + ` GROUP BY started_at, model, ` + sessionHash + `, folder)`
+  FROM writes WHERE $time(started_at) AND ` + condition + ` GROUP BY started_at, model, ` + hashOf(sessionKey) + `, folder)`
 }
 
 // What became of one of writtenCopies.

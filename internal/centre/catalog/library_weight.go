@@ -54,18 +54,21 @@ func exposures(condition string) string {
 
 // demandKey identifies a name in a library. It goes by standing and not by
 // scope, since that is all that also_fit tells of a skill.
-func demandKey(name string) string {
-	return mixed("library", "cityHash64("+name+")", "cityHash64(toUInt8("+isTeams+"))")
+func demandKey(library, nameHash, isTeams string) string {
+	return mixed(nameHash, "toUInt64("+isTeams+")", library)
 }
 
 // demands counts the requests that each skill fitted, those that an equal one
 // answered included. Where none ran, each that was asked for has its own row.
 var demands = `(
-  SELECT ` + demandKey("fitting") + ` AS demand_key, count() AS fitted
+  SELECT ` + demandKey("library", "fitting", "teams") + ` AS demand_key, toUInt64(sum(times)) AS fitted
   FROM (
-    SELECT ` + libraryHash + ` AS library, scope,
-      arrayJoin(arrayConcat([toString(skill)], arrayFilter(peer -> outcome != 'neither', CAST(also_fit, 'Array(String)')))) AS fitting
-    FROM requests WHERE $time(started_at) AND $filters(sessions))
+    SELECT any(its_library) AS library, any(name) AS asked_for, any(is_teams) AS teams, count() AS n,
+      groupArrayArrayIf(arrayMap(peer -> cityHash64(peer), also_fit), outcome != 'neither') AS peers
+    FROM (SELECT *, ` + libraryHash + ` AS its_library, cityHash64(skill) AS name, toUInt8(` + isTeams + `) AS is_teams
+      FROM requests WHERE $time(started_at) AND $filters(sessions))
+    GROUP BY ` + demandKey("its_library", "name", "is_teams") + `)
+  ARRAY JOIN arrayPushFront(peers, asked_for) AS fitting, arrayPushFront(arrayWithConstant(length(peers), toUInt64(1)), n) AS times
   GROUP BY demand_key)`
 
 // matchingCollectors says from when each collector's prompts are known to have
@@ -81,7 +84,7 @@ func withDemand(exposures string) string {
   SELECT *, greatest(held_since, first_request) AS watched_since,
     toUInt64(if(matches AND (` + listed + ` OR standing = 'shadowed'),
       arraySum(d -> if(d.2 >= watched_since, d.1, d.3 >= watched_since), covered), 0)) AS watched
-  FROM (SELECT * FROM (SELECT *, ` + demandKey("skill") + ` AS demand_key FROM ` + exposures + `) AS exposure
+  FROM (SELECT * FROM (SELECT *, ` + demandKey("library", "cityHash64(skill)", isTeams) + ` AS demand_key FROM ` + exposures + `) AS exposure
     LEFT JOIN ` + demands + ` AS demanded USING (demand_key)) AS exposure
   LEFT JOIN ` + matchingCollectors + ` AS matching USING (collector))`
 }

@@ -16,10 +16,10 @@ type list struct {
 	// columns follow those of the session, and selects gives them.
 	selects string
 	columns []Column
-	// order settles the order of one session's rows.
+	// order lists the view's columns that settle the order of one session's rows.
 	order string
-	// grouping is a GROUP BY clause, where a row of the list is several of the view's.
-	grouping string
+	// bySession is set where a row of the list sums up the view's rows of one session.
+	bySession bool
 	// from replaces the view's selected rows. It ends in a WHERE clause.
 	from string
 	// more are further tables.
@@ -30,21 +30,27 @@ func (l list) dashboard() Dashboard {
 	rows := cmp.Or(l.from, selected(l.view))
 	totals := &Query{
 		Name: l.noun + "-list-totals", Title: l.title + ": sessions and machines",
-		SQL:     "SELECT uniqExact(" + sessionHash + ") AS sessions, " + machineCount + " AS machines FROM " + rows,
+		// No session is in two of the groups, since it has one collector.
+		SQL: `SELECT sum(group_sessions) AS sessions, uniqExactIfMerge(group_machines) AS machines FROM (
+  SELECT ` + distinctSessions("true") + ` AS group_sessions, uniqExactIfState(cityHash64(machine), NOT ephemeral) AS group_machines
+  FROM ` + rows + " GROUP BY cityHash64(collector) % 256)",
 		Columns: []Column{count("sessions", "Sessions"), count("machines", "Machines")},
 	}
 	listing := &Query{
 		Name: l.noun + "-list-rows", Title: l.title, Limit: 25,
-		SQL: "SELECT session, agent, started_at, machine, repo, " + l.selects + "\nFROM " + rows + l.grouping +
-			"\nORDER BY started_at DESC, session, agent, collector, " + l.order,
 		Columns: append([]Column{
 			text("session", "Session"), text("agent", "Agent").under("session"), moment("started_at", "Started"),
 			text("machine", "Machine"), text("repo", "Repository").under("machine"),
 		}, l.columns...),
 	}
+	listed := "SELECT started_at, " + sessionKey + ", machine, repo, " + l.order + ", " + l.selects + "\nFROM " + rows
+	if l.bySession {
+		listed = sessionGroups("machine, repo", l.selects, rows)
+	}
+	listing.long(listed, newestFirst+", "+l.order)
 	machines := &Query{
 		Name: l.noun + "-list-machines", Title: l.title + ", by machine", Limit: 25,
-		SQL: "SELECT machine, argMax(team, started_at) AS latest_team, uniqExact(" + sessionHash + `) AS sessions, max(started_at) AS last_seen
+		SQL: "SELECT machine, argMax(team, started_at) AS latest_team, " + distinctSessions("true") + ` AS sessions, max(started_at) AS last_seen
 FROM ` + rows + " AND NOT ephemeral\nGROUP BY machine ORDER BY sessions DESC, machine",
 		Columns: []Column{text("machine", "Machine"), text("latest_team", "Team"), count("sessions", "Sessions"), moment("last_seen", "Last seen")},
 	}
@@ -64,6 +70,13 @@ FROM ` + rows + " AND NOT ephemeral\nGROUP BY machine ORDER BY sessions DESC, ma
 			{Kind: Table, Title: "By machine", Description: "Where those sessions ran.", Width: FullWidth, Query: machines, Empty: nothingListed},
 		}, l.more...),
 	}
+}
+
+// sessionGroups selects sessionKey, started_at, some keys and some sums, for each
+// session and value of the keys.
+func sessionGroups(keys, sums, rows string) string {
+	return "SELECT started_at, " + keysOf(sessionKey+", "+keys) + ", " + sums +
+		"\nFROM (SELECT *, " + mixed("session_hash", hashOf(keys)) + " AS group_key FROM " + rows + ")\nGROUP BY started_at, group_key"
 }
 
 // listTable shows a list's query under its own title.
@@ -112,7 +125,7 @@ func checkList() Dashboard {
 	return list{
 		noun: "check", view: "checks", title: "Constraints checked", description: "The checks behind a count: one for each constraint in each session.",
 		variables: []string{"constraint", "sharing", "result", "outcome", "counted", "only"},
-		selects:   checkSelects, columns: checkColumns(), order: "contest, constraint, id",
+		selects:   checkSelects, columns: checkColumns(), order: "contest, id",
 	}.dashboard()
 }
 
@@ -129,14 +142,14 @@ func checkColumns() []Column {
 // Shadows are counted in sessions, so their list has a row for each session.
 func shadowList() Dashboard {
 	joined := func(expression string) string {
-		return "arrayStringConcat(arraySort(groupUniqArray(toString(" + expression + "))), ', ')"
+		return "arrayStringConcat(arraySort(arrayDistinct(groupArray(toString(" + expression + ")))), ', ')"
 	}
 	return list{
 		noun: "shadow", view: "shadows", title: "Shadowed sessions", description: "The sessions behind a count, in which one copy hid another.",
 		variables: []string{"scope", "dir", "digest", "rival_scope", "rival_dir", "rival_digest", "shadow", "only"},
-		selects:   joined("loser") + " AS hidden, " + joined("winner") + " AS winners, " + joined(shadowKind) + " AS kinds",
+		selects:   joined("loser") + " AS hidden, " + joined("winner") + " AS winners, " + joined(shadowKindOf("")) + " AS kinds",
 		columns:   []Column{text("hidden", "Hidden copies").as(Path), text("winners", "Hidden by").as(Path), text("kinds", "Kind")},
-		grouping:  "\nGROUP BY " + sessionKey + ", started_at, machine, repo", order: "repo",
+		bySession: true, order: "repo, machine",
 	}.dashboard()
 }
 
@@ -154,19 +167,20 @@ func useList() Dashboard {
 }
 
 func decisionList() Dashboard {
+	sessions := &Query{
+		Name: "decision-list-sessions", Title: "By session",
+		Columns: []Column{
+			text("session", "Session"), moment("started_at", "Started"), text("machine", "Machine"),
+			text("skill", "Contest"), text("rule", "Rule"), count("decisions", "Decisions"),
+		},
+	}
+	sessions.long(sessionGroups("machine, contest, rule", "contest AS skill, count() AS decisions", selected("decisions")),
+		newestFirst+", machine, skill, rule")
 	return list{
 		noun: "decision", view: "decisions", title: "Guard's decisions", description: "The guard's decisions behind a count.",
 		variables: []string{"action", "rule", "only"},
-		more: []Panel{listTable("A session counts once for each contest or rule, however often the guard stepped in.", &Query{
-			Name: "decision-list-sessions", Title: "By session",
-			SQL: "SELECT session, started_at, machine, contest AS skill, rule, count() AS decisions\n" + inDecisions +
-				"\nGROUP BY " + sessionKey + ", started_at, machine, contest, rule ORDER BY started_at DESC, session",
-			Columns: []Column{
-				text("session", "Session"), moment("started_at", "Started"), text("machine", "Machine"),
-				text("skill", "Contest"), text("rule", "Rule"), count("decisions", "Decisions"),
-			},
-		})},
-		selects: "action, contest AS skill, rule, rival, rival_scope, rival_dir, multiIf(contest = '', '', then_intended, 'yes', 'no') AS turned",
+		more:      []Panel{listTable("A session counts once for each contest or rule, however often the guard stepped in.", sessions)},
+		selects:   "action, contest AS skill, rule, rival, rival_scope, rival_dir, multiIf(contest = '', '', then_intended, 'yes', 'no') AS turned",
 		columns: []Column{
 			text("action", "Action").as(Tag), text("skill", "Contest"), text("rule", "Rule"), text("rival", "Rival"),
 			text("rival_scope", "Scope").as(Tag).under("rival"), text("rival_dir", "Copy").as(Path).under("rival"), text("turned", "Then intended"),

@@ -25,37 +25,40 @@ func collectorColumns() []Column {
 
 // Finding a verdict's side takes several subqueries, which the list of verdicts is spared.
 func sideList() Dashboard {
-	const rows = "(SELECT *, " + guardSide + " AS guard_side,\n  " + reminderSide + " AS reminder_side\n  FROM " + comparedVerdicts +
-		") WHERE $filters(" + listedSides + ")"
-	const verdictKey = sessionKey + ", contest"
+	rows := "(SELECT *, " + sideOf(guardable, guardLabel) + " AS guard_side,\n  " +
+		sideOf(remindable, reminderLabel) + " AS reminder_side\n  FROM " + comparedVerdicts + ") WHERE $filters(" + listedSides + ")"
+	checks := &Query{
+		Name: "side-list-checks", Title: "Constraints decided",
+		Columns: append([]Column{text("session", "Session"), text("machine", "Machine").under("session")}, checkColumns()...),
+	}
+	// A check repeats what the common filters and the rates ask of its verdict. Only a link's filters need the verdict itself.
+	linked := anyLinkChosen("verdicts", listedSides)
+	checks.long("SELECT "+rowKey+", machine, "+checkSelects+"\nFROM checks WHERE result != 'unknown' AND "+eligible+
+		" AND $time(started_at) AND $filters(verdicts.any)\n  AND (NOT "+linked+" OR "+verdictHash+" IN (\n  SELECT "+verdictHash+
+		" FROM "+rows+" AND checks_decided > 0 AND "+linked+"))", newestFirst+", skill, constraint, id")
 	return list{
 		noun: "side", from: rows, title: "Verdicts compared", description: "The verdicts on one side of a comparison, and their constraints.",
 		variables: []string{"digest", "rival_side", "guard", "guardable", "guard_side", "reminder_side", "outcome"},
 		selects:   "contest AS skill, outcome, guard",
 		columns:   []Column{text("skill", "Contest"), text("outcome", "Outcome").as(Tag), text("guard", "Guard").as(Tag)},
 		order:     "id",
-		more: []Panel{listTable("One for each constraint of those verdicts that was met or broken.", &Query{
-			Name: "side-list-checks", Title: "Constraints decided",
-			SQL: "SELECT session, machine, " + checkSelects + "\nFROM checks WHERE result != 'unknown' AND $time(started_at) AND (" + verdictKey +
-				") IN (SELECT " + verdictKey + " FROM " + rows + ")\nORDER BY started_at DESC, session",
-			Columns: append([]Column{text("session", "Session"), text("machine", "Machine").under("session")}, checkColumns()...),
-		})},
+		more:      []Panel{listTable("One for each constraint of those verdicts that was met or broken.", checks)},
 	}.dashboard()
 }
 
 func pairList() Dashboard {
 	variables := commonVariables("machine", "scope", "owner", "other", "pair_repo", "only")
-	return tableList("pair", "One for each pair in each session that asked for its job.", variables, &Query{
+	pairs := &Query{
 		Title: "Sessions of contested pairs (estimated)",
-		SQL: `SELECT origin.1 AS session, started AS started_at, origin.2 AS machine, pair[1] AS skill, home, pair[2] AS other,
-  multiIf(first_ran AND second_ran, 'both', first_ran, pair[1], second_ran, pair[2], 'neither') AS ran
-FROM ` + pairedSessions(", any((session, machine)) AS origin") + `
-WHERE $filters(` + listedPairs + `) ORDER BY started_at DESC, session`,
 		Columns: []Column{
 			text("session", "Session"), moment("started_at", "Started"), text("machine", "Machine"),
 			text("skill", "Skill"), text("home", "Repository").under("skill"), text("other", "Other skill"), text("ran", "What ran"),
 		},
-	})
+	}
+	pairs.long(`SELECT started_at, its_session AS session, its_machine AS machine, pair[1] AS skill, home, pair[2] AS other,
+  multiIf(first_ran AND second_ran, 'both', first_ran, pair[1], second_ran, pair[2], 'neither') AS ran
+FROM `+pairedSessions+" WHERE $filters("+listedPairs+")", byStart+", session, machine, skill, home, other, ran")
+	return tableList("pair", "One for each pair in each session that asked for its job.", variables, pairs)
 }
 
 func folderList() Dashboard {
@@ -74,19 +77,20 @@ WHERE $filters(` + listedFolders + `) ORDER BY last_changed DESC, skill`,
 }
 
 func attemptList() Dashboard {
-	const shared = "session, machine, at, skill, dir, part, file, file_version"
+	const shared = "started_at, session, machine, at, skill, dir, part, file, file_version"
 	variables := commonVariables("machine", "owner", "dir", "part", "file", "file_digest", "result", "only")
-	return tableList("attempt", "Each script that ran, and each call for a skill that failed or was denied.", variables, &Query{
+	attempts := &Query{
 		Title: "Runs and failures",
-		SQL: "SELECT * FROM (\n  SELECT " + shared + ", 'ok' AS result FROM " + selected("uses") + ` AND part = 'script'
-  UNION ALL SELECT ` + shared + ", toString(why) FROM " + selected("failures") + `)
-WHERE $filters(` + listedAttempts + `) ORDER BY at DESC, session`,
 		Columns: []Column{
 			text("session", "Session"), text("machine", "Machine").under("session"), moment("at", "When"),
 			text("skill", "Skill"), text("dir", "Copy").as(Path).under("skill"), text("part", "Part").as(Tag),
 			text("file", "File").as(Path), text("file_version", "Version").as(Digest).under("file"), text("result", "Result").as(Tag),
 		},
-	})
+	}
+	attempts.long("SELECT * FROM (\n  SELECT "+shared+", 'ok' AS result FROM "+selected("uses")+` AND part = 'script'
+  UNION ALL SELECT `+shared+", toString(why) FROM "+selected("failures")+")\nWHERE $filters("+listedAttempts+")",
+		"at DESC, "+byStart+", "+attempts.quotedColumns())
+	return tableList("attempt", "Each script that ran, and each call for a skill that failed or was denied.", variables, attempts)
 }
 
 func scriptList() Dashboard {

@@ -19,6 +19,12 @@ const putToWork = "NOT for_edit AND NOT incidental"
 // sessionKey identifies a session across collectors and agents.
 const sessionKey = "collector, agent, session"
 
+// rowKey identifies a row of a session.
+const rowKey = "started_at, " + sessionKey + ", id"
+
+// newestFirst orders rows by their sessions.
+const newestFirst = byStart + ", session, agent, collector"
+
 func text(name, title string) Column { return Column{Name: name, Title: title, Type: String} }
 
 func moment(name, title string) Column { return Column{Name: name, Title: title, Type: Time} }

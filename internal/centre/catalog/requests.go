@@ -105,16 +105,15 @@ GROUP BY owner HAVING substituted + neither > 0 ORDER BY substituted + neither D
 }
 
 func latestRequests() *Query {
-	rows := selected("requests")
-	return &Query{
+	query := &Query{
 		Name: "latest-requests", Title: "Requests (estimated)", Limit: 10,
-		SQL: `SELECT session, skill, dir, outcome, instead, instead_dir, arrayStringConcat(also_fit, ', ') AS others, offered, at
-FROM ` + rows + " AND " + amongLatest(rows) + `
-ORDER BY started_at DESC, session, agent, collector, at, skill, dir`,
 		Columns: []Column{
 			text("session", "Session"), text("skill", "Asked for"), text("dir", "Copy").as(Path).under("skill"),
 			text("outcome", "Outcome").as(Tag), text("instead", "Rival that ran"), text("instead_dir", "Copy").as(Path).under("instead"),
 			text("others", "Also fit"), text("offered", "Offered").as(Tag), moment("at", "When"),
 		},
 	}
+	return query.long("SELECT "+rowKey+`, skill, dir, outcome, instead, instead_dir, arrayStringConcat(also_fit, ', ') AS others, offered, at
+FROM `+selected("requests"),
+		newestFirst+", at, skill, dir, id")
 }

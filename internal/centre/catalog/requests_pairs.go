@@ -33,13 +33,16 @@ func takenRequests() *Query {
 		Name: "taken-requests", Title: "Asked for → ran instead (estimated)", Limit: 8,
 		SQL: "SELECT " + keys + `, requests, substituted, substituted / requests AS rate, "both", machines, last_seen
 FROM (
-  SELECT ` + keysOf(keys) + `, sum(count()) OVER (PARTITION BY owner) AS requests,
+  SELECT owner, ` + keysOf(keys) + `,
     countIf(outcome = 'substituted') AS substituted, countIf(outcome = 'both') AS "both",
     ` + machineCount + ` AS machines, max(started_at) AS last_seen, max(passes) AS chosen
   FROM (
     SELECT *, ` + hashOf(rival) + ` AS rival_key, $filters(requests) OR $filters(requests.instead) AS passes
-    FROM ` + ownedRequests("$filters(sessions)") + `)
-  GROUP BY owner, rival_key)
+    FROM ` + ownedRequests("$filters(sessions) AND (instead != '' OR "+rivalRan+")") + `)
+  GROUP BY owner, rival_key
+) AS taken JOIN (
+  SELECT owner, count() AS requests FROM ` + ownedRequests("$filters(sessions)") + ` GROUP BY owner
+) AS asked USING (owner)
 WHERE chosen AND substituted + "both" > 0 ORDER BY substituted DESC, "both" DESC, ` + keys,
 		Columns: append(ownerColumns(), text("instead", "Rival that ran"),
 			text("instead_scope", "Scope").as(Tag).under("instead"), text("instead_dir", "Copy").as(Path).under("instead"),
@@ -48,26 +51,34 @@ WHERE chosen AND substituted + "both" > 0 ORDER BY substituted DESC, "both" DESC
 	}
 }
 
-// pairedSessions has a row for each pair and session, which may hold a request
-// for each member. The members are in the order of their names. more adds to the select list.
-func pairedSessions(more string) string {
-	return `(
-  SELECT arraySort([toString(skill), toString(peer)]) AS pair, if(` + isTeams + `, toString(repo), '') AS home,
-    countIf(NOT (` + wentUnused + `) AND skill < peer) > 0 AS first_ran,
-    countIf(NOT (` + wentUnused + `) AND skill > peer) > 0 AS second_ran, max(started_at) AS started` + more + `
+// pairedRequests has a row for each request and each other skill that fitted it.
+// A pair's members are in the order of their names, and pair_key stands for them and their home.
+const pairedRequests = `(
+  SELECT *, least(toString(skill), toString(peer)) AS earlier, greatest(toString(skill), toString(peer)) AS later,
+    if(` + isTeams + `, toString(repo), '') AS its_home,
+    cityHash64(skill) + cityHash64(peer) + 3 * cityHash64(repo) * (repo != '' AND ` + isTeams + `) AS pair_key,
+    NOT (` + wentUnused + `) AND skill < peer AS earlier_ran, NOT (` + wentUnused + `) AND skill > peer AS later_ran
   FROM requests ARRAY JOIN also_fit AS peer
-  WHERE $time(started_at) AND ($filters(requests.member) OR $filters(requests.peer))
-  GROUP BY pair, home, ` + sessionHash + `)`
-}
+  WHERE $time(started_at) AND ($filters(requests.member) OR $filters(requests.peer)))`
 
+// pairedSessions has a row for each pair and session, which may hold a request for each member.
+const pairedSessions = `(
+  SELECT started_at, [any(earlier), any(later)] AS pair, any(its_home) AS home, any(session) AS its_session, any(machine) AS its_machine,
+    max(earlier_ran) AS first_ran, max(later_ran) AS second_ran
+  FROM ` + pairedRequests + ` GROUP BY started_at, session_hash + pair_key)`
+
+// contestedPairs counts four sets of sessions, which spares it a group for each session.
 func contestedPairs() *Query {
 	return &Query{
 		Name: "contested-pairs", Title: "Contested pairs (estimated)", Limit: 8,
-		SQL: `SELECT pair[1] AS skill, home, pair[2] AS other, count() AS sessions,
-  countIf(first_ran AND NOT second_ran) AS skill_ran, countIf(second_ran AND NOT first_ran) AS other_ran,
-  countIf(first_ran AND second_ran) AS "both", countIf(NOT first_ran AND NOT second_ran) AS neither, max(started) AS last_seen
-FROM ` + pairedSessions("") + `
-GROUP BY pair, home HAVING neither < sessions ORDER BY sessions DESC, skill, other, home`,
+		SQL: `SELECT first_name AS skill, home, other, sessions, with_either - with_other AS skill_ran, with_either - with_skill AS other_ran,
+  with_skill + with_other - with_either AS "both", sessions - with_either AS neither, last_seen
+FROM (
+  SELECT any(earlier) AS first_name, any(its_home) AS home, any(later) AS other, max(started_at) AS last_seen,
+    ` + distinctSessions("true") + " AS sessions, " + distinctSessions("earlier_ran OR later_ran") + ` AS with_either,
+    ` + distinctSessions("earlier_ran") + " AS with_skill, " + distinctSessions("later_ran") + ` AS with_other
+  FROM ` + pairedRequests + ` GROUP BY pair_key)
+WHERE with_either > 0 ORDER BY sessions DESC, skill, other, home`,
 		Columns: []Column{
 			text("skill", "Skill"), text("home", "Repository").under("skill"), text("other", "Other skill"), count("sessions", "Sessions that asked"),
 			count("skill_ran", "Only it ran").in(Blue), count("other_ran", "Only the other").in(Purple),

@@ -36,34 +36,30 @@ func latestSessionsPanel() Panel {
 }
 
 func sessionChecks() *Query {
-	return &Query{
+	query := &Query{
 		Name: "session-checks", Title: "Constraints", Limit: 20,
-		SQL: "SELECT session, " + checkSelects + "\nFROM " + selected("checks") + `
-ORDER BY started_at DESC, session, agent, collector, skill, constraint`,
 		Columns: append([]Column{text("session", "Session")}, checkColumns()...),
 	}
+	return query.long("SELECT "+rowKey+", "+checkSelects+"\nFROM "+selected("checks"),
+		newestFirst+", skill, constraint, id")
 }
 
 func latestSessions() *Query {
-	return &Query{
+	query := &Query{
 		Name: "latest-sessions", Title: "Sessions", Limit: 8,
-		SQL: `SELECT session, evidence, repo, branch, agent, model, machine, team, started_at, ended_at
-FROM sessions WHERE $time(started_at) AND $filters(sessions)
-ORDER BY started_at DESC, session, agent, collector`,
 		Columns: []Column{
 			text("session", "Session"), text("evidence", "Evidence").as(Tag).under("session"),
 			text("repo", "Repository"), text("branch", "Branch").under("repo"), text("agent", "Agent"), text("model", "Model").under("agent"),
 			text("machine", "Machine"), text("team", "Team").under("machine"), moment("started_at", "Started"), moment("ended_at", "Last active"),
 		},
 	}
+	return query.long("SELECT "+rowKey+", evidence, repo, branch, model, machine, team, ended_at FROM "+selected("sessions"),
+		newestFirst+", id")
 }
 
 func timeline() *Query {
 	const identity = "started_at, " + sessionKey
-	latest := amongLatest(selected("shadows"), selected("decisions"), selected("failures"), selected("uses"), selected("writes"))
-	return &Query{
-		Name: "session-timeline", Title: "Timeline", Limit: 100,
-		SQL: `SELECT session, at, event, detail, skill, dir, scope, version FROM (
+	const steps = `
   SELECT ` + identity + `, 0 AS step, started_at AS at, 'hidden' AS event, concat(if(silent, 'silently, by ', 'by '), winner) AS detail,
     skill, loser AS dir, loser_scope AS scope, loser_version AS version
   FROM shadows WHERE $time(started_at) AND $filters(shadows)
@@ -80,26 +76,26 @@ func timeline() *Query {
       if(incidental, ', incidental', '')), skill, dir, scope, version
   FROM uses WHERE $time(started_at) AND $filters(uses)
   UNION ALL SELECT ` + identity + `, 4, at, 'changed', change, skill, dir, scope, ''
-  FROM writes WHERE $time(started_at) AND $filters(writes)
-) WHERE ` + latest + `
-ORDER BY started_at DESC, session, agent, collector, at, step, skill, dir, detail`,
+  FROM writes WHERE $time(started_at) AND $filters(writes)`
+	query := &Query{
+		Name: "session-timeline", Title: "Timeline", Limit: 100,
 		Columns: []Column{
 			text("session", "Session"), moment("at", "When"), text("event", "Event").as(Tag), text("detail", "How"), text("skill", "Skill"),
 			text("dir", "Copy").as(Path), text("scope", "Scope").as(Tag).under("dir"), text("version", "Version").as(Digest).under("dir"),
 		},
 	}
+	return query.long(steps, newestFirst+", at, step, skill, dir, detail, event, scope, version")
 }
 
 func sessionVerdicts() *Query {
-	return &Query{
+	query := &Query{
 		Name: "session-verdicts", Title: "Verdicts", Limit: 20,
-		SQL: `SELECT session, contest AS skill, intended_dir, outcome, rival, rival_dir, offered,
-  ` + whyNotInRates + ` AS in_rates
-FROM ` + selected("verdicts") + " AND " + amongLatest(selected("verdicts")) + `
-ORDER BY started_at DESC, session, agent, collector, skill`,
 		Columns: []Column{
 			text("session", "Session"), text("skill", "Contest"), text("intended_dir", "Copy").as(Path).under("skill"), text("outcome", "Outcome").as(Tag),
 			text("rival", "Rival"), text("rival_dir", "Copy").as(Path).under("rival"), text("offered", "Offered").as(Tag), text("in_rates", "In the rates"),
 		},
 	}
+	return query.long("SELECT "+rowKey+", contest AS skill, intended_dir, outcome, rival, rival_dir, offered,\n  "+
+		whyNotInRates+" AS in_rates FROM "+selected("verdicts"),
+		newestFirst+", skill, id")
 }

@@ -79,7 +79,7 @@ func shadowingRateOverTime() *Query {
 // spares a join. The skill filter narrows only the part, if that skill is here.
 func shadowedShare(bucket string) string {
 	return `sum(hit) / nullIf(sum(seen), 0) AS rate, sum(hit) AS shadowed, sum(seen) AS sessions FROM (
-  SELECT ` + bucket + ` AS time, uniqExact(` + sessionHash + `) AS hit, toUInt64(0) AS seen
+  SELECT ` + bucket + ` AS time, uniqExact(session_hash) AS hit, toUInt64(0) AS seen
   FROM shadows WHERE silent AND $time(started_at) AND $filters(shadows) GROUP BY time
   UNION ALL SELECT ` + bucket + ` AS time, toUInt64(0), count()
   FROM sessions WHERE $time(started_at) AND $filters(sessions) AND ` + skillIsHere + ` GROUP BY time
@@ -102,8 +102,8 @@ func shadowingHeadline() Panel {
 func shadowingTotals() *Query {
 	return &Query{
 		Name: "shadowing-totals", Title: "Silent shadowing",
-		SQL: `SELECT uniqExactIf(` + sessionHash + `, shadows.silent) AS sessions,
-  uniqExact(` + sessionHash + `) AS shadowed_sessions,
+		SQL: `SELECT uniqExactIf(session_hash, shadows.silent) AS sessions,
+  uniqExact(session_hash) AS shadowed_sessions,
   uniqExactIf(cityHash64(skill), shadows.silent) AS skills,
   uniqExactIf(cityHash64(machine), shadows.silent AND NOT ephemeral) AS machines,
   countIf(shadows.silent) AS silent,
@@ -135,7 +135,7 @@ GROUP BY time ORDER BY time $fill`,
 func shadowingByRepo() *Query {
 	return &Query{
 		Name: "shadowing-by-repo", Title: "Silent shadowing by repository", Limit: 7,
-		SQL: `SELECT repo, uniqExact(` + sessionHash + `) AS sessions
+		SQL: `SELECT repo, uniqExact(session_hash) AS sessions
 FROM shadows WHERE silent AND $time(started_at) AND $filters(shadows)
 GROUP BY repo ORDER BY sessions DESC, repo`,
 		Columns: []Column{text("repo", "Repository"), count("sessions", "Sessions").in(Red)},
@@ -175,7 +175,7 @@ func shadowedMachines() *Query {
     winner_scope = 'managed', 'Ask its administrator to rename it, or rename the intended skill.',
     winner_scope = 'bundled', 'It comes with the agent, so rename the intended skill.',
     'Turn one copy off with skilltail tidy, or rename it.') AS remedy,
-  uniqExact(` + sessionHash + `) AS sessions, max(started_at) AS last_seen, argMax(session, (started_at, session)) AS latest_session
+  uniqExact(session_hash) AS sessions, max(started_at) AS last_seen, argMax(session, (started_at, session)) AS latest_session
 ` + groupedBy(keys, selected("shadows")+" AND silent") + `
 ORDER BY last_seen DESC, ` + keys,
 		Columns: []Column{

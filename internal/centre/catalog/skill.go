@@ -91,16 +91,15 @@ GROUP BY via ORDER BY count() DESC, route`,
 // The latest uses are listed, since grouping by session would hold every
 // session of the range in memory.
 func skillUses() *Query {
-	return &Query{
+	query := &Query{
 		Name: "skill-uses", Title: "Latest uses, with their sessions", Limit: 10,
-		SQL: `SELECT session, repo, skill, dir, ` + route + ` AS route, at
-FROM uses WHERE $time(started_at) AND $filters(uses)
-ORDER BY at DESC, session, skill, dir, route`,
 		Columns: []Column{
 			text("session", "Session"), text("repo", "Repository").under("session"),
 			text("skill", "Skill"), text("dir", "Copy").as(Path).under("skill"), text("route", "Route").as(Tag), moment("at", "When"),
 		},
 	}
+	return query.long("SELECT "+rowKey+", repo, skill, dir, "+route+" AS route, at FROM "+selected("uses"),
+		"at DESC, "+newestFirst+", skill, dir, route, id")
 }
 
 func skillFailures() *Query {

@@ -48,12 +48,10 @@ func groupedBy(keys, rows string) string {
 
 func keysOf(keys string) string { return eachOf("any(%[1]s) AS %[1]s", keys) }
 
-// amongLatest is a condition for a query that sorts the rows of some selections
-// by started_at, newest first. It rules out what the limit would cut anyway, so
-// that only the start is read of all other rows.
-func amongLatest(rows ...string) string {
-	return "started_at >= (SELECT min(started_at) FROM (SELECT started_at FROM (SELECT started_at FROM " +
-		strings.Join(rows, "\n    UNION ALL SELECT started_at FROM ") + ") ORDER BY started_at DESC $limit))"
+// distinctSessions is uniqExactIf of sessions, for groups that hold thousands each.
+// Appending to every group and then counting one at a time stays in the CPU's cache.
+func distinctSessions(condition string) string {
+	return "toUInt64(arrayUniq(groupArrayIf(session_hash, " + condition + ")))"
 }
 
 // selected is the rows of a view that pass the time range and the filters.
@@ -62,8 +60,6 @@ func selected(view string) string {
 }
 
 const (
-	// sessionHash is sessionKey as one number.
-	sessionHash = "cityHash64(cityHash64(collector), cityHash64(agent), session)"
 	// machineCount is how many machines a group of rows came from. An ephemeral
 	// collector's rows come from none.
 	machineCount = "uniqExactIf(cityHash64(machine), NOT ephemeral)"

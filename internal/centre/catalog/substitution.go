@@ -129,7 +129,7 @@ func substitutionByRepo() *Query {
 	return &Query{
 		Name: "substitution-by-repo", Title: "Substitution by repository", Limit: 7,
 		SQL: `SELECT repo, countIf(outcome = 'substituted') AS substituted, countIf(outcome = 'both') AS "both"
-FROM verdicts WHERE outcome IN ('substituted', 'both') AND $time(started_at) AND $filters(verdicts)
+FROM verdicts WHERE ` + rivalRan + ` AND $time(started_at) AND $filters(verdicts)
 GROUP BY repo ORDER BY count() DESC, repo`,
 		Columns: []Column{text("repo", "Repository"), count("substituted", "Substituted").in(Red), count("both", "Both ran").in(Purple)},
 	}
@@ -138,24 +138,28 @@ GROUP BY repo ORDER BY count() DESC, repo`,
 // substitutionPairs has one row for a contest and a rival's name. The skill
 // filter keeps a pair if it names either member, and never changes its figures.
 func substitutionPairs() *Query {
-	const sole = "if(min(%[1]s) = max(%[1]s), toString(any(%[1]s)), '') AS sole_%[1]s"
+	const sole = "if(min(cityHash64(%[1]s)) = max(cityHash64(%[1]s)), toString(any(%[1]s)), '') AS sole_%[1]s"
 	return &Query{
 		Name: "substitution-pairs", Title: "Intended → rival (declared)", Limit: 100,
 		SQL: `SELECT skill, sole_intended_scope AS intended_scope, sole_intended_dir AS intended_dir,
   rival, sole_rival_scope AS rival_scope, sole_rival_dir AS rival_dir, substituted, on_purpose, "both", machines, last_seen,
   eligible_substituted, eligible, eligible_substituted / nullIf(eligible, 0) AS rate
 FROM (
-  SELECT any(contest) AS skill, any(rival) AS rival, ` + eachOf(sole, "intended_scope, intended_dir, rival_scope, rival_dir") + `,
+  SELECT contest_key, any(contest) AS skill, any(rival) AS rival, ` + eachOf(sole, "intended_scope, intended_dir, rival_scope, rival_dir") + `,
     countIf(outcome = 'substituted') AS substituted,
     countIf(outcome = 'substituted' AND deliberate) AS on_purpose,
     countIf(outcome = 'both') AS "both",
     ` + machineCount + ` AS machines, max(started_at) AS last_seen,
     countIf(outcome = 'substituted' AND ` + eligible + `) AS eligible_substituted,
-    sum(countIf(` + eligible + `)) OVER (PARTITION BY contest_key) AS eligible, max(passes) AS chosen
+    max(passes) AS chosen
   FROM (
     SELECT *, cityHash64(contest) AS contest_key, cityHash64(rival) AS rival_key, ` + eitherMember + ` AS passes
-    FROM verdicts WHERE $time(started_at) AND $filters(sessions))
-  GROUP BY contest_key, rival_key)
+    FROM verdicts WHERE $time(started_at) AND $filters(sessions) AND (rival != '' OR ` + rivalRan + `))
+  GROUP BY contest_key, rival_key
+) AS pairs JOIN (
+  SELECT cityHash64(contest) AS contest_key, countIf(` + eligible + `) AS eligible
+  FROM verdicts WHERE $time(started_at) AND $filters(sessions) GROUP BY contest_key
+) AS contests USING (contest_key)
 WHERE chosen AND substituted + "both" > 0 ORDER BY substituted DESC, "both" DESC, skill, rival`,
 		Columns: []Column{
 			text("skill", "Intended"), text("intended_scope", "Scope").as(Tag).under("skill"), text("intended_dir", "Copy").as(Path).under("skill"),
@@ -166,6 +170,10 @@ WHERE chosen AND substituted + "both" > 0 ORDER BY substituted DESC, "both" DESC
 		},
 	}
 }
+
+// rivalRan holds for a verdict or a request. Few meet it, so a table of rivals
+// reads names only from those, and takes its denominators from a bare count.
+const rivalRan = "outcome IN ('substituted', 'both')"
 
 // eitherMember lets the skill filter choose a verdict by its contest or its rival.
 const eitherMember = "($filters(verdicts) OR $filters(verdicts.rival))"
@@ -204,15 +212,14 @@ func ratesByModel() *Query {
 }
 
 func latestSubstitutions() *Query {
-	rows := "verdicts WHERE $time(started_at) AND " + eitherMember + " AND " + unchosen
-	return &Query{
+	query := &Query{
 		Name: "latest-substitutions", Title: "Latest substitutions (declared)", Limit: 10,
-		SQL: `SELECT session, contest AS skill, repo, rival, rival_dir, machine, started_at
-FROM ` + rows + " AND " + amongLatest(rows) + `
-ORDER BY started_at DESC, session, agent, collector, skill`,
 		Columns: []Column{
 			text("session", "Session"), text("skill", "Intended"), text("repo", "Repository").under("skill"),
 			text("rival", "Rival that ran"), text("rival_dir", "Copy").as(Path).under("rival"), text("machine", "Machine"), moment("started_at", "Started"),
 		},
 	}
+	return query.long("SELECT "+rowKey+`, contest AS skill, repo, rival, rival_dir, machine
+FROM verdicts WHERE $time(started_at) AND `+eitherMember+" AND "+unchosen,
+		newestFirst+", skill, id")
 }

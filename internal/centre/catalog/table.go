@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/skilltail/skilltail/internal/base/output"
 )
 
 // TableView is the part of one query's rows that a viewer chose. Its zero value
@@ -24,12 +26,7 @@ type TableView struct {
 	Limit int
 }
 
-const (
-	maxSearchLength = 200
-	// lookahead is how many rows are read past a page. Most lists end within
-	// them, and need no second query for their total.
-	lookahead = 250
-)
+const maxSearchLength = 200
 
 func (v TableView) validate(q *Query) error {
 	_, sorts := v.sortColumn(q)
@@ -62,8 +59,7 @@ func (q *Query) columnNames() []string {
 	return names
 }
 
-// tieBreak lists every column, so that only rows that look alike can tie.
-func (q *Query) tieBreak() string { return "`" + strings.Join(q.columnNames(), "`, `") + "`" }
+func (q *Query) quotedColumns() string { return `"` + strings.Join(q.columnNames(), `", "`) + `"` }
 
 // endsInOrder reports whether more keys can be appended to the query's ORDER BY.
 func (q *Query) endsInOrder() bool {
@@ -89,57 +85,110 @@ type listing struct {
 
 // read returns the view's rows, and counts those that it leaves out.
 func (l listing) read(ctx context.Context, db Database) (*Result, error) {
-	size, wanted := -1, -1
-	if limit := cmp.Or(l.view.Limit, l.selection.limit(l.query.Limit)); l.query.Limit > 0 && limit > 0 {
-		size, wanted = limit, limit+lookahead
+	size := 0
+	if l.query.Limit > 0 {
+		size = max(0, cmp.Or(l.view.Limit, l.selection.limit(l.query.Limit)))
 	}
-	sql, params, err := l.rowsSQL(wanted)
+	render := l.shortSQL
+	if l.query.isLong() {
+		render = l.longSQL
+	}
+	dialect := l.binder()
+	sql, err := render(dialect, size)
 	if err != nil {
 		return nil, err
 	}
-	grid, err := db.Query(ctx, sql, params)
+	grid, err := db.Query(ctx, sql, dialect.params)
 	if err != nil {
 		return nil, err
 	}
+	total, counted := takeTotal(grid)
 	if err := l.query.conform(grid); err != nil {
 		return nil, err
 	}
+
+	// Count the rows only if neither they nor the query told the total.
 	found := len(grid.Rows)
-	result := &Result{Rows: grid, Total: int64(l.view.Offset + found)}
-	if size > 0 && found > size {
-		grid.Rows, result.Truncated = grid.Rows[:size], true
+	switch {
+	case counted:
+	case size > 0 && found > size:
+		grid.Rows = grid.Rows[:size]
+		total, err = l.count(ctx, db)
+	case found == 0 && l.view.Offset > 0:
+		total, err = l.count(ctx, db)
+	default:
+		total = int64(l.view.Offset + found)
 	}
-	if found == wanted || found == 0 && l.view.Offset > 0 {
-		result.Total, err = l.count(ctx, db)
-	}
-	return result, err
+	truncated := size > 0 && (found > size || total > int64(l.view.Offset+size))
+	return &Result{Rows: grid, Total: total, Truncated: truncated}, err
 }
 
-// rowsSQL selects so many rows from the view's offset on, or all for -1.
-func (l listing) rowsSQL(rows int) (string, map[string]any, error) {
+// totalColumn is the last column of a page that carries its own total.
+const totalColumn = "rows_on_all_pages"
+
+// takeTotal removes totalColumn from a grid that has it.
+func takeTotal(grid *output.Grid) (total int64, found bool) {
+	last := slices.Index(grid.Columns, totalColumn)
+	if last < 0 {
+		return 0, false
+	}
+	grid.Columns = grid.Columns[:last]
+	for i, row := range grid.Rows {
+		total, found = row[last].(int64)
+		grid.Rows[i] = row[:last]
+	}
+	return total, found
+}
+
+// shortSQL selects a page of a size, or all rows for 0. Such a query has few rows
+// and much work behind them, so a page counts them all as it goes.
+func (l listing) shortSQL(dialect *binder, size int) (string, error) {
+	// Every column joins the order, so that only rows that look alike can tie.
 	query := *l.query
 	if query.Limit > 0 && query.endsInOrder() {
-		query.SQL += ", " + query.tieBreak()
-	}
-	dialect := l.binder()
-	ownOrder := l.view.Sort == "" && l.view.Search == ""
-	if ownOrder && rows > 0 {
-		dialect.rows = l.view.Offset + rows
+		query.SQL += ", " + query.quotedColumns()
 	}
 	sql, err := query.Render(dialect)
-	if ownOrder && l.view.Offset == 0 {
-		return sql, dialect.params, err
+	if size == 0 && l.view == (TableView{}) {
+		return sql, err
 	}
-	sql = "SELECT * FROM (" + sql + "\n) WHERE " + l.matches(dialect) + l.order()
-	if rows > 0 {
-		sql += "\nLIMIT " + dialect.bind("page_rows", "Int64", rows)
+	columns, order := "*", ""
+	if size > 0 {
+		columns += ", toInt64(count() OVER ()) AS " + totalColumn
+		// The rows leave a window in several streams, so their order is restored.
+		order = "\nORDER BY row_number() OVER ()"
 	}
-	return sql + "\nOFFSET " + dialect.bind("page_offset", "Int64", l.view.Offset), dialect.params, err
+	if key := l.sortKey(); key != "" {
+		order = "\nORDER BY " + key + ", " + query.quotedColumns()
+	}
+	return "SELECT " + columns + " FROM (" + sql + "\n) WHERE " + l.matches(dialect) + order + l.window(dialect, size), err
+}
+
+// longSQL selects a page of a long list and the row after it, or all rows for 0.
+func (l listing) longSQL(dialect *binder, size int) (string, error) {
+	dialect.sortKey = l.sortKey()
+	if size > 0 {
+		size++
+	}
+	if size > 0 && l.view.Search == "" {
+		dialect.rows = l.view.Offset + size
+	}
+	sql, err := l.query.Render(dialect)
+	return "SELECT * FROM (" + sql + "\n) WHERE " + l.matches(dialect) + l.window(dialect, size), err
+}
+
+// window keeps so many rows from the view's offset on, or all for 0.
+func (l listing) window(dialect *binder, rows int) string {
+	offset := "\nOFFSET " + dialect.bind("page_offset", "Int64", l.view.Offset)
+	if rows == 0 {
+		return offset
+	}
+	return "\nLIMIT " + dialect.bind("page_rows", "Int64", rows) + offset
 }
 
 func (l listing) count(ctx context.Context, db Database) (int64, error) {
 	dialect := l.binder()
-	sql, err := l.query.Render(dialect)
+	sql, err := l.query.expand(cmp.Or(l.query.unordered, l.query.SQL), dialect)
 	if err != nil {
 		return 0, err
 	}
@@ -154,24 +203,25 @@ func (l listing) binder() *binder {
 	return &binder{selection: l.selection, axis: l.axis, params: map[string]any{}}
 }
 
-// matches is the search, as a condition.
+// matches is the search, as a condition. Each column is searched by itself, so
+// that a LowCardinality one is searched once for each distinct value.
 func (l listing) matches(dialect *binder) string {
-	texts := []string{"''"}
-	for _, column := range l.query.Columns {
-		if column.Type == String {
-			texts = append(texts, "ifNull(toString(`"+column.Name+"`), '')")
-		}
-	}
 	var conditions []string
 	for i, word := range strings.Fields(l.view.Search) {
-		conditions = append(conditions, fmt.Sprintf("positionCaseInsensitiveUTF8(concatWithSeparator(' ', %s), %s) > 0",
-			strings.Join(texts, ", "), dialect.bind(fmt.Sprint("search_", i), "String", word)))
+		bound := dialect.bind(fmt.Sprint("search_", i), "String", word)
+		places := []string{"false"}
+		for _, column := range l.query.Columns {
+			if column.Type == String {
+				places = append(places, "positionCaseInsensitiveUTF8(ifNull(toString(`"+column.Name+"`), ''), "+bound+") > 0")
+			}
+		}
+		conditions = append(conditions, "("+strings.Join(places, " OR ")+")")
 	}
 	return allOf(conditions)
 }
 
-// order is empty where the rows keep the order that the query gave them.
-func (l listing) order() string {
+// sortKey is empty where the rows keep the order that the query gave them.
+func (l listing) sortKey() string {
 	column, ok := l.view.sortColumn(l.query)
 	if !ok {
 		return ""
@@ -184,5 +234,5 @@ func (l listing) order() string {
 	if strings.HasPrefix(l.view.Sort, "-") {
 		key += " DESC"
 	}
-	return "\nORDER BY " + key + " NULLS LAST, " + l.query.tieBreak()
+	return key + " NULLS LAST"
 }

@@ -1,9 +1,14 @@
 package catalog
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// shadowKind is the word for a row of shadows.
-const shadowKind = "multiIf(shadows.identical, 'identical', shadows.silent, 'silent', 'other')"
+// shadowKindOf is the word for a row of shadows, whose columns have a prefix.
+func shadowKindOf(prefix string) string {
+	return "multiIf(" + prefix + "identical, 'identical', " + prefix + "silent, 'silent', 'other')"
+}
 
 // linkVariables returns the variables that say which copy a link is about, and
 // which rows lie behind a count. A shadow's copy is the hidden one, and its
@@ -44,11 +49,11 @@ func linkVariables() []Variable {
 		byLink("first", "Opened first", columns{"verdicts": "first"}),
 		byLink("named", "Reply named the rival", columns{"verdicts": yesIf("named")}),
 		byLink("same_name", "Rival had the same name", columns{"verdicts": yesIf("rival = contest")}),
-		byLink("rival_side", "With or without a rival", columns{"verdicts": rivalSide}),
+		byLink("rival_side", "With or without a rival", columns{"verdicts": sideOf("declared", rivalLabel)}),
 		byLink("constraint", "Constraint", columns{"checks": "constraint"}),
 		byLink("result", "Result", columns{"checks": "result", listedAttempts: "result"}),
 		byLink("sharing", "Exclusive or shared", columns{"checks": "if(exclusive, 'exclusive', 'shared')"}),
-		byLink("shadow", "Kind of shadow", columns{"shadows": shadowKind}),
+		byLink("shadow", "Kind of shadow", columns{"shadows": shadowKindOf("shadows.")}),
 		byLink("action", "Guard's action", columns{"decisions": "action"}),
 		byLink("rule", "Rule", columns{"decisions": "rule"}),
 		byLink("state", "Copy's state", columns{"installs.state": copyState, "scripts": "state"}),
@@ -71,6 +76,17 @@ func linkVariables() []Variable {
 		byLink("guard_agent", "Guarded agent", columns{listedMachines: "one_guard[1]"}),
 		byLink("guard_state", "Guard's state", columns{listedMachines: "one_guard[2]"}),
 	}
+}
+
+// anyLinkChosen is a condition that holds where a link narrows one of some views.
+func anyLinkChosen(views ...string) string {
+	var chosen []string
+	for _, variable := range variables() {
+		if variable.ByLink && slices.ContainsFunc(views, func(view string) bool { return variable.column(view) != "" }) {
+			chosen = append(chosen, "$chosen("+variable.Name+")")
+		}
+	}
+	return "(" + strings.Join(chosen, " OR ") + ")"
 }
 
 // onlyVariable names the conditions that are no column's value. A row has a

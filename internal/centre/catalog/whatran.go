@@ -87,16 +87,15 @@ GROUP BY time ORDER BY time $fill`,
 }
 
 func latestUses() *Query {
-	return &Query{
+	query := &Query{
 		Name: "latest-uses", Title: "Latest uses", Limit: 4,
-		SQL: `SELECT skill, scope, dir, via, at
-FROM uses WHERE $time(started_at) AND $filters(uses)
-ORDER BY at DESC, skill, dir, via`,
 		Columns: []Column{
 			text("skill", "Skill"), text("scope", "Scope").as(Tag).under("skill"), text("dir", "Copy").as(Path).under("skill"),
 			viaColumn(), moment("at", "When"),
 		},
 	}
+	return query.long("SELECT started_at, skill, scope, dir, via, at FROM "+selected("uses"),
+		"at DESC, "+byStart+", skill, dir, via, scope")
 }
 
 func usedCopies() *Query {

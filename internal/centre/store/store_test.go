@@ -96,7 +96,7 @@ func TestViewsShowEveryFieldOfEveryKind(t *testing.T) {
 		for name, value := range recode[map[string]any](t, update.Context) {
 			want[0][name] = value
 		}
-		grid, err := s.Query(t.Context(), "SELECT * FROM "+view, nil)
+		grid, err := s.Query(t.Context(), "SELECT * EXCEPT (session_hash) FROM "+view, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -36,6 +36,16 @@ func TestShardsAnswerAsOneServerDoes(t *testing.T) {
 		for name, result := range answer.Results {
 			note(name, result)
 		}
+		// A page of a long list is found by a subquery, which must see every shard.
+		for _, name := range []string{"verdict-list-rows", "shadow-list-rows", "session-timeline"} {
+			query, _ := catalog.FindQuery(name)
+			second := catalog.Selection{Tables: map[string]catalog.TableView{name: {Sort: "-session", Offset: 1, Limit: 1}}}
+			result, err := query.Run(t.Context(), db, second, catalog.Axis{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			note(name+", paged", result)
+		}
 		for _, alert := range catalog.Alerts() {
 			for _, day := range []int{2, 30} {
 				result, err := alert.Run(t.Context(), db, catalogtest.Day(day).Add(time.Second))

@@ -1,0 +1,41 @@
+package catalog
+
+import "strings"
+
+// A long list may have millions of rows, of which a page shows a few. So its
+// rows are read twice. The first reading takes only the columns that decide the
+// order, and finds when the page's sessions started. The second takes the other
+// columns of those sessions alone, which the tables' keys lead to.
+
+// byStart is the key of a long list's order that tells sessions apart well enough to find them again.
+const byStart = "started_at DESC"
+
+// long makes the query a long list. rows is a SELECT of its columns, and of
+// any others that order needs. order must hold byStart, and let only rows that
+// look alike tie. Start rows with started_at, since even a count reads the first column.
+func (q *Query) long(rows, order string) *Query {
+	leading, _, _ := strings.Cut(order, byStart)
+	q.unordered = rows
+	q.page = "started_at IN (SELECT started_at FROM (" + rows + ")\n  ORDER BY $sort " + leading + byStart + " $limit)"
+	q.SQL = "SELECT " + q.quotedColumns() + " FROM (" + rows + ")\nWHERE $page\nORDER BY $sort " + order
+	return q
+}
+
+func (q *Query) isLong() bool { return q.page != "" }
+
+// pageCondition rules out only rows that the limit would cut anyway.
+func (q *Query) pageCondition(dialect Dialect) (string, error) {
+	if dialect.Limit(q.Limit) == "" {
+		return "true", nil
+	}
+	return q.expand(q.page, dialect)
+}
+
+// chosenOrder is the viewer's key and a comma. It is empty in a dialect that doesn't know one.
+func chosenOrder(dialect Dialect) string {
+	b, ok := dialect.(*binder)
+	if !ok || b.sortKey == "" {
+		return ""
+	}
+	return b.sortKey + ","
+}
