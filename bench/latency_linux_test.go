@@ -20,6 +20,13 @@ var latencyFor = flag.Duration("append-for", 15*time.Second, "how long to append
 // BenchmarkLatency times a use from its append to the end of the first query
 // that counts it. Appends keep their pace whatever the pipeline does.
 func BenchmarkLatency(b *testing.B) {
+	measureLatency(b, testenv.Binary(b), "")
+	if *release != "" {
+		measureLatency(b, *release, "release-")
+	}
+}
+
+func measureLatency(b *testing.B, binary, prefix string) {
 	const skill = "/home/dev/.claude/skills/deploy"
 	m := machine{root: b.TempDir()}
 	write := func(name, text string) error {
@@ -40,7 +47,7 @@ func BenchmarkLatency(b *testing.B) {
 	session.Prompt("Please deploy")
 	mustSucceed(b, use())
 
-	p := startPipeline(b, m, testenv.Binary(b))
+	p := startPipeline(b, m, binary)
 	p.await(b, "uses", 1)
 
 	seen := 1
@@ -74,7 +81,7 @@ func BenchmarkLatency(b *testing.B) {
 		slices.Sort(delays)
 		for _, percent := range []float64{50, 95} {
 			rank := int(math.Ceil(percent / 100 * float64(len(delays))))
-			b.ReportMetric(delays[rank-1].Seconds()*1000, fmt.Sprintf("%s-p%.0f-ms", pace.name, percent))
+			b.ReportMetric(delays[rank-1].Seconds()*1000, fmt.Sprintf("%s%s-p%.0f-ms", prefix, pace.name, percent))
 		}
 	}
 }

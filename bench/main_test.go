@@ -9,6 +9,6 @@ import (
 	"github.com/skilltail/skilltail/internal/testkit/testenv"
 )
 
-var release = flag.String("release", "", "path of an earlier skilltail, to measure scan, the hook, appends and idle processes beside")
+var release = flag.String("release", "", "path of an earlier skilltail, to measure beside today's")
 
 func TestMain(m *testing.M) { testenv.Main(m) }
