@@ -16,6 +16,9 @@ const (
 	// they alone keep a local page live.
 	lullInterval = 5 * time.Second
 	lullAfter    = 10 * time.Second
+	// They slow down further after dozeAfter, where notifications would tell of a transcript.
+	dozeInterval = 15 * time.Second
+	dozeAfter    = time.Minute
 	// settleDelay lets a burst of appends become one transaction.
 	settleDelay = 20 * time.Millisecond
 	// A centre syncs every message to disk, so after a burst a fleet's collector
@@ -94,6 +97,9 @@ func (c *Collector) turn(ctx context.Context, pace *pace, now time.Time) error {
 	pace.interval = pollInterval
 	if (watcher.Notified() || fleet) && now.Sub(pace.lastRead) > lullAfter {
 		pace.interval = lullInterval
+	}
+	if watcher.Notified() && now.Sub(pace.lastRead) > dozeAfter {
+		pace.interval = dozeInterval
 	}
 
 	// Let a busy agent's appends gather, to spare the centre.

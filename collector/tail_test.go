@@ -2,6 +2,7 @@ package collector_test
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"testing"
 	"time"
@@ -32,6 +33,25 @@ func step(t *testing.T, p *pipetest.Pipeline, l *pipetest.Laptop) stepped {
 func (s stepped) after(passed time.Duration) {
 	s.t.Helper()
 	must(s.t, s.Tick(s.t.Context(), passed, s.centre))
+}
+
+func TestPollsSlowDownFurtherBehindNotifications(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has notifications")
+	}
+	p := pipetest.New(t)
+	l := newLaptop(t, p)
+	l.Options.PollOnly = false
+	session := deploySession(l, "s")
+	loop := step(t, p, l)
+	loop.after(0)
+	loop.after(61 * time.Second)
+	dozing := loop.Interval()
+	session.Reply("More.").Save(l.Machine)
+	loop.after(time.Second)
+	if dozing != 15*time.Second || loop.Interval() != time.Second {
+		t.Errorf("polls come every %s after a minute, and every %s after an append", dozing, loop.Interval())
+	}
 }
 
 func TestPollsSlowDownInALullUnlessTheyKeepAPageLive(t *testing.T) {
