@@ -65,7 +65,7 @@ func Write(root string, spec Spec) (Truth, error) {
 	w.code = w.linesOfCode(20_000)
 	w.install(Home, "deploy")
 	for i := range spec.Skills {
-		w.install(Home, fmt.Sprint(w.word(), "-", i))
+		w.install(Home, fmt.Sprint(w.jargon(1), "-", i))
 	}
 	for i := range 5 {
 		w.install(repo(i), teamSkills...)

@@ -1,24 +1,27 @@
 package intent
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"github.com/skilltail/skilltail/internal/judge/words"
 )
 
-// usualSameJob is room for the skills that share a job, even in a library of near copies.
-const usualSameJob = 32
+// maxSameJob bounds what is stored for a prompt, in a library of hundreds of near copies.
+const maxSameJob = 32
 
 // SameJob returns the other skills that would do what the prompt asks of one.
 // They are alike in what they say of themselves, and the prompt doesn't set them apart.
+// Of too many, it keeps the most alike.
 func (m *Match) SameJob(skill int) []int {
 	l := m.query.library
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	own := m.Of(skill)
-	others := make([]int, 0, usualSameJob)
-	for other, likeness := range l.likenessTo(skill) {
+	others := make([]int, 0, maxSameJob)
+	likenesses := l.likenessTo(skill)
+	for other, likeness := range likenesses {
 		if other == skill || likeness < faintlyAlike {
 			continue
 		}
@@ -31,6 +34,11 @@ func (m *Match) SameJob(skill int) []int {
 		default:
 			others = append(others, other)
 		}
+	}
+	if len(others) > maxSameJob {
+		slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(likenesses[b], likenesses[a]) })
+		others = others[:maxSameJob]
+		slices.Sort(others)
 	}
 	return append([]int(nil), others...)
 }
