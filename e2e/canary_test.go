@@ -98,6 +98,8 @@ func TestNoSecretLeavesTheTranscripts(t *testing.T) {
 	testenv.Eventually(t, "the request", func() bool {
 		return testenv.Answer(t, db, "SELECT outcome FROM requests WHERE skill = 'aviary'") == "[[neither]]"
 	})
+	// Rows show before their insert has returned, and only then are they exported.
+	testenv.Eventually(t, "the exported request", func() bool { return bytes.Contains(receiver.Bytes(), []byte("skilltail.also_fit")) })
 	for _, cmd := range processes {
 		must(t, cmd.Process.Signal(os.Interrupt))
 		must(t, cmd.Wait())
