@@ -129,6 +129,7 @@ func (c *Collector) turn(ctx context.Context, pace *pace, now time.Time) error {
 
 	// Rest when the work is done, but not often.
 	if c.options.Rest != nil && pace.worked && now.Sub(pace.rested) >= restInterval && c.isIdle() {
+		c.reader.machine.World.ForgetMenus()
 		c.options.Rest()
 		pace.rested, pace.worked = now, false
 	}

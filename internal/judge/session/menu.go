@@ -80,6 +80,14 @@ func (w *World) Menu(inv *skills.Inventory, p *policy.Policy) *Menu {
 	return made.Menu
 }
 
+// ForgetMenus frees the kept menus, for a process that is about to idle. Each holds
+// on to an inventory and a library.
+func (w *World) ForgetMenus() {
+	w.menus.mu.Lock()
+	defer w.menus.mu.Unlock()
+	w.menus.kept = nil
+}
+
 // menuItems returns the items, and the profile of each.
 func (w *World) menuItems(inv *skills.Inventory, p *policy.Policy) (items []menuItem, profiles []*intent.Profile) {
 	add := func(item menuItem, profile *intent.Profile) {
