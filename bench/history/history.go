@@ -82,7 +82,7 @@ func repo(i int) string { return fmt.Sprint(Home, "/work/repo", i) }
 func (w *writer) install(base string, names ...string) {
 	for _, name := range names {
 		dir := base + w.skillsDir + name
-		w.file(dir+"/SKILL.md", "---\nname: "+name+"\ndescription: "+w.jargon(10)+" "+w.prose(5)+"\n---\n"+w.prose(600)+"\n")
+		w.file(dir+"/SKILL.md", "---\nname: "+name+"\ndescription: "+w.jargon(15)+"\n---\n"+w.jargon(400)+" "+w.prose(60)+"\n")
 		for _, path := range []string{dir + "/SKILL.md", dir} {
 			w.err = errors.Join(w.err, os.Chtimes(filepath.Join(w.root, path), start, start.Add(-time.Hour)))
 		}

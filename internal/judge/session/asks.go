@@ -114,6 +114,7 @@ func (t *thread) noteAsk(reading *Reading) {
 	if len(a.Wants) == 0 {
 		return
 	}
+	a.Wants = slices.Clone(a.Wants) // without the room that appending left
 	for i := range a.Wants {
 		a.Wants[i].copy = nil
 	}
