@@ -9,8 +9,10 @@ import (
 )
 
 const (
-	// maxProseBytes is how much of a body's own text is cut into words.
-	maxProseBytes = 16 << 10
+	// maxProseBytes is how much of a body's own text is cut into words. The rest tells of steps that many jobs share.
+	maxProseBytes = 4 << 10
+	// openingBytes is about a title and a paragraph, which tend to say what a skill does.
+	openingBytes = 400
 	// maxSectionBytes bounds the section on when to use a skill.
 	maxSectionBytes = 600
 	// templateHolders is how many different skills hold a line before it counts as a template's.
@@ -46,7 +48,11 @@ func ownBodies(library []Skill) []string {
 }
 
 // proseOf returns the start of a body without its blocks of code.
-func proseOf(body string) string {
+func proseOf(body string) string { return safetext.Cut(withoutCode(body), maxProseBytes) }
+
+func openingOf(prose string) string { return safetext.Cut(prose, openingBytes) }
+
+func withoutCode(body string) string {
 	var prose strings.Builder
 	inCode := false
 	for line := range strings.Lines(body) {
@@ -56,12 +62,17 @@ func proseOf(body string) string {
 			prose.WriteString(line)
 		}
 	}
-	return safetext.Cut(prose.String(), maxProseBytes)
+	return prose.String()
 }
 
 func isFence(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "```") }
 
 func isHeading(line string) bool { return strings.HasPrefix(line, "#") }
+
+// exceptions matches a line that starts a list of when not to use a skill.
+var exceptions = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\W*(exceptions|when not to|(do not|don't) use)\b`)
+})
 
 // whenToUse returns the start of the section that says when the skill applies, or "".
 func whenToUse(body string) string {
@@ -69,7 +80,7 @@ func whenToUse(body string) string {
 	inside := false
 	for line := range strings.Lines(body) {
 		switch {
-		case isHeading(line) && inside:
+		case inside && (isHeading(line) || exceptions().MatchString(line)):
 			return safetext.Cut(section.String(), maxSectionBytes)
 		case isHeading(line):
 			heading := strings.ToLower(strings.TrimLeft(line, "# "))

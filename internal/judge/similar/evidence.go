@@ -8,15 +8,17 @@ import (
 // What each piece of evidence adds to the log-odds that two skills do one job.
 // docs/doctor.md says how they were chosen.
 const (
-	baseOdds       = -5.0
-	textWorth      = 4.7
-	summariesWorth = 2.3
-	crowdWorth     = -3.4
-	sameJobWorth   = 3.0
-	otherJobsWorth = -1.6
-	strangersWorth = 0.5
-	siblingsWorth  = -1.3
-	bodiesWorth    = 14.0
+	baseOdds       = -7.2
+	textWorth      = 6.1
+	subjectWorth   = 2.0
+	mutualWorth    = 1.0
+	crowdWorth     = -4.2
+	sameJobWorth   = 4.2
+	otherJobsWorth = -2.3
+	strangersWorth = 0.3
+	siblingsWorth  = -0.7
+	seriesWorth    = -1.8
+	bodiesWorth    = 13.0
 	requestsWorth  = 0.7
 
 	// Bodies count from the likeness that any two have, up to where more says nothing new.
@@ -28,15 +30,17 @@ const (
 type evidence struct {
 	// text is the cosine of the widened texts, and bodies that of the bodies.
 	text, bodies float64
-	// summaries is the mean share of a name in the other's name and first sentence.
-	// It is low for one template filled in twice, as for Word and for Excel.
-	summaries float64
-	// sameJob is how surely both name one common job, for one subject, and otherJobs how surely different ones.
+	// subject is how much of one's subject the other covers, and mutual how much the reverse holds too.
+	// They are low for one template filled in twice, as for Word and for Excel.
+	subject, mutual float64
+	// sameJob is how surely both name one common job, for the same technologies, and otherJobs how surely different ones.
 	sameJob, otherJobs float64
 	// crowd is how close other skills are to these two. Among many look-alikes, likeness says less.
 	crowd    float64
 	requests int
 	relation relation
+	// inSeries is set for siblings whose names share a word, as ios-test and ios-release do. They divide one field.
+	inSeries bool
 }
 
 // relation is what the authors of two skills knew of each other's.
@@ -55,21 +59,22 @@ const (
 
 func compare(a, b *profile, jobs *jobList) evidence {
 	inCommon := a.jobs.cosine(b.jobs)
-	return evidence{
+	ofA, ofB := jobs.covered(a, b), jobs.covered(b, a)
+	found := evidence{
 		text:      a.widened.cosine(b.widened),
 		bodies:    a.body.cosine(b.body),
-		summaries: (a.subjectIn(b.summary) + b.subjectIn(a.summary)) / 2,
-		sameJob:   inCommon * min(jobs.covered(a, b), jobs.covered(b, a)),
+		subject:   max(ofA, ofB),
+		mutual:    min(ofA, ofB),
 		otherJobs: a.jobs.length()*b.jobs.length() - inCommon,
 		crowd:     (a.crowd + b.crowd) / 2,
 		requests:  countCommon(a.requests, b.requests),
 		relation:  relationOf(a, b),
 	}
-}
-
-// subjectIn returns how much of what the skill is about lies in text.
-func (p *profile) subjectIn(text vector) float64 {
-	return max(p.name.shareIn(text), p.gloss.shareIn(text))
+	if !a.isNarrowerThan(b) && !b.isNarrowerThan(a) {
+		found.sameJob = inCommon
+	}
+	found.inSeries = found.relation == siblings && a.name.cosine(b.name) > 0
+	return found
 }
 
 func relationOf(a, b *profile) relation {
@@ -101,9 +106,12 @@ func (p *profile) hasSubjectOf(other *profile) bool {
 }
 
 func (e evidence) score() float64 {
-	odds := baseOdds + textWorth*e.text + summariesWorth*e.summaries + crowdWorth*e.crowd
+	odds := baseOdds + textWorth*e.text + subjectWorth*e.subject + mutualWorth*e.mutual + crowdWorth*e.crowd
 	odds += sameJobWorth*e.sameJob + otherJobsWorth*e.otherJobs
 	odds += requestsWorth * math.Log1p(float64(e.requests))
+	if e.inSeries {
+		odds += seriesWorth
+	}
 	bodies := bodiesWorth * max(0, min(e.bodies, fullLikeness)-chanceLikeness)
 	switch e.relation {
 	case twins:

@@ -2,10 +2,8 @@ package similar
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skilltail/skilltail/internal/base/safetext"
 	"github.com/skilltail/skilltail/internal/judge/words"
@@ -24,12 +22,14 @@ const (
 
 // profile is a skill, ready to be compared.
 type profile struct {
-	// text is all that it claims to be for, and summary its name and first sentence.
-	name, summary, text, body vector
+	// name is its subject, and text all that it claims to be for.
+	name, text, body vector
 	// gloss is the first sentence, where the name is a label that the description never uses.
 	gloss vector
 	// jobs holds positions in the jobList in place of terms, and is shorter than one.
 	jobs vector
+	// technologies are those in its name.
+	technologies []int
 	// widened is text with a part of its neighbours'.
 	widened vector
 	// crowd is the mean similarity of its neighbours.
@@ -61,7 +61,9 @@ func profilesOf(library []Skill, vocab *vocabulary, jobs *jobList) []*profile {
 			mentions: mentionsIn(skill.Description + "\n" + body), serves: mentionsIn(skill.Description),
 			origins: setOf(skill.Origins), requests: setOf(skill.Requests),
 		}
-		wordings[i] = wordingOf(skill, body, vocab, profiles[i].spellings)
+		stated := statementOf(skill, body)
+		profiles[i].jobs = jobs.weigh(stated)
+		wordings[i] = wordingOf(stated, vocab, profiles[i].spellings)
 		inTexts.add(slices.Concat(wordings[i].name, wordings[i].claims))
 		inBodies.add(wordings[i].body)
 	}
@@ -70,14 +72,14 @@ func profilesOf(library []Skill, vocab *vocabulary, jobs *jobList) []*profile {
 
 	// A word's weight is known only once every skill has been read.
 	roles := vocab.terms(words.Split(roleWords), map[int]string{})
+	technologies := technologiesIn(vocab)
 	for i, w := range wordings {
 		p := profiles[i]
-		p.jobs = jobs.weigh(w)
+		p.technologies = slices.DeleteFunc(slices.Clone(w.name), func(term int) bool { return !slices.Contains(technologies, term) })
 		p.name = w.subject(roles, inTexts)
 		if !slices.ContainsFunc(w.name, func(term int) bool { return slices.Contains(w.claims, term) }) {
 			p.gloss = inTexts.weigh(w.summary)
 		}
-		p.summary = inTexts.weigh(slices.Concat(w.name, w.summary))
 		p.text = inTexts.weigh(slices.Concat(w.name, w.name, w.claims))
 		if body := inBodies.weigh(w.body); len(body) >= leastBodyTerms {
 			p.body = body.strongest(bodyTerms)
@@ -107,36 +109,14 @@ func poolOrigins(profiles []*profile) {
 	}
 }
 
-func wordingOf(skill Skill, ownBody string, vocab *vocabulary, spellings map[int]string) wording {
-	isAboutSkills := wordSkill().MatchString(skill.Name)
-	terms := func(text string) []int {
-		if isAboutSkills {
-			return vocab.terms(splitAboutSkills(text), spellings)
-		}
-		return vocab.terms(words.Split(text), spellings)
-	}
-	description := withoutDisclaimers(skill.Description)
-	summary, _, _ := strings.Cut(description, ". ")
+func wordingOf(s statement, vocab *vocabulary, spellings map[int]string) wording {
 	return wording{
-		name:    terms(skill.Name),
-		summary: terms(summary),
-		claims:  terms(description + "\n" + withoutDisclaimers(whenToUse(skill.Body))),
-		body:    vocab.terms(words.Split(proseOf(ownBody)), spellings),
+		name:    vocab.terms(s.split(s.name), spellings),
+		summary: vocab.terms(s.split(s.summary), spellings),
+		claims:  vocab.terms(s.split(s.claims), spellings),
+		body:    vocab.terms(words.Split(s.prose), spellings),
 	}
 }
-
-// splitAboutSkills is words.Split for a text in which "skill" is no filler.
-func splitAboutSkills(text string) (found []words.Word) {
-	for i, piece := range wordSkill().Split(text, -1) {
-		if i > 0 {
-			found = append(found, words.Word{Term: skillsTerm, Text: "skills"})
-		}
-		found = append(found, words.Split(piece)...)
-	}
-	return found
-}
-
-var wordSkill = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\bskills?\b`) })
 
 // roleWords dress up a name, and say nothing of its subject.
 const roleWords = `expert pro senior specialist engineer developer architect assistant manager master wizard helper
@@ -157,14 +137,6 @@ func (w wording) subject(roles []int, inTexts *census) vector {
 	subject.normalise()
 	return subject
 }
-
-// disclaimer matches the rest of a sentence that says what a skill is not for, or "For that, see this".
-var disclaimer = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)(\b(not for|(do not|don't|never) (use|trigger))\b|(^|\.\s)for [^.]*, (see|use) ).*?(\.\s|$)`)
-})
-
-// withoutDisclaimers drops the clauses that tend to name the very skills that one doesn't compete with.
-func withoutDisclaimers(text string) string { return disclaimer().ReplaceAllString(text, ". ") }
 
 func setOf(keys []string) map[string]bool {
 	set := make(map[string]bool, len(keys))

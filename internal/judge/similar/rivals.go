@@ -14,9 +14,9 @@ const (
 	minScore = 0.4
 	// perSkill bounds the suggestions: at most this many times the skills.
 	perSkill = 2
-	// counterpartOdds multiplies the odds of two counterparts, whose jobs must be leastCommonJob alike.
+	// counterpartOdds multiplies the odds of a skill and its counterpart, whose jobs must be leastCommonJob alike.
 	counterpartOdds = 3
-	leastCommonJob  = 0.35
+	leastCommonJob  = 0.2
 	// wordsShown is how many shared words explain a suggestion.
 	wordsShown = 5
 )
@@ -85,8 +85,8 @@ func Suggest(library []Skill, skip func(a, b int) bool) []Pair {
 
 func likeliestFirst(x, y Pair) int { return cmp.Or(cmp.Compare(y.Score, x.Score), x.A-y.A, x.B-y.B) }
 
-// raiseCounterparts raises two skills with a common job if each is the other's
-// best match in its collection. Collections tend to have one skill for each job.
+// raiseCounterparts raises each skill's best match in each other collection, if they
+// have a common job. Collections tend to have one skill for each job.
 func raiseCounterparts(pairs []Pair, profiles []*profile) {
 	type match struct {
 		skill      int
@@ -105,7 +105,7 @@ func raiseCounterparts(pairs []Pair, profiles []*profile) {
 			continue
 		}
 		ofA, ofB := match{p.A, collections[p.B]}, match{p.B, collections[p.A]}
-		if !matched[ofA] && !matched[ofB] && a.jobs.cosine(b.jobs) >= leastCommonJob {
+		if (!matched[ofA] || !matched[ofB]) && a.jobs.cosine(b.jobs) >= leastCommonJob {
 			pairs[i].Score = counterpartOdds * p.Score / (counterpartOdds*p.Score + 1 - p.Score)
 		}
 		matched[ofA], matched[ofB] = true, true

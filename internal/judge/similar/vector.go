@@ -44,6 +44,10 @@ func (vec vector) cosine(other vector) (sum float64) {
 	return sum
 }
 
+func (vec vector) holds(term int) bool {
+	return slices.ContainsFunc(vec, func(w weight) bool { return w.term == term })
+}
+
 // shareIn returns how much of the vector, from 0 to 1, lies in terms that other holds.
 func (vec vector) shareIn(other vector) (sum float64) {
 	vec.eachShared(other, func(own, _ weight) { sum += own.value * own.value })
