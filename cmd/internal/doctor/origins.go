@@ -37,8 +37,34 @@ func (x *examination) origins() [][]string {
 	origins := make([][]string, len(x.entries))
 	for i, e := range x.entries {
 		origins[i] = e.origins(locks, holders)
+		if author := x.pluginAuthor(e); author != "" {
+			origins[i] = append(origins[i], "author "+author)
+		}
 	}
 	return origins
+}
+
+// pluginDepth is how far below its plugin a skill may lie, as in skills/group/name.
+const pluginDepth = 3
+
+// pluginAuthor returns who wrote the skill's plugin, or "". One author's collection is often cut into
+// many plugins. Their marketplace is no sign of that, since it may list anyone's.
+func (x *examination) pluginAuthor(e *entry) string {
+	if e.Scope != schema.ScopePlugin {
+		return ""
+	}
+	host := x.machine.Host
+	dir := e.copy.Real
+	for range pluginDepth + 1 {
+		if manifests := paths.Join(dir, ".claude-plugin"); host.Disk.IsDir(manifests) {
+			return cmp.Or(
+				host.ReadJSON(paths.Join(manifests, "plugin.json")).Get("author", "name").Str(),
+				host.ReadJSON(paths.Join(manifests, "marketplace.json")).Get("owner", "name").Str(),
+			)
+		}
+		dir = paths.Parent(dir)
+	}
+	return ""
 }
 
 // origins returns every sign of the collection that a skill came from. Sharing

@@ -113,28 +113,20 @@ func raiseCounterparts(pairs []Pair, profiles []*profile) {
 }
 
 // withoutBystanders drops the pairs that are alike only by way of a third skill.
-// Partners do different jobs, so a skill that resembles both is the rival of one:
-// the one that the other serves, or else the likelier.
+// One that serves another, as "settings for /deploy" does, speaks of that one's job without doing it.
 func withoutBystanders(pairs []Pair, profiles []*profile) []Pair {
-	rivals := make([][]neighbour, len(profiles))
+	rivals := make([][]*profile, len(profiles))
 	for _, p := range pairs {
-		rivals[p.A] = append(rivals[p.A], neighbour{p.B, p.Score})
-		rivals[p.B] = append(rivals[p.B], neighbour{p.A, p.Score})
+		rivals[p.A] = append(rivals[p.A], profiles[p.B])
+		rivals[p.B] = append(rivals[p.B], profiles[p.A])
 	}
-	standsBy := func(skill, of int, score float64) bool {
+	standsBy := func(skill, of int) bool {
 		own := profiles[skill]
-		return slices.ContainsFunc(rivals[of], func(n neighbour) bool {
-			other := profiles[n.skill]
-			if relationOf(own, other) != partners {
-				return false
-			}
-			if own.serves[other.handle] != other.serves[own.handle] {
-				return own.serves[other.handle]
-			}
-			return n.similarity > score
+		return slices.ContainsFunc(rivals[of], func(other *profile) bool {
+			return relationOf(own, other) == partners && own.serves[other.handle] && !other.serves[own.handle]
 		})
 	}
-	return slices.DeleteFunc(pairs, func(p Pair) bool { return standsBy(p.A, p.B, p.Score) || standsBy(p.B, p.A, p.Score) })
+	return slices.DeleteFunc(pairs, func(p Pair) bool { return standsBy(p.A, p.B) || standsBy(p.B, p.A) })
 }
 
 // sharedWords returns the words that make two skills most alike, as a spells them.
