@@ -22,13 +22,15 @@ const (
 
 // weigh returns how much a skill is for each job. The surer that is, the nearer its length is to one.
 func (l *jobList) weigh(s statement) (jobs vector) {
-	inName := l.count(s.name, s.split)
+	inName := l.namedIn(s.split(s.name), true)
 	inSummary := l.count(s.summary, s.split)
 	inOpening := l.count(openingOf(s.prose), s.split)
 	inClaims := l.count(s.claims, s.split)
 	for job := range l.names {
-		value := jobInName*min(1, inName[job]) + jobInSummary*min(1, inSummary[job])
-		value += jobInOpening*min(1, inOpening[job]) + jobInClaims*math.Sqrt(inClaims[job])
+		value := jobInSummary*min(1, inSummary[job]) + jobInOpening*min(1, inOpening[job]) + jobInClaims*math.Sqrt(inClaims[job])
+		if slices.Contains(inName, job) {
+			value += jobInName
+		}
 		if value > 0 {
 			jobs = append(jobs, weight{job, value})
 		}
@@ -42,7 +44,7 @@ func (l *jobList) weigh(s statement) (jobs vector) {
 
 // clauseEnd matches punctuation, and another skill's name as in "/deploy", whose job is not this one's.
 var clauseEnd = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[.!?](\s|$)|[,;:()"“”—|\n]| - |(^|\s)/[\w-]+`)
+	return regexp.MustCompile(`[.!?](\s|$)|[,;:()"“”—|\n]| - |(^|\s)[/.][\w-]+`)
 })
 
 // setting matches the rest of a clause that tells of the work around a skill's own, as "before committing" does.
@@ -54,7 +56,7 @@ var setting = sync.OnceValue(func() *regexp.Regexp {
 func (l *jobList) count(text string, split func(string) []words.Word) []float64 {
 	counts := make([]float64, len(l.names))
 	for _, clause := range clauseEnd().Split(text, -1) {
-		for _, job := range l.namedIn(split(setting().ReplaceAllString(clause, ""))) {
+		for _, job := range l.namedIn(split(setting().ReplaceAllString(clause, "")), false) {
 			counts[job]++
 		}
 	}

@@ -29,6 +29,8 @@ type phrase struct {
 	words []words.Word
 	// isLiteral is set where another form or order means something else, as "system design" beside "design system".
 	isLiteral bool
+	// isForNames is set for a thing that many skills speak of and few make, such as a spec. It counts only in a name.
+	isForNames bool
 }
 
 func newJobList(vocab *vocabulary) *jobList {
@@ -41,7 +43,7 @@ func newJobList(vocab *vocabulary) *jobList {
 		var all []int
 		for text := range strings.SplitSeq(phrases, ",") {
 			split := splitAboutSkills(text)
-			p := phrase{job: len(list.names), words: split, isLiteral: strings.Contains(text, `"`)}
+			p := phrase{job: len(list.names), words: split, isLiteral: strings.ContainsAny(text, `"(`), isForNames: strings.Contains(text, "(")}
 			list.phrases[split[0].Term] = append(list.phrases[split[0].Term], p)
 			all = append(all, vocab.terms(split, map[int]string{})...)
 		}
@@ -53,7 +55,7 @@ func newJobList(vocab *vocabulary) *jobList {
 
 // namedIn returns the jobs that one clause names. A phrase that lies within a
 // longer one doesn't count: "code review feedback" is no code review.
-func (l *jobList) namedIn(clause []words.Word) (jobs []int) {
+func (l *jobList) namedIn(clause []words.Word, isName bool) (jobs []int) {
 	type place struct {
 		job int
 		at  []int
@@ -61,7 +63,7 @@ func (l *jobList) namedIn(clause []words.Word) (jobs []int) {
 	var places []place
 	for first, word := range clause {
 		for _, p := range l.phrases[word.Term] {
-			if at := p.around(clause, first); at != nil {
+			if at := p.around(clause, first); at != nil && (isName || !p.isForNames) {
 				places = append(places, place{p.job, at})
 			}
 		}
