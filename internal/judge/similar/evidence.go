@@ -58,20 +58,19 @@ const (
 )
 
 func compare(a, b *profile, jobs *jobList) evidence {
-	inCommon := a.jobs.cosine(b.jobs)
 	ofA, ofB := jobs.covered(a, b), jobs.covered(b, a)
 	found := evidence{
 		text:      a.widened.cosine(b.widened),
 		bodies:    a.body.cosine(b.body),
 		subject:   max(ofA, ofB),
 		mutual:    min(ofA, ofB),
-		otherJobs: a.jobs.length()*b.jobs.length() - inCommon,
+		otherJobs: a.jobs.length()*b.jobs.length() - a.jobs.cosine(b.jobs),
 		crowd:     (a.crowd + b.crowd) / 2,
 		requests:  countCommon(a.requests, b.requests),
 		relation:  relationOf(a, b),
 	}
 	if !a.isNarrowerThan(b) && !b.isNarrowerThan(a) {
-		found.sameJob = inCommon
+		found.sameJob = a.jobs.overlap(b.jobs)
 	}
 	found.inSeries = found.relation == siblings && a.name.cosine(b.name) > 0
 	return found

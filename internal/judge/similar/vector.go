@@ -44,6 +44,12 @@ func (vec vector) cosine(other vector) (sum float64) {
 	return sum
 }
 
+// overlap returns the greatest weight that both give to one term.
+func (vec vector) overlap(other vector) (most float64) {
+	vec.eachShared(other, func(a, b weight) { most = max(most, min(a.value, b.value)) })
+	return most
+}
+
 func (vec vector) holds(term int) bool {
 	return slices.ContainsFunc(vec, func(w weight) bool { return w.term == term })
 }
