@@ -13,7 +13,7 @@ const (
 	subjectWorth   = 2.0
 	mutualWorth    = 1.0
 	crowdWorth     = -4.2
-	sameJobWorth   = 4.2
+	sameJobWorth   = 3.8
 	otherJobsWorth = -2.3
 	strangersWorth = 0.3
 	siblingsWorth  = -0.7
