@@ -52,18 +52,52 @@ func TestSiblingsAreKnownByWhereTheyCameFrom(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := testhome.New(t)
 			c.install(m)
-			x := &examination{machine: open(t, m), report: examine(t, m), byDir: map[string]*entry{}}
-			x.policy = x.machine.Policies.For(testhome.Repo)
-			x.survey()
-			origins := x.origins()
-			if len(origins) != 2 {
-				t.Fatalf("got %v", origins)
-			}
-			if got := len(origins[0]) > 0 && len(origins[1]) > 0 && origins[0][0] == origins[1][0]; got != c.siblings {
-				t.Errorf("the origins are %v", origins)
+			if got := areSiblings(t, m); got != c.siblings {
+				t.Errorf("siblings: %v, want %v", got, c.siblings)
 			}
 		})
 	}
+}
+
+func TestOneAuthorsPluginsAreOneCollection(t *testing.T) {
+	for name, c := range map[string]struct {
+		file, first, second string
+		siblings            bool
+	}{
+		"one author":  {"plugin.json", `{"author": {"name": "Sea"}}`, `{"author": {"name": "Sea"}}`, true},
+		"one owner":   {"marketplace.json", `{"owner": {"name": "Sea"}}`, `{"owner": {"name": "Sea"}}`, true},
+		"two authors": {"plugin.json", `{"author": {"name": "Sea"}}`, `{"author": {"name": "Land"}}`, false},
+		"no author":   {"plugin.json", `{}`, `{}`, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const store = testhome.Home + "/.claude/plugins/"
+			const first, second = store + "cache/sea/saving/1", store + "cache/sea/restoring/1"
+			m := testhome.New(t)
+			m.Write(testhome.Home+"/.claude/settings.json", `{"enabledPlugins": {"saving@sea": true, "restoring@sea": true}}`)
+			m.Write(store+"installed_plugins.json",
+				`{"plugins": {"saving@sea": [{"installPath": "`+first+`"}], "restoring@sea": [{"installPath": "`+second+`"}]}}`)
+			m.Write(first+"/.claude-plugin/"+c.file, c.first)
+			m.Write(second+"/.claude-plugin/"+c.file, c.second)
+			m.Write(first+"/skills/route-save/SKILL.md", skillFile("route-save", savesRoute, ""))
+			m.Write(second+"/skills/route-restore/SKILL.md", skillFile("route-restore", restoresRoute, ""))
+			if got := areSiblings(t, m); got != c.siblings {
+				t.Errorf("siblings: %v, want %v", got, c.siblings)
+			}
+		})
+	}
+}
+
+// areSiblings reports whether the machine's two skills have an origin in common.
+func areSiblings(t *testing.T, m *testhome.Machine) bool {
+	t.Helper()
+	x := &examination{machine: open(t, m), report: examine(t, m), byDir: map[string]*entry{}}
+	x.policy = x.machine.Policies.For(testhome.Repo)
+	x.survey()
+	origins := x.origins()
+	if len(origins) != 2 {
+		t.Fatalf("got %v", origins)
+	}
+	return slices.ContainsFunc(origins[0], func(sign string) bool { return slices.Contains(origins[1], sign) })
 }
 
 func withTwoNotes(t *testing.T) *testhome.Machine {

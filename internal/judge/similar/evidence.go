@@ -23,7 +23,7 @@ const (
 
 	// Bodies count from the likeness that any two have, up to where more says nothing new.
 	chanceLikeness = 0.02
-	fullLikeness   = 0.3
+	fullLikeness   = 0.5
 )
 
 // evidence is what speaks for and against one pair.

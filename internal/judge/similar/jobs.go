@@ -42,7 +42,8 @@ func (l *jobList) weigh(s statement) (jobs vector) {
 	return jobs
 }
 
-// clauseEnd matches punctuation, and another skill's name as in "/deploy", whose job is not this one's.
+// clauseEnd matches punctuation. It also takes out what names no job of this skill's: another
+// skill, as in "/deploy", and a file's type, as in ".pdf".
 var clauseEnd = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`[.!?](\s|$)|[,;:()"“”—|\n]| - |(^|\s)[/.][\w-]+`)
 })

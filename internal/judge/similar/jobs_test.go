@@ -1,7 +1,6 @@
 package similar
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
@@ -15,6 +14,7 @@ func TestEveryJobIsWellFormed(t *testing.T) {
 		_, phrases, _ := strings.Cut(line, ": ")
 		for text := range strings.SplitSeq(phrases, ", ") {
 			// A phrase that fillers cut down to one word would fit far too much.
+			text = strings.Trim(text, `"()`)
 			left := splitAboutSkills(text)
 			if len(left) == 0 || len(left) == 1 && left[0].Text != strings.ReplaceAll(text, "-", " ") {
 				t.Errorf("too little is left of %q in %q", text, line)
@@ -23,20 +23,38 @@ func TestEveryJobIsWellFormed(t *testing.T) {
 	}
 }
 
-func TestPhrasesFitInAnyFormAndOrder(t *testing.T) {
-	vocab := newVocabulary()
-	jobs := newJobList(vocab)
-	reviewing := slices.Index(jobs.names, "reviewing code")
-	for text, want := range map[string]bool{
-		"Code reviews":                          true,
-		"Reviewing the legacy code":             true,
-		"Reviews a pull request":                true,
-		"Review films, books, plays, and codes": false,
+func TestWhichJobsASkillNames(t *testing.T) {
+	jobs := newJobList(newVocabulary())
+	for _, c := range []struct{ name, description, want string }{
+		{"x", "Code reviews", "reviewing code"},
+		{"x", "Reviewing the tangled code", "reviewing code"},
+		{"x", "Reviews a pull request", "reviewing code"},
+		{"x", "Review films, books, plays, and codes", ""},
+		{"x", "Reads the review. Codes it.", ""},
+		{"x", "Handles code review feedback", "answering a review"},
+		{"x", "Debug it, before any code review", "debugging"},
+		{"x", "Takes over from /deploy", ""},
+		{"x", "Draws a poster as a .pdf", "making images"},
+		{"x", "Starts a design system", "making a design system"},
+		{"x", "Advises on system design", "designing an architecture"},
+		{"x", "Follows the spec", ""},
+		{"x", "Drafts the spec", "writing a specification"},
+		{"spec", "Asks what you want", "writing a specification"},
 	} {
-		counts := jobs.count(vocab.terms(splitAboutSkills(text), map[int]string{}))
-		if got := counts[reviewing] > 0; got != want {
-			t.Errorf("%q names the job: %v, want %v", text, got, want)
+		var got []string
+		for _, w := range jobs.weigh(statementOf(described(c.name, c.description), "")) {
+			got = append(got, jobs.names[w.term])
 		}
+		if strings.Join(got, ", ") != c.want {
+			t.Errorf("%s: %q names %q, want %q", c.name, c.description, got, c.want)
+		}
+	}
+}
+
+func TestASectionOnUseEndsAtItsExceptions(t *testing.T) {
+	const body = "# Moor\n## When to use\n- At a quay\n**Exceptions:**\n- At sea\n## Steps\nHang fenders.\n"
+	if got := whenToUse(body); got != "- At a quay\n" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -63,12 +81,22 @@ func TestASubjectNarrowsAJob(t *testing.T) {
 	}
 }
 
+func TestATechnologyInOneNameSetsAPairApart(t *testing.T) {
+	general := from("x", described("bug-hunt", "Debug a crash, and find its root cause."))
+	const description = "Debug an Android crash, and find its root cause."
+	named, unnamed := from("y", described("android-hunt", description)), from("y", described("crash-hunt", description))
+	if narrow, wide := scoreOf(general, named), scoreOf(general, unnamed); narrow >= wide {
+		t.Errorf("named for Android it scores %v, and otherwise %v", narrow, wide)
+	}
+}
+
 func TestOnlyTheBestMatchInACollectionIsRaised(t *testing.T) {
 	own := described("retrospective", "Hold a retrospective on the week.")
 	best := described("weekly-retrospective", "A retrospective on the week.")
 	second := described("postmortem", "A postmortem or retrospective, with lessons learned.")
-	alone := scoreOf(from("x", own), from("y", second), from("z", best))
-	if beaten := scoreOf(from("x", own), from("y", second), from("y", best)); beaten >= alone {
-		t.Errorf("a collection's second match scores %v, and its only match %v", beaten, alone)
+	seconds := described("post-mortem", "A postmortem or retrospective, with the lessons learned.")
+	alone := scoreOf(from("x", own), from("y", second), from("z", best), from("w", seconds))
+	if beaten := scoreOf(from("x", own), from("y", second), from("y", best), from("x", seconds)); beaten >= alone {
+		t.Errorf("each other's second matches score %v, and only matches %v", beaten, alone)
 	}
 }

@@ -102,7 +102,24 @@ func TestOriginsAndReferences(t *testing.T) {
 	}
 }
 
-func TestOfTwoPartnersOnlyOneIsARival(t *testing.T) {
+func TestASeriesDividesOneField(t *testing.T) {
+	const inHarbour, atSea = "Moor a boat at a berth in the harbour.", "Moor a boat at a buoy off the harbour."
+	inSeries := func(a, b Skill) bool {
+		vocab := newVocabulary()
+		jobs := newJobList(vocab)
+		profiles := profilesOf([]Skill{a, b}, vocab, jobs)
+		return compare(profiles[0], profiles[1], jobs).inSeries
+	}
+	berth := from("x", described("boat-berth", inHarbour))
+	if !inSeries(berth, from("x", described("boat-buoy", atSea))) {
+		t.Error("siblings whose names share a word are no series")
+	}
+	if inSeries(berth, from("x", described("buoy", atSea))) || inSeries(berth, from("y", described("boat-buoy", atSea))) {
+		t.Error("unlike names or strangers make a series")
+	}
+}
+
+func TestASkillThatServesARivalIsNone(t *testing.T) {
 	own := described("moor", "Moor a boat at a berth in the harbour.")
 	doer := from("x", saying(mooring, described("berth", "Find a berth in the harbour to moor a boat.")))
 	servant := from("x", saying(baking, described("moor-setup", "Set how to moor a boat at a berth in the harbour, for /berth.")))
