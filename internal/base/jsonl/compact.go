@@ -1,48 +1,12 @@
 package jsonl
 
-import (
-	"encoding/binary"
-	"math/bits"
-)
-
-const (
-	// A longer line is nearly all text, which the general path skips as fast.
-	maxCompactBytes = 32 << 10
-	maxCompactDepth = 32
-)
-
-// marks has a bit for each byte of a line, and one more that ends every search.
-type marks [maxCompactBytes/8 + 24]byte
-
-// next returns the first marked position from at on.
-func (m *marks) next(at int) int {
-	for {
-		if word := binary.LittleEndian.Uint64(m[at>>3:]) >> (at & 7); word != 0 {
-			return at + bits.TrailingZeros64(word)
-		}
-		at = at&^7 + 64
-	}
-}
-
-// lineMarks tells where strings may end.
-type lineMarks struct {
-	// quotes leaves out those that follow exactly one backslash.
-	quotes marks
-	// stops has every quote and backslash.
-	stops marks
-}
+const maxCompactDepth = 32
 
 // indexCompact is the fast path for a line as agents write it: one object, with
-// no space between tokens and no escape in a key. It builds the index that
-// decode would. For any other line it returns false, and decode must be called.
-func (d *Decoder) indexCompact(line []byte) bool {
-	if len(line) < 2 || len(line) > maxCompactBytes || line[0] != '{' || line[len(line)-1] != '}' {
-		return false
-	}
-	if d.marks == nil {
-		d.marks = new(lineMarks)
-	}
-	if !d.marks.find(line) {
+// no space between tokens and no escape in a key. Quotes is what a sweep found. It
+// builds the index that decode would. For any other line it returns false, and decode must be called.
+func (d *Decoder) indexCompact(line []byte, quotes []int32) bool {
+	if quotes == nil || len(line) < 2 || line[0] != '{' || line[len(line)-1] != '}' {
 		return false
 	}
 	d.data, d.escapedKeys = line, false
@@ -50,15 +14,18 @@ func (d *Decoder) indexCompact(line []byte) bool {
 
 	// The index is never grown here, since a call would slow the loop. While a
 	// container is open, its span's next is the container around it.
-	spans, n, open, depth := d.spans[:cap(d.spans)], 0, -1, 0
+	spans, n, open, depth := d.spans[:min(cap(d.spans), maxValues)], 0, -1, 0
 	closer, last := byte(0), len(line)-1
-	for at := 0; ; {
+	for at, q := 0, 0; ; {
 		if n+2 > len(spans) {
 			return false
 		}
 		if closer == '}' {
-			end := d.marks.stops.next(at + 1)
-			if end+1 >= last || line[at] != '"' || line[end] != '"' || line[end+1] != ':' {
+			if int(quotes[q]) != at {
+				return false
+			}
+			end := int(quotes[q+1])
+			if end+1 >= last || line[end+1] != ':' || line[end-1] == '\\' {
 				return false
 			}
 			if depth == 1 {
@@ -67,15 +34,15 @@ func (d *Decoder) indexCompact(line []byte) bool {
 				}
 			}
 			spans[n] = span{int32(at), int32(end + 1), int32(n + 1)}
-			n, at = n+1, end+2
+			n, at, q = n+1, end+2, q+2
 		}
 		start := at
 		switch c := line[at]; c {
 		case '"':
-			for at = d.marks.quotes.next(at + 1); at < last && line[at-1] == '\\' && escaped(line, at); {
-				at = d.marks.quotes.next(at + 1)
+			for q++; int(quotes[q]) < last && line[quotes[q]-1] == '\\' && escaped(line, int(quotes[q])); {
+				q++
 			}
-			at++
+			at, q = int(quotes[q])+1, q+1
 		case '{', '[':
 			if at += 2; line[start+1] == c+2 { // } follows { by two, and so does ] [
 				break

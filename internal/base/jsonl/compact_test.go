@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 // general path's. Both decoders have seen other lines before.
 func compactFault(fast *Decoder, line []byte) (taken bool, err error) {
 	fast.spans = slices.Grow(fast.spans, len(line)+2)
-	if !fast.indexCompact(line) {
+	if !fast.indexCompact(line, fast.sweep.whole(line)) {
 		return false, nil
 	}
 	var general Decoder
@@ -41,10 +42,10 @@ func drawCompact(t *rapid.T, kind, depth int) string {
 
 func TestFastPathAgreesWithTheGeneralOne(t *testing.T) {
 	var fast Decoder
-	hasFastPath := new(lineMarks).find(nil)
+	hasFastPath := sweepBlocks != nil
 	rapid.Check(t, func(t *rapid.T) {
 		line := []byte(drawCompact(t, 0, 4))
-		if taken, err := compactFault(&fast, line); err != nil || taken != (hasFastPath && len(line) > 2 && len(line) <= maxCompactBytes) {
+		if taken, err := compactFault(&fast, line); err != nil || taken != (hasFastPath && len(line) > 2) {
 			t.Fatalf("taken = %v for %s: %v", taken, line, err)
 		}
 		for range 20 {
@@ -58,17 +59,26 @@ func TestFastPathAgreesWithTheGeneralOne(t *testing.T) {
 	})
 }
 
-func TestFastPathAtEveryAlignmentAndAtItsLimit(t *testing.T) {
+func TestFastPathAtEveryAlignment(t *testing.T) {
 	var fast Decoder
-	for _, least := range []int{0, maxCompactBytes - 130} {
-		for length := least; length < least+140; length++ {
-			for slashes := range 5 {
-				for _, end := range []string{`"}`, `"x"}`, `}`, `","":{}}`} {
-					if _, err := compactFault(&fast, []byte(`{"a":"`+strings.Repeat("x", length)+strings.Repeat(`\`, slashes)+end)); err != nil {
+	for length := range 200 {
+		for slashes := range 5 {
+			for _, end := range []string{`"}`, `"x"}`, `}`, `","":{}}`, `":1}`, `x":1}`} {
+				text := strings.Repeat("x", length) + strings.Repeat(`\`, slashes) + end
+				for _, start := range []string{`{"a":"`, `{"`, `{"\n`} {
+					if _, err := compactFault(&fast, []byte(start+text)); err != nil {
 						t.Fatal(err)
 					}
 				}
 			}
 		}
+	}
+}
+
+func TestFastPathKeepsTheLimitOfValues(t *testing.T) {
+	line := []byte(`{"a":[` + strings.Repeat("1,", maxValues) + `1]}`)
+	d := Decoder{spans: make([]span, 0, maxValues+100)}
+	if err := d.Records(line, func(Value) {}); !errors.Is(err, errTooWide) {
+		t.Errorf("got %v, want %v", err, errTooWide)
 	}
 }

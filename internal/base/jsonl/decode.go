@@ -44,7 +44,9 @@ type Decoder struct {
 	// topKeys finds the record's own keys, which parsers ask for most. A slot
 	// holds the first key that falls into it, or 0.
 	topKeys [keySlots]int32
-	marks   *lineMarks
+	// sweep is for the lines that no LineReader has swept.
+	sweep    sweep
+	lastHour knownHour
 	// failedAt is where the last syntax error was found.
 	failedAt int
 	err      error
@@ -53,6 +55,9 @@ type Decoder struct {
 // Parse returns the one JSON value in text, such as a string field that itself
 // holds JSON. For anything else it returns a Value that doesn't exist.
 func Parse(text []byte) Value {
+	if len(text) == 0 {
+		return Value{}
+	}
 	d := new(Decoder)
 	value, end, err := d.decode(text, skipPadding(text, 0))
 	if err != nil || skipPadding(text, end) != len(text) {
@@ -65,13 +70,18 @@ func Parse(text []byte) Value {
 // padded with NULs, or hold several records, some of them cut short. The error
 // describes what had to be skipped, and never quotes it.
 func (d *Decoder) Records(line []byte, yield func(Value)) error {
-	if d.indexCompact(line) {
+	return d.LineRecords(Line{Data: line, quotes: d.sweep.whole(line)}, yield)
+}
+
+// LineRecords is Records for the line that a LineReader has just given.
+func (d *Decoder) LineRecords(line Line, yield func(Value)) error {
+	if d.indexCompact(line.Data, line.quotes) {
 		yield(Value{d, 0})
 		return nil
 	}
-	at, err := d.leading(line, yield)
+	at, err := d.leading(line.Data, yield)
 	if err != nil && !errors.Is(err, errTooDeep) && !errors.Is(err, errTooWide) {
-		d.salvage(line[at+1:], yield)
+		d.salvage(line.Data[at+1:], yield)
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package jsonl
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +26,9 @@ type Line struct {
 	// Ended is false for a last line that has no newline yet.
 	Ended   bool
 	TooLong bool
+
+	// quotes is what the search for the newline found on its way, as sweep.found gives it.
+	quotes []int32
 }
 
 // LineReader splits a stream into lines, in bounded memory. Its zero value is
@@ -37,11 +39,12 @@ type LineReader struct {
 	reserved   bool
 	start, end int
 	err        error
+	sweep      sweep
 }
 
 // Reset starts on another stream and keeps the buffer.
 func (r *LineReader) Reset(source io.Reader) {
-	*r = LineReader{source: source, buffer: r.buffer, reserved: r.reserved}
+	*r = LineReader{source: source, buffer: r.buffer, reserved: r.reserved, sweep: r.sweep}
 }
 
 // Close frees the buffer, and with it the last line. The reader can be Reset again.
@@ -56,30 +59,30 @@ func (r *LineReader) Close() {
 // the last newline are not returned.
 func (r *LineReader) Next() (Line, error) {
 	var dropped int64
-	for searched := 0; ; {
+	for r.sweep.reset(); ; {
 		held := r.buffer[r.start:r.end]
-		if i := bytes.IndexByte(held[searched:], '\n'); i >= 0 {
-			r.start += searched + i + 1
-			return newLine(held[:searched+i], dropped, true), nil
+		if end := r.sweep.toNewline(held); end >= 0 {
+			r.start += end + 1
+			return r.newLine(held[:end], dropped, true), nil
 		}
 		if r.err != nil {
 			if !errors.Is(r.err, io.EOF) || len(held) == 0 && dropped == 0 {
 				return Line{}, r.err
 			}
 			r.start = r.end
-			return newLine(held, dropped, false), nil
+			return r.newLine(held, dropped, false), nil
 		}
 		if len(held) > MaxLineBytes || dropped > 0 {
 			dropped += int64(len(held))
 			r.start = r.end
+			r.sweep.reset()
 		}
-		searched = r.end - r.start
 		r.fill()
 	}
 }
 
-func newLine(data []byte, dropped int64, ended bool) Line {
-	line := Line{Data: data, Size: dropped + int64(len(data)), Ended: ended}
+func (r *LineReader) newLine(data []byte, dropped int64, ended bool) Line {
+	line := Line{Data: data, Size: dropped + int64(len(data)), Ended: ended, quotes: r.sweep.found()}
 	if line.Size > MaxLineBytes {
 		line.Data, line.TooLong = nil, true
 	}

@@ -21,22 +21,3 @@ func nextQuote(data []byte, at int) int {
 //
 //go:noescape
 func skipTextAVX2(data []byte, at int) int
-
-// find marks a line, or returns false on a processor that can't do it quickly.
-func (m *lineMarks) find(line []byte) bool {
-	if !cpu.X86.HasAVX2 {
-		return false
-	}
-	whole := len(line) &^ 63
-	var tail [64]byte
-	tail[copy(tail[:], line[whole:])] = '"'
-	backslashes := markAVX2(line[:whole], &m.quotes[0], &m.stops[0], 0)
-	markAVX2(tail[:], &m.quotes[whole/8], &m.stops[whole/8], backslashes)
-	return true
-}
-
-// markAVX2 fills both bitmaps for data, which is whole blocks of 64 bytes. It takes
-// the bits of the backslashes in the block before data, and returns its last's.
-//
-//go:noescape
-func markAVX2(data []byte, quotes, stops *byte, backslashes uint64) uint64

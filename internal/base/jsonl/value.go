@@ -5,7 +5,6 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -128,6 +127,9 @@ func (v Value) Int() int64 {
 	if c := v.first(); c != '-' && c-'0' > 9 {
 		return 0
 	}
+	if n, ok := smallNumber(v.Raw()); ok {
+		return n
+	}
 	if n, err := strconv.Atoi(string(v.Raw())); err == nil {
 		return int64(n)
 	}
@@ -137,17 +139,15 @@ func (v Value) Int() int64 {
 	return 0
 }
 
-// Time returns an RFC 3339 string, or a number of Unix milliseconds, in UTC.
-func (v Value) Time() time.Time {
-	const year10000 = 253402300800000 // RFC 3339 can't write it, so state that held it couldn't be saved
-	if millis := v.Int(); millis > 0 && millis < year10000 {
-		return time.UnixMilli(millis).UTC()
+// smallNumber reads up to nine digits, and nothing else.
+func smallNumber(raw []byte) (n int64, ok bool) {
+	for _, c := range raw {
+		if c-'0' > 9 {
+			return 0, false
+		}
+		n = 10*n + int64(c-'0')
 	}
-	var t time.Time
-	if !v.IsString() || t.UnmarshalText(v.quoted()) != nil && t.UnmarshalText([]byte(v.Head(256))) != nil {
-		return time.Time{}
-	}
-	return t.UTC()
+	return n, len(raw) <= 9
 }
 
 func (v Value) quoted() []byte {
@@ -164,32 +164,51 @@ func (v Value) Is(s string) bool {
 	if len(raw) < len(s) || raw == nil {
 		return false
 	}
+	if s != "" && raw[0] != s[0] && raw[0] != '\\' && raw[0] < utf8.RuneSelf {
+		return false
+	}
 	if len(raw) == len(s) { // any escape would make it shorter
 		return string(raw) == s && strings.IndexByte(s, '\\') < 0
 	}
 	return bytes.IndexByte(raw, '\\') >= 0 && v.Str() == s
 }
 
-// StrReusing is Str, but returns last itself where they are equal. Fields that
-// every record repeats then cost no allocation.
-func (v Value) StrReusing(last string) string {
-	if v.Is(last) {
-		return last
+// Repeated decodes a field that most records have the same as the one before. Its zero value is ready.
+type Repeated struct{ raw, text string }
+
+// Str is v.Str, at the cost of one comparison where v is what it was last time.
+func (r *Repeated) Str(v Value) string {
+	if !v.IsString() {
+		return ""
 	}
-	return v.Str()
+	if raw := v.Raw(); string(raw) != r.raw {
+		r.raw = string(raw)
+		if r.text = r.raw[1 : len(raw)-1]; !isVerbatim(raw) {
+			r.text = v.Str()
+		}
+	}
+	return r.text
 }
 
 // MayHold is false only if no string in the value holds any of the words. It
 // decodes nothing, and so says true wherever an escape could hide one.
 func (v Value) MayHold(words []string) bool {
-	mayBeEscaped := func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' || r == '/' }
 	raw := v.Raw()
 	for _, word := range words {
-		if strings.ContainsFunc(word, mayBeEscaped) || bytes.Contains(raw, []byte(word)) {
+		if mayBeEscaped(word) || contains(raw, word) {
 			return true
 		}
 	}
-	return bytes.Contains(raw, []byte("u00"))
+	return contains(raw, "u00")
+}
+
+func mayBeEscaped(word string) bool {
+	for _, c := range []byte(word) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' || c == '/' {
+			return true
+		}
+	}
+	return false
 }
 
 // Strs returns the strings of an array.
@@ -216,8 +235,10 @@ func (v Value) Head(limit int) string {
 // shortEscapes maps the byte after a backslash to what the two stand for.
 var shortEscapes = [256]byte{'n': '\n', '"': '"', 't': '\t', '\\': '\\', 'r': '\r', '/': '/', 'b': '\b', 'f': '\f'}
 
+func isVerbatim(raw []byte) bool { return bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw) }
+
 func unescape(raw []byte) string {
-	if bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw) {
+	if isVerbatim(raw) {
 		return string(raw)
 	}
 	var out strings.Builder

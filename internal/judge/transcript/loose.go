@@ -57,7 +57,7 @@ func Loose(name string, agents []*agent.Agent) (File, error) {
 			break
 		}
 		// A record that doesn't end on its first line was pretty-printed.
-		if decoder.Records(line.Data, recognize) != nil && n == 0 && file.Format == agent.Lines && isDocument(name, recognize) && file.Agent != nil {
+		if decoder.LineRecords(line, recognize) != nil && n == 0 && file.Format == agent.Lines && isDocument(name, recognize) && file.Agent != nil {
 			file.Format = agent.Document
 		}
 	}

@@ -36,9 +36,10 @@ type parser struct {
 	// CompactedAt is the time of the latest compaction.
 	CompactedAt time.Time `json:"compacted_at,omitzero"`
 
-	// These are kept only to spare allocations.
-	record    agent.Record
-	messageID string
+	// record is the current one's envelope.
+	record agent.Record
+	// last spares decoding the fields that records repeat.
+	last struct{ session, cwd, branch, version, model, agent, message jsonl.Repeated }
 }
 
 func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
@@ -84,19 +85,19 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 
 func (p *parser) readEnvelope(record jsonl.Value) {
 	r := &p.record
-	r.Session = record.Get("sessionId").StrReusing(r.Session)
+	r.Session = p.last.session.Str(record.Get("sessionId"))
 	r.Time = record.Get("timestamp").Time()
 	r.ID = record.Get("uuid")
 	r.Forked = p.forkedAt(record)
 	p.Conversing = true
-	r.Cwd = record.Get("cwd").StrReusing(r.Cwd)
-	r.Branch = record.Get("gitBranch").StrReusing(r.Branch)
-	r.Version = record.Get("version").StrReusing(r.Version)
-	if r.Model = record.Get("message", "model").StrReusing(r.Model); r.Model == harnessModel {
+	r.Cwd = p.last.cwd.Str(record.Get("cwd"))
+	r.Branch = p.last.branch.Str(record.Get("gitBranch"))
+	r.Version = p.last.version.Str(record.Get("version"))
+	if r.Model = p.last.model.Str(record.Get("message", "model")); r.Model == harnessModel {
 		r.Model = ""
 	}
 	if record.Get("isSidechain").Bool() {
-		r.Thread = cmp.Or(record.Get("agentId").StrReusing(r.Thread), "sidechain")
+		r.Thread = cmp.Or(p.last.agent.Str(record.Get("agentId")), "sidechain")
 	} else {
 		r.Thread = ""
 	}
@@ -107,11 +108,12 @@ func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {
 	message := record.Get("message")
 	if usage := message.Get("usage"); usage.Exists() {
 		cached := usage.Get("cache_read_input_tokens").Int()
-		if p.messageID = message.Get("id").StrReusing(p.messageID); p.messageID == "" {
-			p.messageID = p.recordID(record)
+		id := p.last.message.Str(message.Get("id"))
+		if id == "" {
+			id = p.recordID(record)
 		}
 		sink.Usage(agent.Usage{
-			ID:     p.messageID,
+			ID:     id,
 			Input:  usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + cached,
 			Cached: cached,
 			Output: usage.Get("output_tokens").Int(),

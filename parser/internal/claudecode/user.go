@@ -83,8 +83,11 @@ func (p *parser) injected(record, content jsonl.Value, sink agent.Sink) {
 	load := agent.Load{Dir: baseDir(content), Status: agent.Done}
 	// Bodies are lists of blocks. A string is a note, such as "already loaded".
 	load.Folderless = load.Dir == "" && content.IsArray()
-	head := content.First().Get("text").Head(headBytes)
-	switch call := record.Get("sourceToolUseID").Str(); {
+	call, head := record.Get("sourceToolUseID").Str(), ""
+	if call == "" {
+		head = content.First().Get("text").Head(headBytes)
+	}
+	switch {
 	case call != "":
 		if load.Dir == "" && !load.Folderless {
 			return
