@@ -164,10 +164,7 @@ func (t *trace) mayDrop(text string) {
 // note adds a simple command to those that a policy sees.
 func (t *trace) note(program string, args []string) {
 	t.ranUnknown = t.ranUnknown || !known(programName(program))
-	line := program
-	if len(args) > 0 {
-		line += " " + strings.Join(args, " ")
-	}
+	line := strings.Join(append(append(make([]string, 0, 8), program), args...), " ")
 	if t.spend(len(line)) {
 		t.commands = append(t.commands, display(line))
 	}

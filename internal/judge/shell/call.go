@@ -103,7 +103,9 @@ func (c *call) open(op Op, name string) string {
 	if !c.spend(len(text)) {
 		return unknown
 	}
-	if i := c.touch(op, name); i >= 0 {
+	if i := c.touch(op, name); i >= 0 && text == "" {
+		return content(i) + unknown + "\n"
+	} else if i >= 0 {
 		return blur(text+content(i)) + "\n"
 	}
 	if text == "" && name != "/dev/null" {
@@ -195,12 +197,15 @@ func scanOptions(args []string, valued string, leading bool) options {
 				o.operands = slices.Clip(args[i:])
 				return o
 			}
-			o.operands = append(o.operands, arg)
+			o.operands = append(slices.Grow(o.operands, len(args)-i), arg)
 		case arg[1] == '-' || among(arg, valued):
 			add(strings.Cut(arg, "="))
 		default:
 			for j := 1; j < min(len(arg), 32); j++ {
-				name := "-" + arg[j:j+1]
+				name := arg[:2]
+				if j > 1 {
+					name = "-" + arg[j:j+1]
+				}
 				if among(name, valued) {
 					add(name, arg[j+1:], j+1 < len(arg))
 					break

@@ -68,8 +68,11 @@ func isUnknownProgram(name string) bool {
 	if name == "" || name[0] == '-' || strings.ContainsFunc(name, isOdd) {
 		return false
 	}
-	return lookupProgram(name).run == nil && !syntax.IsKeyword(name) && new(walker).builtin(name) == nil
+	return lookupProgram(name).run == nil && !syntax.IsKeyword(name) && noShell.builtin(name) == nil
 }
+
+// noShell is only asked which builtins there are.
+var noShell walker
 
 func isIdleGit(args []string, whole bool) bool {
 	if len(args) > 2 && args[0] == "-C" {
@@ -98,12 +101,18 @@ type skimmer struct{ rest string }
 // skip passes the first of the texts that comes next.
 func (s *skimmer) skip(texts ...string) bool {
 	for _, text := range texts {
-		if rest, ok := strings.CutPrefix(s.rest, text); ok {
-			s.rest = rest
+		if s.rest != "" && s.rest[0] == text[0] && strings.HasPrefix(s.rest, text) {
+			s.rest = s.rest[len(text):]
 			return true
 		}
 	}
 	return false
+}
+
+func (s *skimmer) skipBlanks() {
+	for s.rest != "" && (s.rest[0] == ' ' || s.rest[0] == '\t') {
+		s.rest = s.rest[1:]
+	}
 }
 
 func (s *skimmer) atWordEnd() bool {
@@ -117,7 +126,7 @@ func (s *skimmer) atWordEnd() bool {
 // simple reads one simple command, and appends its leading literal words to argv.
 func (s *skimmer) simple(argv []string) (_ []string, whole, ok bool) {
 	s.rest = strings.TrimLeft(s.rest, " \t\n")
-	for whole = true; !s.atWordEnd(); s.rest = strings.TrimLeft(s.rest, " \t") {
+	for whole = true; !s.atWordEnd(); s.skipBlanks() {
 		mayRedirect := len(argv) > 0 && (s.rest[0] == '2' || s.rest[0] == '>')
 		if mayRedirect && s.skip("2>&1", "2>/dev/null", ">/dev/null") {
 			if !s.atWordEnd() {
@@ -161,7 +170,9 @@ func (s *skimmer) word() (text string, literal, ok bool) {
 		default:
 			return "", false, false
 		}
-		if literal {
+		if literal && text == "" {
+			text = part
+		} else if literal {
 			text += part
 		}
 	}
@@ -171,12 +182,19 @@ func (s *skimmer) word() (text string, literal, ok bool) {
 // plainBytes counts the leading bytes that mean only themselves.
 func plainBytes(text string) int {
 	for i := range len(text) {
-		if c := text[i]; !isNameStart(c) && (c < '+' || c > ':') && c != '=' && c != '@' && c != '%' && c != '^' {
+		if !isPlainByte[text[i]] {
 			return i
 		}
 	}
 	return len(text)
 }
+
+var isPlainByte = func() (table [256]bool) {
+	for c := byte(' '); c <= '~'; c++ {
+		table[c] = isNameStart(c) || '+' <= c && c <= ':' || c == '=' || c == '@' || c == '%' || c == '^'
+	}
+	return table
+}()
 
 func isNameStart(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' }
 

@@ -27,6 +27,9 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 
 // parse returns the statements before the first fault, as a shell would run them.
 func parse(source string) ([]*syntax.Stmt, error) {
+	if stmts := parsePlain(source); stmts != nil {
+		return stmts, nil
+	}
 	stmts, err := parseAs(syntax.LangBash, source)
 	if err == nil || errors.Is(err, errTooComplex) {
 		return stmts, err

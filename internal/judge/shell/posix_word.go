@@ -60,6 +60,11 @@ func (f *fieldList) addExpansion(values []string, quoted bool) {
 func (w *walker) fields(words []*syntax.Word) []string {
 	f := fieldList{split: true, fields: make([]string, 0, len(words))}
 	for _, word := range words {
+		if text, ok := plainText(word); ok {
+			w.spend(len(text))
+			f.fields = append(f.fields, text)
+			continue
+		}
 		if !hasBraces(word) {
 			w.parts(&f, word.Parts, false)
 			f.end()
@@ -78,6 +83,20 @@ func (w *walker) fields(words []*syntax.Word) []string {
 		}
 	}
 	return f.fields
+}
+
+// plainText returns a word that expands to itself.
+func plainText(word *syntax.Word) (string, bool) {
+	if len(word.Parts) != 1 {
+		return "", false
+	}
+	switch part := word.Parts[0].(type) {
+	case *syntax.Lit:
+		return part.Value, part.Value != "" && plainBytes(part.Value) == len(part.Value)
+	case *syntax.SglQuoted:
+		return part.Value, !part.Dollar
+	}
+	return "", false
 }
 
 func hasBraces(word *syntax.Word) bool {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/base/paths"
@@ -28,12 +29,19 @@ func windowsFault(lines []string, i int) (fault, bool) {
 			return f, true
 		}
 	}
-	if name, _, ok := strings.Cut(line, "' is not recognized as an internal"); ok && strings.HasPrefix(name, "'") {
-		f.names = []string{slashed(strings.Trim(name, `'"`))}
-		return f, true
+	if strings.HasPrefix(line, "'") {
+		if name, _, ok := strings.Cut(line, "' is not recognized as an internal"); ok && name != "" {
+			f.names = []string{slashed(strings.Trim(name, `'"`))}
+			return f, true
+		}
 	}
 	if !startsPowerShellError(line) {
 		return f, false
+	}
+	following := lines[i:min(i+4, len(lines))]
+	hasQuote := func(part string) bool { return strings.Contains(part, "'") }
+	if !strings.ContainsAny(line, "AF") && !slices.ContainsFunc(following, hasQuote) {
+		return f, false // every message quotes its name, or starts with "An object" or "File"
 	}
 	// PowerShell 7 starts such an error with the cmdlet's name and the quoted line.
 	for j := max(1, i-4); j < i; j++ {
@@ -43,7 +51,7 @@ func windowsFault(lines []string, i int) (fault, bool) {
 	}
 	// A long message is wrapped, at a space or within a word.
 	var parts []string
-	for _, part := range lines[i:min(i+4, len(lines))] {
+	for _, part := range following {
 		parts = append(parts, strings.TrimLeft(part[:min(len(part), 8192)], " |"))
 	}
 	for _, message := range []string{strings.Join(parts, ""), strings.Join(parts, " "), parts[0] + " " + strings.Join(parts[1:], "")} {

@@ -56,8 +56,9 @@ func isGlob(s string) bool { return holdsMarker(s, globStar, globClass) }
 
 // holdsMarker reports whether s holds any of the markers from first to last.
 func holdsMarker(s, first, last string) bool {
+	lowest, span := first[0], last[0]-first[0]
 	for i := range len(s) {
-		if first[0] <= s[i] && s[i] <= last[0] {
+		if s[i]-lowest <= span {
 			return true
 		}
 	}
@@ -77,11 +78,19 @@ func translate(s, from, to string) string {
 	return string(b)
 }
 
-func asGlob(s string) string    { return translate(s, "*?[", globStar+globAny+globClass) }
-func asLiteral(s string) string { return translate(s, globStar+globAny+globClass, "*?[") }
+func asGlob(s string) string { return translate(s, "*?[", globStar+globAny+globClass) }
+func asLiteral(s string) string {
+	if !isGlob(s) {
+		return s
+	}
+	return translate(s, globStar+globAny+globClass, "*?[")
+}
 
 // unmarked disarms bytes of outside text that would be taken for markers.
 func unmarked(s string) string {
+	if !holdsMarker(s, unknown, globClass) {
+		return s
+	}
 	return translate(s, unknown+contentOpen+contentClose+globStar+globAny+globClass, "??????")
 }
 
@@ -112,12 +121,14 @@ func joinLines(list []string) string {
 
 // among reports whether word is in a list separated by single spaces.
 func among(word, list string) bool {
-	if !strings.Contains(list, word) {
-		return false // the usual answer, for less than splitting costs
-	}
-	for item := range strings.SplitSeq(list, " ") {
-		if item == word {
-			return word != ""
+	for from := 0; word != ""; from++ {
+		i := strings.Index(list[from:], word)
+		if i < 0 {
+			break
+		}
+		from += i
+		if end := from + len(word); (from == 0 || list[from-1] == ' ') && (end == len(list) || list[end] == ' ') {
+			return !strings.Contains(word, " ")
 		}
 	}
 	return false
