@@ -81,13 +81,13 @@ func (f *Finder) Host() agent.Host { return f.host }
 
 // Refresh makes the finder look at the disk again.
 func (f *Finder) Refresh() {
-	f.folders.entries.Clear()
-	f.cachedFolders.entries.Clear()
-	f.inventories.entries.Clear()
-	f.repos.entries.Clear()
-	f.realDirs.entries.Clear()
-	f.copyTimes.entries.Clear()
-	f.profiles.entries.Clear()
+	f.folders.clear()
+	f.cachedFolders.clear()
+	f.inventories.clear()
+	f.repos.clear()
+	f.realDirs.clear()
+	f.copyTimes.clear()
+	f.profiles.clear()
 }
 
 // Prune forgets what was digested of folders that have left the disk.
@@ -101,7 +101,10 @@ func (f *Finder) Prune() {
 
 // memo computes a value once for each key. Compute may ask for other keys, as
 // long as none leads back to its own.
-type memo[V any] struct{ entries sync.Map }
+type memo[V any] struct {
+	mu      sync.Mutex
+	entries map[string]*memoEntry[V]
+}
 
 type memoEntry[V any] struct {
 	once  sync.Once
@@ -109,11 +112,22 @@ type memoEntry[V any] struct {
 }
 
 func (m *memo[V]) get(key string, compute func() V) V {
-	stored, ok := m.entries.Load(key)
-	if !ok {
-		stored, _ = m.entries.LoadOrStore(key, new(memoEntry[V]))
+	m.mu.Lock()
+	entry := m.entries[key]
+	if entry == nil {
+		if m.entries == nil {
+			m.entries = map[string]*memoEntry[V]{}
+		}
+		entry = new(memoEntry[V])
+		m.entries[key] = entry
 	}
-	entry := stored.(*memoEntry[V])
+	m.mu.Unlock()
 	entry.once.Do(func() { entry.value = compute() })
 	return entry.value
+}
+
+func (m *memo[V]) clear() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.entries = nil
 }

@@ -1,6 +1,8 @@
 package skills
 
 import (
+	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -136,6 +138,17 @@ type Inventory struct {
 	namesakes []*Copy
 	// bySourceDir holds the copies that have a Source, by its folder.
 	bySourceDir map[string][]*Copy
+	linkedNames []string
+	// mayBePath rules out most of what byPath lacks, by endingOf.
+	mayBePath [256]bool
+}
+
+// endingOf is a digest of a path's length and last bytes, which costs far less than a map's.
+func endingOf(dir string) byte {
+	if len(dir) < 2 {
+		return 0
+	}
+	return byte(len(dir))*37 + dir[len(dir)-1]*11 + dir[len(dir)-2]
 }
 
 func (inv *Inventory) index() {
@@ -160,13 +173,38 @@ func (inv *Inventory) index() {
 			if len(inv.byKey[c.Key]) > 1 {
 				inv.namesakes = append(inv.namesakes, c)
 			}
+			inv.noteLinks(c)
 		}
+		for dir := range inv.byPath {
+			inv.mayBePath[endingOf(dir)] = true
+		}
+		slices.Sort(inv.linkedNames)
+		inv.linkedNames = slices.Compact(inv.linkedNames)
 	})
+}
+
+func (inv *Inventory) noteLinks(c *Copy) {
+	if target := c.Target(); target != "" {
+		inv.linkedNames = append(inv.linkedNames, path.Base(target))
+	}
+	if c.Source != "" {
+		inv.linkedNames = append(inv.linkedNames, path.Base(c.Source), path.Base(paths.Parent(c.Source)))
+	}
+}
+
+// LinkedNames returns the names of the folders and files that copies are links to.
+// The caller must not change them.
+func (inv *Inventory) LinkedNames() []string {
+	inv.index()
+	return inv.linkedNames
 }
 
 // At returns the copy whose folder, or whose link's target, is dir.
 func (inv *Inventory) At(dir string) *Copy {
 	inv.index()
+	if !inv.mayBePath[endingOf(dir)] {
+		return nil
+	}
 	return inv.byPath[dir]
 }
 

@@ -177,8 +177,9 @@ func fileDigest(d disk.FS, file *File) ([]byte, error) {
 	if file.Size <= maxTextBytes {
 		data, err := d.ReadFile(file.path, maxTextBytes)
 		file.shebang = bytes.HasPrefix(data, []byte("#!"))
-		if bytes.IndexByte(data, '\r') >= 0 { // replacing copies, even where it changes nothing
-			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+		for i := bytes.Index(data, []byte("\r\n")); i >= 0; i = bytes.Index(data, []byte("\r\n")) {
+			digest.Write(data[:i])
+			data = data[i+1:]
 		}
 		digest.Write(data)
 		return digest.Sum(nil), err
