@@ -1,8 +1,10 @@
 package intent
 
 import (
+	"iter"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/skilltail/skilltail/internal/judge/words"
@@ -34,58 +36,110 @@ var (
 // commandWords is as many words as a command needs to name its job.
 const commandWords = 8
 
+// opener says what a word makes of a clause that it starts.
+type opener uint8
+
+const (
+	// mayCommand is any word that is in none of the lists.
+	mayCommand opener = iota
+	precedesCommand
+	commandsNothing
+)
+
+var openers = sync.OnceValue(func() map[string]opener {
+	all := map[string]opener{}
+	for _, word := range slices.Concat(statements, questions) {
+		all[word] = commandsNothing
+	}
+	for _, word := range slices.Concat(courtesies, followUps) {
+		all[word] = precedesCommand
+	}
+	return all
+})
+
+// firstWord takes text in lower case.
 func firstWord(own string) string {
 	for word := range strings.FieldsSeq(own) {
-		return strings.ToLower(strings.TrimFunc(word, unicode.IsPunct))
+		return withoutPunctuation(word)
 	}
 	return ""
 }
 
-// commands returns the first words of each clause that tells the agent to do something.
-func commands(own string) (found []phrase) {
-	clause := make([]string, 0, commandWords)
-	add := func(word string) {
-		isPreamble := len(clause) == 0 && (slices.Contains(courtesies, word) || slices.Contains(followUps, word))
-		if word != "" && !isPreamble {
-			clause = append(clause, word)
-		}
+func withoutPunctuation(token string) string {
+	isLetter := func(c byte) bool { return 'a' <= c && c <= 'z' }
+	if isLetter(token[0]) && isLetter(token[len(token)-1]) {
+		return token
 	}
-	end := func() {
-		if len(clause) > 0 && isImperative(clause) {
-			start := words.Split(strings.Join(clause, " "))
-			if len(start) > 0 {
-				found = append(found, start)
-			}
-		}
-		clause = clause[:0]
-	}
-	for line := range strings.Lines(strings.ToLower(own)) {
-		for token := range strings.FieldsSeq(line) {
-			if token == "and" || token == "then" {
-				end()
-			}
-			if len(clause) < commandWords {
-				add(strings.TrimFunc(token, unicode.IsPunct))
-			}
-			switch token[len(token)-1] {
-			case '.', ',', ';', ':', '!', '?':
-				end()
-			}
-		}
-		end()
-	}
-	return found
+	return strings.TrimFunc(token, unicode.IsPunct)
 }
 
-// isImperative rules out a clause that doesn't start with a verb's bare form.
-func isImperative(clause []string) bool {
+// imperatives yields the first words of each clause that tells the agent to do something.
+// It takes what OwnWords gives, in lower case, where a space follows every token.
+func imperatives(own string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var c clauseStart
+		for start, at := 0, 0; at < len(own); at++ {
+			if own[at] != ' ' && own[at] != '\n' {
+				continue
+			}
+			token := own[start:at]
+			start = at + 1
+			if (token == "and" || token == "then") && !c.end(yield) {
+				return
+			}
+			if token != "" {
+				c.add(token)
+			}
+			if (own[at] == '\n' || endsClause(token)) && !c.end(yield) {
+				return
+			}
+		}
+	}
+}
+
+func endsClause(token string) bool {
+	if token == "" {
+		return false
+	}
+	last := token[len(token)-1]
+	return last < 'A' && strings.IndexByte(".,;:!?", last) >= 0
+}
+
+// clauseStart gathers a clause's first words, without those that precede a command.
+type clauseStart struct {
+	words  [commandWords]string
+	count  int
+	opener opener
+}
+
+func (c *clauseStart) add(token string) {
+	if c.count == commandWords || c.opener == commandsNothing {
+		return
+	}
+	word := withoutPunctuation(token)
+	if c.count == 0 {
+		c.opener = openers()[word]
+	}
+	if word != "" && c.opener != precedesCommand {
+		c.words[c.count] = word
+		c.count++
+	}
+}
+
+// end yields the clause if it is a command, and reports whether to go on to the next.
+func (c *clauseStart) end(yield func(string) bool) bool {
+	clause, isCommand := c.words[:c.count], c.opener == mayCommand
+	c.count, c.opener = 0, mayCommand
+	return len(clause) == 0 || !isCommand || !startsWithBareVerb(clause) || yield(strings.Join(clause, " "))
+}
+
+func startsWithBareVerb(clause []string) bool {
 	word := clause[0]
 	if word == "do" && len(clause) > 1 && slices.Contains(afterAuxiliary, clause[1]) {
 		return false
 	}
 	isPlural := strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss")
-	inflected := isPlural || strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "ing")
-	return !inflected && !slices.Contains(statements, word) && !slices.Contains(questions, word)
+	return !isPlural && !strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "ing")
 }
 
 // isCommandedBy reports whether a clause starts with the skill's name, or with a

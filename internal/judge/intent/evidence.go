@@ -66,134 +66,6 @@ func (e *evidence) score(worth *evidence) float64 {
 // bits of a sum of products.
 func rounded(x float64) float64 { return math.Round(x*1000) / 1000 }
 
-const (
-	// maxTerms is how many distinct words of a prompt are matched: a bit each.
-	maxTerms = 64
-	// A fragment may span two words, so it says less than a word does, and very
-	// little if no skill holds it.
-	fragmentShare        = 0.7
-	foreignFragmentShare = 0.25
-)
-
-// query is a prompt, weighed for one library.
-type query struct {
-	library *Library
-	// terms are distinct, and order has each word's position among them.
-	terms []queryTerm
-	order []int
-	// termBits has the bit of each term, which rules out most others at once.
-	termBits uint64
-	// quoted holds every skill that has one of the terms in a trigger.
-	quoted skillSet
-	// pairs holds the neighbouring words that some skill may have side by side.
-	pairs []queryPair
-	// clauses holds the first words of each clause that could be a command.
-	clauses        []phrase
-	openings       []opening
-	weight, rarity float64
-	// dilution is how far a long prompt waters down what only bodies hold.
-	dilution     float64
-	hasFragments bool
-	// common is the evidence that is the same for every skill.
-	common evidence
-}
-
-type queryTerm struct {
-	words.Word
-	holders        []holder
-	weight, rarity float64
-}
-
-type queryPair struct {
-	// first and second are positions among the query's terms.
-	first, second int
-	likely        skillSet
-}
-
-// newQuery needs the library to be locked.
-func (l *Library) newQuery(own string) *query {
-	q := &query{library: l, clauses: commands(own)}
-	q.openings = make([]opening, 0, len(q.clauses))
-	for _, clause := range q.clauses {
-		q.openings = append(q.openings, l.openingOf(clause))
-	}
-	found := words.Split(own)
-	q.terms = make([]queryTerm, 0, min(len(found), maxTerms))
-	q.order = make([]int, 0, len(found))
-	var everyday float64
-	for _, word := range found {
-		if i := q.index(word.Term); i >= 0 {
-			q.order = append(q.order, i)
-			continue
-		}
-		if len(q.terms) == maxTerms {
-			break
-		}
-		q.order = append(q.order, len(q.terms))
-		q.termBits |= bitOf(word.Term)
-		q.quoted |= *l.sieve.triggers.at(word.Term)
-		known := l.lookUp(word.Term)
-		share := known.share(word)
-		q.terms = append(q.terms, queryTerm{word, known.holders, share * known.weight, share * known.rarity})
-		q.weight += share * known.weight
-		q.rarity += share * known.rarity
-		everyday += known.everyday
-		if word.Fragment {
-			everyday += uncountedEveryday
-			q.hasFragments = true
-		}
-	}
-	q.findPairs()
-	q.dilution = math.Sqrt(math.Sqrt(q.weight + 1))
-	q.common[baseline] = 1
-	q.common[promptLength] = math.Log1p(q.weight)
-	q.common[everydayWords] = everyday / float64(max(len(q.terms), 1))
-	first := firstWord(own)
-	q.common[followUp] = oneIf(slices.Contains(followUps, first))
-	q.common[question] = oneIf(slices.Contains(questions, first))
-	return q
-}
-
-func (q *query) findPairs() {
-	q.pairs = make([]queryPair, 0, len(q.order))
-	for i := 1; i < len(q.order); i++ {
-		first, second := q.order[i-1], q.order[i]
-		pair := pairOf(q.terms[first].Term, q.terms[second].Term)
-		likely := *q.library.sieve.pairs.at(words.Term(pair))
-		if likely != 0 {
-			q.pairs = append(q.pairs, queryPair{first, second, likely})
-		}
-	}
-}
-
-// uncountedEveryday makes a fragment as everyday as a typical English word of a
-// request. Frequencies were counted only for English, so all would seem rare.
-const uncountedEveryday = 0.3
-
-func (t *termInLibrary) share(word words.Word) float64 {
-	switch {
-	case !word.Fragment:
-		return 1
-	case len(t.holders) == 0:
-		return foreignFragmentShare
-	}
-	return fragmentShare
-}
-
-func bitOf(term words.Term) uint64 { return 1 << (term % 64) }
-
-func (q *query) index(term words.Term) int {
-	if q.termBits&bitOf(term) == 0 {
-		return -1
-	}
-	for i := range q.terms {
-		if q.terms[i].Term == term {
-			return i
-		}
-	}
-	return -1
-}
-
 // overlap is what a prompt and one skill have in common.
 type overlap struct {
 	// held and claimed have a bit for each of the query's terms.
@@ -201,42 +73,74 @@ type overlap struct {
 	// places is where the skill has any of them, and leading where it has the first.
 	places, leading place
 	// These add up over terms, and are scaled into the signs of like names.
-	early, body, example, disclaimed, foreign, dwelling float64
+	early, body, example, disclaimed, foreign, dwelling, pairs float64
 }
 
 // overlaps returns one for each skill of the library.
-func (q *query) overlaps(all []overlap) []overlap {
-	all = append(all[:0], make([]overlap, len(q.library.profiles))...)
+func (q *query) overlaps() []overlap {
+	q.bySkill = append(q.bySkill[:0], make([]overlap, len(q.library.profiles))...)
 	for i := range q.terms {
-		for _, h := range q.terms[i].holders {
-			all[h.skill].add(i, &q.terms[i], h)
-		}
+		q.addTerm(i)
 	}
-	return all
+	for base := 0; base < len(q.bySkill); base += 64 {
+		q.addPairs(base)
+	}
+	return q.bySkill
 }
 
-// add counts the query's i-th term, which the skill holds.
-func (o *overlap) add(i int, term *queryTerm, h holder) {
-	o.places |= h.places
-	switch {
-	case h.description > 0 || h.places&inName != 0:
-		o.claimed |= 1 << i
-		o.early += term.weight / (1 + float64(i)/6)
-	case h.places&inDisclaimer != 0:
-		o.disclaimed += term.weight
-		return
-	case h.body > 0:
-		o.body += term.weight
+// addTerm counts the query's i-th term for the skills that hold it.
+func (q *query) addTerm(i int) {
+	weight, rarity := q.terms[i].weight, q.known[i].rarity
+	early, bit := weight/(1+float64(i)/6), uint64(1)<<i
+	for _, h := range q.known[i].holders {
+		o := &q.bySkill[h.skill]
+		o.places |= h.places
+		switch {
+		case h.description > 0 || h.places&inName != 0:
+			o.claimed |= bit
+			o.early += early
+		case h.places&inDisclaimer != 0:
+			o.disclaimed += weight
+			continue
+		case h.body > 0:
+			o.body += weight
+		}
+		if h.places&inExample != 0 {
+			o.example += weight
+		}
+		if i == 0 {
+			o.leading = h.places
+		}
+		o.held |= bit
+		o.foreign -= weight
+		o.dwelling += rarity * logOfOnePlus[min(int(h.description)+int(h.body), maxMentions)]
 	}
-	if h.places&inExample != 0 {
-		o.example += term.weight
+}
+
+// addPairs counts the prompt's neighbouring terms, for those of the 64 skills from base on
+// that have them side by side too. Each pair counts once, however often the prompt repeats it.
+func (q *query) addPairs(base int) {
+	// All are looked up first, so that the processor waits for their memory at once.
+	q.withPairs = q.withPairs[:0]
+	for i := 1; i < len(q.order); i++ {
+		first, second := q.order[i-1], q.order[i]
+		skills := q.known[first].heldBy & q.known[second].heldBy
+		if skills != 0 {
+			skills = q.library.withPair(q.terms[first].Term, q.terms[second].Term, base)
+		}
+		q.withPairs = append(q.withPairs, skills)
 	}
-	if i == 0 {
-		o.leading = h.places
+	var counted [maxTerms]skillSet
+	for i, skills := range q.withPairs {
+		first, second := q.order[i], q.order[i+1]
+		skills &^= counted[first] & counted[second]
+		counted[first] |= skills
+		counted[second] |= skills
+		weight := q.terms[first].weight + q.terms[second].weight
+		for rest := uint64(skills); rest != 0; rest &= rest - 1 {
+			q.bySkill[base+bits.TrailingZeros64(rest)].pairs += weight
+		}
 	}
-	o.held |= 1 << i
-	o.foreign -= term.weight
-	o.dwelling += term.rarity * logOfOnePlus[min(int(h.description)+int(h.body), maxMentions)]
 }
 
 // maxMentions is how often a skill can mention a term before more says nothing.
@@ -274,7 +178,9 @@ func (q *query) weigh(skill int, o *overlap, e *evidence) {
 	e[loneWord] = oneIf(claims < 2 && e[nameShare] == 0)
 	e[nameless] = oneIf(e[nameShare] == 0)
 	e[order] = oneIf(o.claimed != 0 && q.orders(skill))
-	e[wordPairs] = math.Sqrt(q.pairWeight(skill, o))
+	if bits.OnesCount64(o.held) > 1 {
+		e[wordPairs] = math.Sqrt(o.pairs)
+	}
 	if o.claimed != 0 && q.quoted.mayHold(skill) {
 		for _, phrase := range p.triggers {
 			e[trigger] = max(e[trigger], q.quotes(phrase))
@@ -283,7 +189,9 @@ func (q *query) weigh(skill int, o *overlap, e *evidence) {
 	if o.example > 0 {
 		e[example] = q.closest(p.examples)
 	}
-	e[notExample] = max(q.closest(p.notExamples)-e[example], 0)
+	if len(p.notExamples) > 0 {
+		e[notExample] = max(q.closest(p.notExamples)-e[example], 0)
+	}
 }
 
 // orders reports whether any clause tells the agent to do a skill's job.
@@ -313,27 +221,6 @@ func (q *query) weighName(p *Profile, e *evidence) {
 		e[command] = max(e[command], p.shareOfCommand(clause))
 	}
 	e[plainCommand] = oneIf(e[command] == 1) * e[everydayWords]
-}
-
-// pairWeight counts each pair once, however often the prompt repeats it.
-func (q *query) pairWeight(skill int, o *overlap) (weight float64) {
-	if o.held&(o.held-1) == 0 {
-		return 0 // fewer than two terms
-	}
-	var counted uint64
-	p := q.library.profiles[skill]
-	for _, pair := range q.pairs {
-		if !pair.likely.mayHold(skill) {
-			continue
-		}
-		first, second := pair.first, pair.second
-		both := uint64(1)<<first | 1<<second
-		if o.held&both == both && counted&both != both && p.hasPair(q.terms[first].Term, q.terms[second].Term) {
-			counted |= both
-			weight += q.terms[first].weight + q.terms[second].weight
-		}
-	}
-	return weight
 }
 
 // shared returns the weight of a phrase's words that the prompt holds, and of all of them.

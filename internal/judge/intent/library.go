@@ -18,25 +18,23 @@ type Library struct {
 	sieve    sieve
 
 	mu          sync.Mutex
-	terms       map[words.Term]termInLibrary
-	alike       map[int][]float64
+	terms       words.Memo[termInLibrary]
+	pairs       words.Memo[skillSet]
+	alike       map[int][]kin
 	lengths     []float64
 	nameWeights []float64
-	// scratch and fits are room for one match to work in.
-	scratch []overlap
-	fits    []Fit
+	room        room
 }
 
-// maxKnownTerms bounds the memory of a library that lives for months.
-const maxKnownTerms = 1 << 13
+// maxKnown is how many terms a library remembers, and how many pairs.
+const maxKnown = 3 << 11
 
 // NewLibrary returns a library whose skills are known by their positions.
 func NewLibrary(profiles []*Profile) *Library {
 	return &Library{
 		profiles:    profiles,
 		sieve:       newSieve(profiles),
-		terms:       map[words.Term]termInLibrary{},
-		alike:       map[int][]float64{},
+		alike:       map[int][]kin{},
 		nameWeights: make([]float64, len(profiles)),
 	}
 }
@@ -44,6 +42,8 @@ func NewLibrary(profiles []*Profile) *Library {
 // termInLibrary is who holds a term, and how much it tells.
 type termInLibrary struct {
 	holders []holder
+	// heldBy has the holders, and quotedBy every skill that has the term in a trigger.
+	heldBy, quotedBy skillSet
 	// weight is how well the term tells this library's skills apart, and rarity
 	// how unusual it is anywhere. Each is about 1 for a rare word, and 0.2 for "file".
 	weight, rarity float64
@@ -66,22 +66,20 @@ const (
 
 // lookUp needs the library to be locked.
 func (l *Library) lookUp(term words.Term) termInLibrary {
-	known, ok := l.terms[term]
-	if ok {
-		return known
+	if known := l.terms.Get(term); known != nil {
+		return *known
 	}
+	known := termInLibrary{quotedBy: *l.sieve.triggers.at(term)}
 	claimed, inBodies := 0, 0
 	likely := *l.sieve.terms.at(term)
 	known.holders = make([]holder, 0, bits.OnesCount64(uint64(likely)))
-	for skill, profile := range l.profiles {
-		if !likely.mayHold(skill) {
-			continue
-		}
-		u, ok := profile.find(term)
+	for skill := range likely.below(len(l.profiles)) {
+		u, ok := l.profiles[skill].find(term)
 		if !ok {
 			continue
 		}
 		known.holders = append(known.holders, holder{int32(skill), u.description, u.body, u.places})
+		known.heldBy.add(skill)
 		if u.claimed() {
 			claimed++
 		}
@@ -96,11 +94,30 @@ func (l *Library) lookUp(term words.Term) termInLibrary {
 	known.rarity = surprise(0.3*usual.Descriptions + usual.Prompts)
 	known.everyday = math.Log1p(1000*usual.Prompts) / 3
 
-	if len(l.terms) >= maxKnownTerms {
-		clear(l.terms)
-	}
-	l.terms[term] = known
+	l.terms.Put(term, known, maxKnown)
 	return known
+}
+
+// withPair returns exactly those of the 64 skills from base on that have two terms side
+// by side, and disclaim neither. It needs the library to be locked.
+func (l *Library) withPair(first, second words.Term, base int) (skills skillSet) {
+	// Two pairs are as unlikely to share a key as two words are to share a term.
+	key := first*0x9e3779b97f4a7c15 + second + words.Term(base)
+	if known := l.pairs.Get(key); known != nil {
+		return *known
+	}
+	likely := *l.sieve.pairs.at(words.Term(pairOf(first, second))) & l.lookUp(first).heldBy & l.lookUp(second).heldBy
+	if likely == 0 {
+		return 0
+	}
+	block := l.profiles[base:min(base+64, len(l.profiles))]
+	for i := range likely.below(len(block)) {
+		if p := block[i]; p.hasPair(first, second) && p.holds(first) && p.holds(second) {
+			skills.add(i)
+		}
+	}
+	l.pairs.Put(key, skills, maxKnown)
+	return skills
 }
 
 // weightOfName needs the library to be locked.

@@ -60,6 +60,8 @@ type Match struct {
 	OwnWords string
 
 	query *query
+	// ranks has, for each skill, one more than its position in Fits, or 0. Of makes it.
+	ranks []int32
 }
 
 // Match estimates which skills' jobs a prompt asks for.
@@ -75,14 +77,15 @@ func (l *Library) match(prompt string, leastScore float64) Match {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	m := Match{OwnWords: own, query: l.newQuery(own)}
-	l.fits = l.fits[:0]
+	fits := l.room.fits[:0]
 	m.query.eachCandidate(leastScore, func(skill int, e *evidence) {
 		score := scoreOf(e)
 		if score >= leastScore {
-			l.fits = append(l.fits, Fit{Skill: skill, Score: score, Outright: m.query.isOutright(l.profiles[skill], e)})
+			fits = append(fits, Fit{Skill: skill, Score: score, Outright: m.query.isOutright(l.profiles[skill], e)})
 		}
 	})
-	m.Fits = slices.Clone(l.fits)
+	l.room.fits = fits
+	m.Fits = slices.Clone(fits)
 	m.Named = m.preferNamed(named)
 	slices.SortFunc(m.Fits, bestFirst)
 	for i := range m.Fits {
@@ -108,23 +111,24 @@ func bestFirst(a, b Fit) int {
 // leave out those below leastScore. The evidence is valid only during the visit.
 func (q *query) eachCandidate(leastScore float64, visit func(skill int, e *evidence)) {
 	l := q.library
-	l.scratch = q.overlaps(l.scratch)
-	var e evidence
-	for skill := range l.scratch {
-		o := &l.scratch[skill]
+	overlaps, e := q.overlaps(), &l.room.evidence
+	for skill := range overlaps {
+		o := &overlaps[skill]
 		if o.held == 0 {
 			continue
 		}
-		q.weigh(skill, o, &e)
+		q.weigh(skill, o, e)
 
 		// A missing name only lowers a score, and its first weighing looks into every profile.
 		if o.places&inName == 0 {
-			if l.nameWeights[skill] == 0 && scoreOf(&e) < leastScore {
+			if l.nameWeights[skill] == 0 && scoreOf(e) < leastScore {
 				continue
 			}
 			e[missingName] = math.Sqrt(l.weightOfName(skill))
+		} else {
+			q.named.add(skill)
 		}
-		visit(skill, &e)
+		visit(skill, e)
 	}
 }
 
@@ -210,13 +214,23 @@ func (l *Library) namedInLine(line string) (named []int) {
 
 // mayCallByName looks for "skill", and for a mark that is not inside a word, as a path's are.
 func mayCallByName(text string) bool {
-	for i := range len(text) {
-		isMark := text[i] == '/' || text[i] == '$'
-		if isMark && (i == 0 || text[i-1] < 'a' || text[i-1] > 'z') {
+	return hasFreeMark(text, '/') || hasFreeMark(text, '$') || skillWord.mayBeIn(text)
+}
+
+// skillWord also has the Kelvin sign and the dotted I, whose lower cases are k and i.
+var skillWord = hintsOf("skil", "s\u212a", "sk\u0130")
+
+func hasFreeMark(text string, mark byte) bool {
+	for {
+		i := strings.IndexByte(text, mark)
+		if i < 0 {
+			return false
+		}
+		if i == 0 || text[i-1] < 'a' || text[i-1] > 'z' {
 			return true
 		}
+		text = text[i+1:]
 	}
-	return strings.Contains(strings.ToLower(text), "skill")
 }
 
 func isNameEnd(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -244,10 +258,14 @@ func (l *Library) withName(name string) (skills []int) {
 
 // Of returns how one skill fits.
 func (m *Match) Of(skill int) Fit {
-	for _, fit := range m.Fits {
-		if fit.Skill == skill {
-			return fit
+	if m.ranks == nil && len(m.Fits) > 0 {
+		m.ranks = make([]int32, len(m.query.library.profiles))
+		for i, fit := range m.Fits {
+			m.ranks[fit.Skill] = int32(i + 1)
 		}
+	}
+	if skill < len(m.ranks) && m.ranks[skill] > 0 {
+		return m.Fits[m.ranks[skill]-1]
 	}
 	return Fit{Skill: skill, Score: -relatedWithin}
 }

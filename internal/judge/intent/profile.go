@@ -216,10 +216,15 @@ func phrasesOf(prompts []string) (phrases []phrase) {
 	return phrases
 }
 
+// distinct returns found itself if it repeats no term.
 func distinct(found []words.Word) phrase {
-	kept := make(phrase, 0, len(found))
-	for _, word := range found {
-		if kept.index(word.Term) < 0 {
+	kept := phrase(found[:0:0])
+	for i, word := range found {
+		switch {
+		case kept.index(word.Term) >= 0:
+		case len(kept) == i:
+			kept = found[: i+1 : i+1]
+		default:
 			kept = append(kept, word)
 		}
 	}

@@ -29,10 +29,7 @@ func OwnWords(prompt string) string {
 	own.Grow(min(len(prompt), maxOwnBytes) + len(" \n"))
 	for line := range typedLines(prompt) {
 		line = withoutProhibitions(withoutInlineCode(safetext.Cut(line, maxOwnBytes)))
-		for token := range tokens(line) {
-			own.WriteString(asWords(token))
-			own.WriteByte(' ')
-		}
+		writeWords(&own, line)
 		own.WriteByte('\n')
 		if own.Len() > maxOwnBytes {
 			break
@@ -40,6 +37,37 @@ func OwnWords(prompt string) string {
 	}
 	return own.String()
 }
+
+// writeWords writes each of a line's tokens as words, and a space after each.
+func writeWords(own *strings.Builder, line string) {
+	for line != "" {
+		plain := plainWords(line)
+		own.WriteString(line[:plain])
+		var field string
+		field, line, _ = strings.Cut(line[plain:], " ")
+		for token := range tokens(field) {
+			own.WriteString(asWords(token))
+			own.WriteByte(' ')
+		}
+	}
+}
+
+// plainWords counts the leading bytes that are written as they stand: tokens that
+// asWords can't change, each with one space after it.
+func plainWords(line string) int {
+	end, last := 0, byte(' ')
+	for ; end < len(line) && isPlainByte[line[end]] && line[end]|last != ' '; end++ {
+		last = line[end]
+	}
+	return strings.LastIndexByte(line[:end], ' ') + 1
+}
+
+var isPlainByte = func() (table [256]bool) {
+	for c := ' '; c <= '~'; c++ {
+		table[c] = !isJoining(c) && c != '-'
+	}
+	return table
+}()
 
 // typedLines yields the lines that a person seems to have written, and not pasted.
 func typedLines(prompt string) iter.Seq[string] {
@@ -170,12 +198,9 @@ func withoutProhibitions(line string) string {
 }
 
 // prohibitingWords has a part of anything that prohibition matches.
-var prohibitingWords = []string{"don't", "don’t", "dont", "do not", "never", "no need", "without", "不", "无需"}
+var prohibitingWords = hintsOf("don'", "don’", "dont", "do n", "neve", "no n", "hout", "不要", "不用", "无需")
 
-func mayProhibit(text string) bool {
-	lower := strings.ToLower(text)
-	return slices.ContainsFunc(prohibitingWords, func(word string) bool { return strings.Contains(lower, word) })
-}
+func mayProhibit(text string) bool { return prohibitingWords.mayBeIn(text) }
 
 func withoutInlineCode(line string) string {
 	if !strings.Contains(line, "`") {

@@ -15,32 +15,62 @@ const maxSameJob = 32
 // They are alike in what they say of themselves, and the prompt doesn't set them apart.
 // Of too many, it keeps the most alike.
 func (m *Match) SameJob(skill int) []int {
+	// This is inlined, so the list needn't be on the heap.
+	return m.appendSameJob(make([]int, 0, maxSameJob), skill)
+}
+
+func (m *Match) appendSameJob(skills []int, skill int) []int {
 	l := m.query.library
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	own := m.Of(skill)
-	others := make([]int, 0, maxSameJob)
-	likenesses := l.likenessTo(skill)
-	for other, likeness := range likenesses {
-		if other == skill || likeness < faintlyAlike {
-			continue
+	own, q := m.Of(skill), m.query
+	others := make([]kin, 0, maxSameJob)
+	for _, other := range l.kinOf(skill) {
+		// Skills in different words need the prompt to join them.
+		if other.likeness < alike {
+			if fit := m.Of(other.skill); fit.Grade < Plausible || fit.Score > own.Score+outclassedBy {
+				continue
+			}
 		}
-		fit := m.Of(other)
-		switch {
-		case likeness < alike && (fit.Grade < Plausible || fit.Score > own.Score+outclassedBy):
-			// Skills in different words need the prompt to join them.
-		case likeness >= nearCopy && haveOwnSubjects(l.profiles[skill], l.profiles[other]):
-		case m.query.setsApart(l.profiles[skill], l.profiles[other]):
-		default:
+		mayBeSetApart := q.named.mayHold(skill) || q.named.mayHold(other.skill)
+		if !mayBeSetApart || !q.setsApart(l.profiles[skill], l.profiles[other.skill]) {
 			others = append(others, other)
 		}
 	}
 	if len(others) > maxSameJob {
-		slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(likenesses[b], likenesses[a]) })
+		slices.SortStableFunc(others, func(a, b kin) int { return cmp.Compare(b.likeness, a.likeness) })
 		others = others[:maxSameJob]
-		slices.Sort(others)
+		slices.SortFunc(others, func(a, b kin) int { return a.skill - b.skill })
 	}
-	return append([]int(nil), others...)
+	if len(others) == 0 {
+		return nil
+	}
+	for _, other := range others {
+		skills = append(skills, other.skill)
+	}
+	return skills
+}
+
+// kin is a skill that may do another's job.
+type kin struct {
+	skill    int
+	likeness float64
+}
+
+// kinOf returns the skills that some prompt could give one's job to. It needs the library to be locked.
+func (l *Library) kinOf(skill int) []kin {
+	all, known := l.alike[skill]
+	if known {
+		return all
+	}
+	for other, likeness := range l.likenessTo(skill) {
+		isOtherSubject := likeness >= nearCopy && haveOwnSubjects(l.profiles[skill], l.profiles[other])
+		if other != skill && likeness >= faintlyAlike && !isOtherSubject {
+			all = append(all, kin{other, likeness})
+		}
+	}
+	l.alike[skill] = all
+	return all
 }
 
 // haveOwnSubjects reports whether each name has a word that the other's summary
@@ -69,6 +99,12 @@ func (p *Profile) claims(term words.Term) bool {
 	return u.claimed()
 }
 
+// holds is false for a term that the skill lacks, or only says that it is not for.
+func (p *Profile) holds(term words.Term) bool {
+	u, found := p.find(term)
+	return u.claimed() || found && u.places&inDisclaimer == 0
+}
+
 // summarises reports whether a term is in the skill's name or its description's first sentence.
 func (p *Profile) summarises(term words.Term) bool {
 	u, _ := p.find(term)
@@ -79,9 +115,6 @@ func (p *Profile) summarises(term words.Term) bool {
 // by their descriptions, and half by how much of each name the other claims.
 // It needs the library to be locked.
 func (l *Library) likenessTo(skill int) []float64 {
-	if known := l.alike[skill]; known != nil {
-		return known
-	}
 	own := l.profiles[skill]
 	products := make([]float64, len(l.profiles))
 	for _, u := range own.terms {
@@ -100,7 +133,6 @@ func (l *Library) likenessTo(skill int) []float64 {
 		names := (l.nameShareIn(skill, other) + l.nameShareIn(other, skill)) / 2
 		products[other] = rounded((product/(l.length(skill)*l.length(other)) + names) / 2)
 	}
-	l.alike[skill] = products
 	return products
 }
 

@@ -59,7 +59,7 @@ func TestProhibitionsAreCutClauseByClauseAsFromTheWholeLine(t *testing.T) {
 
 func TestNoCallByNameIsRuledOut(t *testing.T) {
 	library := libraryOf([]labelledSkill{{Name: "save"}})
-	pieces := strings.Fields("/ /save $save save SKILL skill use src ( , ) : é don't without `")
+	pieces := strings.Fields("/ /save $save save SKILL skill sKill use src ( , ) : é don't without `")
 	r := rand.New(rand.NewPCG(9, 10))
 	calls := 0
 	for range 30_000 {
@@ -75,6 +75,32 @@ func TestNoCallByNameIsRuledOut(t *testing.T) {
 	}
 	if calls < 1000 {
 		t.Errorf("only %d calls were tried", calls)
+	}
+}
+
+func TestPlainWordsAreWrittenAsAnyOthers(t *testing.T) {
+	pieces := strings.Fields(`fix The it's , . - -- --force a-b (x) "y" src/a.go a_b a@b x=1 \ CI/CD plan.pdf Node.js 修 é`)
+	pieces = append(pieces, "\u00a0", "\x00", "\r")
+	r := rand.New(rand.NewPCG(11, 12))
+	for range 30_000 {
+		line := jumble(r, pieces) + " " + jumble(r, pieces)
+		var got, want strings.Builder
+		writeWords(&got, line)
+		for token := range tokens(line) {
+			want.WriteString(asWords(token) + " ")
+		}
+		if got.String() != want.String() {
+			t.Fatalf("%q gives %q, want %q", line, got.String(), want.String())
+		}
+	}
+}
+
+func TestImperatives(t *testing.T) {
+	own := OwnWords("OK, please run (all) the tests and then fix them. The build is red, do we care?\n" +
+		"Testing is slow; tag one two three four five six seven eight")
+	want := []string{"run all the tests", "fix them", "tag one two three four five six seven"}
+	if got := slices.Collect(imperatives(strings.ToLower(own))); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -128,6 +154,44 @@ func TestTheSieveChangesNoMatch(t *testing.T) {
 	for _, prompt := range prompts {
 		if got, want := sifted.Match(prompt).Fits, plain.Match(prompt).Fits; !slices.Equal(got, want) {
 			t.Fatalf("%q fits %v, want %v", prompt, got, want)
+		}
+	}
+}
+
+func TestPairsWeighAsIfEachSkillWereAsked(t *testing.T) {
+	skills, prompts := crowded(t)
+	library := libraryOf(skills)
+	for _, prompt := range slices.Concat(prompts, prompts) {
+		q := library.newQuery(OwnWords(prompt + " " + prompt))
+		for skill, o := range q.overlaps() {
+			var counted uint64
+			var want float64
+			for i := 1; i < len(q.order); i++ {
+				first, second := q.terms[q.order[i-1]], q.terms[q.order[i]]
+				both := uint64(1)<<q.order[i-1] | 1<<q.order[i]
+				if o.held&both == both && counted&both != both && library.profiles[skill].hasPair(first.Term, second.Term) {
+					counted |= both
+					want += first.weight + second.weight
+				}
+			}
+			if o.pairs != want {
+				t.Fatalf("the pairs of %q weigh %v for skill %d, want %v", prompt, o.pairs, skill, want)
+			}
+		}
+	}
+}
+
+func TestOnlyAWordOfANameSetsSkillsApart(t *testing.T) {
+	skills, prompts := crowded(t)
+	library := libraryOf(skills[:30])
+	for _, prompt := range prompts {
+		q := library.Match(prompt).query
+		for a, first := range library.profiles {
+			for b, second := range library.profiles {
+				if !q.named.mayHold(a) && !q.named.mayHold(b) && q.setsApart(first, second) {
+					t.Fatalf("%q sets %s apart from %s", prompt, skills[a].Name, skills[b].Name)
+				}
+			}
 		}
 	}
 }

@@ -1,6 +1,11 @@
 package intent
 
-import "github.com/skilltail/skilltail/internal/judge/words"
+import (
+	"iter"
+	"math/bits"
+
+	"github.com/skilltail/skilltail/internal/judge/words"
+)
 
 // sieve rules out most of the skills that lack a term or a pair, without a look
 // at their profiles. A scan leaves little of those in the processor's cache, so
@@ -20,6 +25,21 @@ func (s slots) at(hash words.Term) *skillSet { return &s[hash&words.Term(len(s)-
 type skillSet uint64
 
 func (s skillSet) mayHold(skill int) bool { return s&(1<<(skill&63)) != 0 }
+
+func (s *skillSet) add(skill int) { *s |= 1 << (skill & 63) }
+
+// below yields, in order, the skills that the set may hold in a library of that size.
+func (s skillSet) below(size int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for base := 0; base < size; base += 64 {
+			for rest := uint64(s); rest != 0; rest &= rest - 1 {
+				if skill := base + bits.TrailingZeros64(rest); skill >= size || !yield(skill) {
+					return
+				}
+			}
+		}
+	}
+}
 
 func newSieve(profiles []*Profile) sieve {
 	s := sieve{terms: make(slots, 4096), pairs: make(slots, 4096), claims: make(slots, 1024), triggers: make(slots, 1024)}

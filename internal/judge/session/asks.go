@@ -52,19 +52,21 @@ const (
 // idOf names a copy within an ask.
 func idOf(c *skills.Copy) string { return cmp.Or(c.Dir, c.Name) }
 
+const highestStanding = 2
+
 // standingOf ranks a scope by whose word it is: the organisation's, the repository's, or anyone else's.
 func standingOf(c *skills.Copy) int {
 	switch {
 	case c.Scope == schema.ScopeManaged:
-		return 2
+		return highestStanding
 	case c.InRepository():
 		return 1
 	}
 	return 0
 }
 
-// wants returns the skills that the prompt asks for, or may.
-func (r *Reading) wants() (wants []want) {
+// appendWants fills an empty list with the skills that the prompt asks for, or may.
+func (r *Reading) appendWants(wants []want) []want {
 	for _, fit := range r.Fits {
 		if len(wants) == maxWants || fit.Grade < intent.Plausible || !r.menu.items[fit.Skill].isRequestable() {
 			continue
@@ -81,20 +83,6 @@ func (r *Reading) wants() (wants []want) {
 	return wants
 }
 
-// idsOf names the items that have a copy. It is nil for none, as a stored want's list is.
-func (m *Menu) idsOf(positions []int) []string {
-	ids := make([]string, 0, len(positions))
-	for _, i := range positions {
-		if c := m.items[i].copy; c != nil {
-			ids = append(ids, idOf(c))
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	return ids
-}
-
 // notePrompt reports whether the current record is the thread's first prompt.
 func (t *thread) notePrompt() (isFirst bool) {
 	if t.FirstPrompt.IsZero() || t.Now.Before(t.FirstPrompt) {
@@ -104,33 +92,33 @@ func (t *thread) notePrompt() (isFirst bool) {
 }
 
 // noteAsk ends the turn before, and keeps what this prompt asks for.
-func (t *thread) noteAsk(reading *Reading) {
-	for i := range t.Asks {
-		if a := &t.Asks[i]; a.At.Before(t.Now) && a.covers(t.Now) {
+func (r *Recorder) noteAsk(reading *Reading) {
+	t := r.thread
+	current := r.standouts().asksBeyond(t.Asks, t.Now)
+	for i := range current {
+		if a := &current[i]; a.At.Before(t.Now) && a.covers(t.Now) {
 			a.Until = t.Now
 		}
 	}
-	a := ask{At: t.Now, Wants: reading.wants()}
-	if len(a.Wants) == 0 {
+	wants := reading.appendWants(make([]want, 0, maxWants))
+	if len(wants) == 0 {
 		return
 	}
-	a.Wants = slices.Clone(a.Wants) // without the room that appending left
-	for i := range a.Wants {
-		a.Wants[i].copy = nil
+	a := ask{At: t.Now, Wants: make([]want, len(wants))}
+	for i, w := range wants {
+		a.Wants[i] = want{Skill: w.Skill, Sure: w.Sure, SameJob: w.SameJob}
 	}
-	related := reading.Fits[:min(len(reading.Fits), maxRelated)]
-	a.Related = make([]string, 0, len(related))
-	for _, fit := range related {
-		if fit.Copy != nil {
-			a.Related = append(a.Related, idOf(fit.Copy))
-		}
+	related := make([]int, 0, maxRelated)
+	for _, fit := range reading.Fits[:min(len(reading.Fits), maxRelated)] {
+		related = append(related, fit.Skill)
 	}
-	slices.Sort(a.Related)
+	a.Related = reading.menu.sortedIDsOf(related)
+
 	// The same prompt reads otherwise once one of its skills has gone. The first reading holds.
 	isRepeat := func(kept ask) bool {
 		return kept.At.Equal(a.At) && (reflect.DeepEqual(kept.Wants, a.Wants) || slices.ContainsFunc(kept.Wants, reading.menu.lacks))
 	}
-	if !slices.ContainsFunc(t.Asks, isRepeat) {
+	if !slices.ContainsFunc(current, isRepeat) {
 		t.Asks = append(t.Asks, a)
 	}
 }
@@ -170,6 +158,7 @@ func (t *thread) noteAnswer() {
 // keeps the asks that can't be worked out again, since their skills have gone.
 func (r *Recorder) forgetAsks() {
 	r.thread.Asks = slices.DeleteFunc(r.thread.Asks, func(a ask) bool { return !a.wantsGoneSkill(r.state.Inventory, r.World) })
+	delete(r.standoutsByThread, r.thread)
 }
 
 func (a *ask) wantsGoneSkill(inv *skills.Inventory, world *World) bool {

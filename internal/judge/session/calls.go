@@ -83,7 +83,7 @@ func (r *Recorder) Call(action agent.Call) {
 	// shell then runs none of it, so most errors need no warning.
 	inv := r.state.Inventory
 	env := shell.Env{Cwd: r.thread.Cwd, Home: inv.Home, RepoRoot: inv.Repo.Root, FS: r.World.Disk}
-	analysis, err := r.Analyses.analyze(action, env)
+	analysis, err := AnalyzeCall(action, env)
 	if err != nil && (len(action.Command) > shell.MaxCommandBytes || r.mentionsSkills(action.Command)) {
 		r.Unattributed("a shell command can't be followed: " + err.Error())
 	}
@@ -266,13 +266,6 @@ func (r *Recorder) mayShowSkills(accesses []shell.Access, result agent.Result) b
 	for _, dir := range r.state.SkillDirs {
 		signs = append(signs, path.Base(dir))
 	}
-	for i := range r.state.Inventory.Copies {
-		if target := r.state.Inventory.Copies[i].Target(); target != "" {
-			signs = append(signs, path.Base(target))
-		}
-		if source := r.state.Inventory.Copies[i].Source; source != "" {
-			signs = append(signs, path.Base(source), path.Base(paths.Parent(source)))
-		}
-	}
+	signs = append(signs, r.state.Inventory.LinkedNames()...)
 	return result.MayHold(signs)
 }

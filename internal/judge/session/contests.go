@@ -126,14 +126,15 @@ func teamCopy(copies []*skills.Copy) *skills.Copy {
 // name, each in order of precedence.
 func clashes(installed []*skills.Copy) (groups [][]*skills.Copy) {
 	position := make(map[string]int, len(installed))
-	for _, c := range installed {
+	groups = make([][]*skills.Copy, 0, len(installed))
+	for k, c := range installed {
 		if !c.Loadable() {
 			continue
 		}
 		i, seen := position[c.Key]
 		if !seen {
 			position[c.Key] = len(groups)
-			groups = append(groups, []*skills.Copy{c})
+			groups = append(groups, installed[k:k+1:k+1]) // most get no second member, and so no room of their own
 		} else if !slices.ContainsFunc(groups[i], c.Is) {
 			groups[i] = append(groups[i], c)
 		}

@@ -34,14 +34,18 @@ func (r *Recorder) admits(record agent.Record) bool {
 }
 
 func (r *Recorder) trailOf(record agent.Record) *lineage.Trail {
-	for _, trail := range slices.Backward(r.Trails) {
-		if trail.Thread == record.Thread && trail.Session == record.Session {
-			return trail
-		}
+	if r.trail != nil && r.trail.Thread == record.Thread && r.trail.Session == record.Session {
+		return r.trail
 	}
-	trail := &lineage.Trail{Agent: r.Agent.Name, Session: record.Session, Thread: record.Thread}
-	r.Trails = append(r.Trails, trail)
-	return trail
+	key := [2]string{record.Session, record.Thread}
+	if r.trailsByThread[key] == nil {
+		if r.trailsByThread == nil {
+			r.trailsByThread = map[[2]string]*lineage.Trail{}
+		}
+		r.trailsByThread[key] = &lineage.Trail{Agent: r.Agent.Name, Session: record.Session, Thread: record.Thread}
+		r.Trails = append(r.Trails, r.trailsByThread[key])
+	}
+	return r.trailsByThread[key]
 }
 
 // disown gives up the current thread's claim to its records so far.

@@ -114,7 +114,7 @@ func TestTurnsAgreeWithPlainSearch(t *testing.T) {
 			rows := indexed.requests()
 			agree(t, fmt.Sprint("ask ", i), rows, plain.requests())
 			for _, row := range rows {
-				outcomes[row.Outcome] = true
+				outcomes[row.outcome] = true
 			}
 		}
 	})

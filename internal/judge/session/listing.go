@@ -23,7 +23,8 @@ type Listed struct {
 func (j *judgement) findListed(recorded *listing) (entries []Listed, omitted []*skills.Copy) {
 	type entryID struct{ key, folder string }
 	told := recorded.standings()
-	counted := map[entryID]bool{}
+	counted := make(map[entryID]bool, len(j.installed))
+	entries = make([]Listed, 0, len(j.installed))
 	for _, c := range j.installed {
 		// A name has one entry, unless the agent lists every folder.
 		id := entryID{key: c.Key}
@@ -57,7 +58,7 @@ func (l *listing) standings() map[string]schema.Standing {
 	if l == nil {
 		return nil
 	}
-	told := map[string]schema.Standing{}
+	told := make(map[string]schema.Standing, len(l.Bare)+len(l.Unlisted))
 	for _, key := range l.Bare {
 		told[key] = schema.StandingNameOnly
 	}

@@ -18,6 +18,8 @@ type Menu struct {
 	// items has the library's order.
 	items   []menuItem
 	library *intent.Library
+
+	inOrder, sorted idLists
 }
 
 type menuItem struct {
@@ -204,8 +206,7 @@ func (r *Reading) doubtAsides() {
 // Requested returns the skills that the prompt is a request for, should none
 // run. Where several fit about equally, they are the team's.
 func (r *Reading) Requested() (copies []*skills.Copy) {
-	wants := r.wants()
-	for _, w := range unanswered(wants) {
+	for _, w := range unanswered(r.appendWants(nil)) {
 		copies = append(copies, w.copy)
 	}
 	return copies

@@ -29,9 +29,6 @@ type Recorder struct {
 	// each skill call that can't be attributed.
 	Warn func(cause string, kind Trouble)
 
-	// Analyses, if set, spares following the same command again.
-	Analyses *Analyses
-
 	// Begun counts the records that the parser has understood.
 	Begun int
 	// Trails holds the marks of those records, in file order.
@@ -51,6 +48,8 @@ type Recorder struct {
 	// trail and markedAt are the current record's, if it has a mark.
 	trail    *lineage.Trail
 	markedAt time.Time
+	// trailsByThread finds those of Trails by session and thread.
+	trailsByThread map[[2]string]*lineage.Trail
 	// standoutsByThread holds only while the session is held.
 	standoutsByThread map[*thread]*standouts
 }
@@ -145,7 +144,8 @@ func (r *Recorder) Begin(record agent.Record) {
 // Each later turn is put a millisecond on, so that they can be told apart.
 func (r *Recorder) date(record agent.Record) {
 	t := r.thread
-	if year := record.Time.Year(); year > 1970 && year < 2148 {
+	const year1971, year2148 = 31536000, 5617123200
+	if second := record.Time.Unix(); second >= year1971 && second < year2148 {
 		t.advance(record.Time.Truncate(time.Millisecond))
 		return
 	}

@@ -35,8 +35,10 @@ func (r *Recorder) Listing(list agent.Listing) {
 	}
 	if isFirst {
 		t.Listing = new(listing)
-		for _, c := range r.state.Inventory.Copies {
-			t.Listing.Unlisted = append(t.Listing.Unlisted, c.Key)
+		copies := r.state.Inventory.Copies
+		t.Listing.Unlisted = make([]string, len(copies))
+		for i := range copies {
+			t.Listing.Unlisted[i] = copies[i].Key
 		}
 		t.Listing.Chosen = r.chosenIn(list)
 	}

@@ -1,7 +1,8 @@
 package session
 
 import (
-	"maps"
+	"cmp"
+	"iter"
 	"slices"
 
 	"github.com/skilltail/skilltail/internal/judge/skills"
@@ -11,30 +12,41 @@ import (
 // addRequests gives each skill that was asked for its worst outcome.
 func (j *judgement) addRequests() {
 	j.contestFor = map[*skills.Copy]*contest{}
-	rowsByAsk := make([][]schema.Request, len(j.top.Asks))
-	for i, t := range j.turns() {
-		rowsByAsk[i] = t.requests()
+	type ranked struct {
+		schema.Request
+		// ask is a position. Of equal outcomes, the first ask's counts.
+		ask int
 	}
-	worst := map[string]schema.Request{}
-	for _, rows := range rowsByAsk {
-		for _, row := range rows {
-			earlier, known := worst[row.ID]
-			if !known || severity[row.Outcome] > severity[earlier.Outcome] {
-				worst[row.ID] = row
+	worst := map[string]*ranked{}
+	for i, t := range j.turns() {
+		for _, r := range t.requests() {
+			earlier := worst[r.copy.Dir]
+			if earlier == nil || cmp.Or(severity(r.outcome)-severity(earlier.Outcome), earlier.ask-i) > 0 {
+				worst[r.copy.Dir] = &ranked{t.rowFor(r), i}
 			}
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(worst)) {
-		j.report.Requests = append(j.report.Requests, worst[id])
+	for _, row := range worst {
+		j.report.Requests = append(j.report.Requests, row.Request)
 	}
-	slices.SortStableFunc(j.report.Requests, func(a, b schema.Request) int { return a.At.Compare(b.At) })
+	slices.SortFunc(j.report.Requests, func(a, b schema.Request) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+}
+
+// request is how a want ended. Few become rows, which cost far more.
+type request struct {
+	want
+	outcome schema.Outcome
+	// instead is the other copy that ran, or nil.
+	instead *skills.Copy
 }
 
 // severity puts a wrong skill below none, since its rules were followed in place of the team's.
-var severity = map[schema.Outcome]int{schema.OutcomeBoth: 1, schema.OutcomeNeither: 2, schema.OutcomeSubstituted: 3}
+func severity(outcome schema.Outcome) int {
+	return slices.Index([]schema.Outcome{schema.OutcomeBoth, schema.OutcomeNeither, schema.OutcomeSubstituted}, outcome)
+}
 
-// requests returns the turn's rows.
-func (t *turn) requests() (rows []schema.Request) {
+// requests returns the turn's.
+func (t *turn) requests() (rows []request) {
 	// A team's skill loses its request to another with its job. That one has no row of its own.
 	var settled []*skills.Copy
 	for _, w := range t.wants {
@@ -42,23 +54,20 @@ func (t *turn) requests() (rows []schema.Request) {
 		if instead == nil || t.isSettled(w, settled) {
 			continue
 		}
-		row := t.rowFor(w, schema.OutcomeSubstituted)
+		row := request{w, schema.OutcomeSubstituted, &instead.Copy}
 		if t.ranItself(w) {
-			row.Outcome = schema.OutcomeBoth
+			row.outcome = schema.OutcomeBoth
 		} else if t.peerRan(w) {
 			continue
 		}
-		row.Instead = instead.Copy.Name
-		row.InsteadDir = instead.Copy.Dir
-		row.InsteadScope = instead.Copy.Scope
 		rows = append(rows, row)
 		settled = append(settled, w.copy, &instead.Copy)
 	}
 
 	// Any other that ran was the intended one. Of identical copies, the team's gets the row.
-	for _, w := range byStanding(t.wants) {
+	for w := range byStanding(t.wants) {
 		if t.ranItself(w) && !slices.ContainsFunc(settled, func(c *skills.Copy) bool { return t.sideOf(c, w.copy) == intended }) {
-			rows = append(rows, t.rowFor(w, schema.OutcomeIntended))
+			rows = append(rows, request{want: w, outcome: schema.OutcomeIntended})
 			settled = append(settled, w.copy)
 		}
 	}
@@ -67,7 +76,7 @@ func (t *turn) requests() (rows []schema.Request) {
 	}
 	for _, w := range unanswered(t.wants) {
 		if !t.wasWritten(w.copy) {
-			rows = append(rows, t.rowFor(w, schema.OutcomeNeither))
+			rows = append(rows, request{want: w, outcome: schema.OutcomeNeither})
 		}
 	}
 	return rows
@@ -83,7 +92,7 @@ func (t *turn) isSettled(w want, settled []*skills.Copy) bool {
 // answers returns the uses that can answer a want. What was only in the context
 // was not chosen for this prompt, so it can't bear out a doubtful one.
 func (t *turn) answers(w want) []*event {
-	if !w.Sure {
+	if !w.Sure || len(t.recalled) == 0 {
 		return t.ran
 	}
 	return slices.Concat(t.ran, t.recalled)
@@ -161,7 +170,7 @@ func (t *turn) wentUnanswered() bool {
 // unanswered returns the wants that are requests where nothing ran: the sure
 // ones of the highest standing, and of those with one name only the first.
 func unanswered(wants []want) (requested []want) {
-	for _, w := range byStanding(wants) {
+	for w := range byStanding(wants) {
 		isOutranked := len(requested) > 0 && standingOf(requested[0].copy) > standingOf(w.copy)
 		isRepeated := slices.ContainsFunc(requested, func(first want) bool { return first.copy.Name == w.copy.Name })
 		if w.Sure && !isOutranked && !isRepeated {
@@ -172,14 +181,28 @@ func unanswered(wants []want) (requested []want) {
 }
 
 // byStanding puts the team's first, and otherwise keeps the order of fit.
-func byStanding(wants []want) []want {
-	return slices.SortedStableFunc(slices.Values(wants), func(a, b want) int { return standingOf(b.copy) - standingOf(a.copy) })
+func byStanding(wants []want) iter.Seq[want] {
+	return func(yield func(want) bool) {
+		for standing := highestStanding; standing >= 0; standing-- {
+			for _, w := range wants {
+				if standingOf(w.copy) == standing && !yield(w) {
+					return
+				}
+			}
+		}
+	}
 }
 
-func (t *turn) rowFor(w want, outcome schema.Outcome) schema.Request {
+func (t *turn) rowFor(r request) schema.Request {
+	w := r.want
 	row := schema.Request{
-		Row: rowOf(w.copy.Dir), At: t.ask.At, Outcome: outcome, Offered: t.offerOf(w.copy),
+		Row: rowOf(w.copy.Dir), At: t.ask.At, Outcome: r.outcome, Offered: t.offerOf(w.copy),
 		Skill: w.copy.Name, Dir: w.copy.Dir, Scope: w.copy.Scope, AlsoFit: []string{},
+	}
+	if r.instead != nil {
+		row.Instead = r.instead.Name
+		row.InsteadDir = r.instead.Dir
+		row.InsteadScope = r.instead.Scope
 	}
 	for _, other := range t.wants {
 		isPeer := standingOf(other.copy) == standingOf(w.copy) || standingOf(other.copy) > 0 && standingOf(w.copy) > 0

@@ -43,10 +43,11 @@ func (j *judgement) turns() iter.Seq2[int, *turn] {
 		context := newModelContext(choices)
 		slices.SortFunc(choices, func(a, b *event) int { return a.turnAt.Compare(b.turnAt) })
 
+		t := new(turn)
 		for _, i := range positions {
 			a := &asks[i]
 			context.advance(a.At, j.top.compactionBefore(a.At))
-			t := &turn{judgement: j, ask: a, ran: coveredBy(a, choices), recalled: context.held}
+			*t = turn{judgement: j, ask: a, wants: t.wants[:0], ran: coveredBy(a, choices), recalled: context.held}
 			for _, w := range a.Wants {
 				if w.copy = installedAt[w.Skill]; w.copy != nil {
 					t.wants = append(t.wants, w)

@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/judge/skills"
 )
@@ -15,6 +16,9 @@ type standouts struct {
 	written []*skills.Copy
 	// ahead holds the loads that were recorded before their prompts.
 	ahead []*load
+	// endedAsks counts the first asks whose turns have all ended, by endedBy.
+	endedAsks int
+	endedBy   time.Time
 }
 
 func standoutsOf(t *thread) *standouts {
@@ -39,6 +43,20 @@ func (r *Recorder) standouts() *standouts {
 		r.standoutsByThread[r.thread] = s
 	}
 	return s
+}
+
+// asksBeyond returns the last of a thread's asks, with every one whose turn lasts beyond a time.
+func (s *standouts) asksBeyond(asks []ask, at time.Time) []ask {
+	s.endedAsks = min(s.endedAsks, len(asks)) // a snapshot drops them all
+	for ; s.endedAsks < len(asks) && !asks[s.endedAsks].Until.IsZero(); s.endedAsks++ {
+		if until := asks[s.endedAsks].Until; until.After(s.endedBy) {
+			s.endedBy = until
+		}
+	}
+	if at.Before(s.endedBy) {
+		return asks
+	}
+	return asks[s.endedAsks:]
 }
 
 func (s *standouts) addLoad(l *load) {

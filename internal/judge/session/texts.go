@@ -3,10 +3,10 @@ package session
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/judge/skills"
+	"github.com/skilltail/skilltail/internal/judge/words"
 )
 
 // Prompt implements agent.Sink. It keeps only which skills and contests the text asks for.
@@ -20,7 +20,7 @@ func (r *Recorder) Prompt(text string) {
 	if !reading.isBuiltInCommand() && !r.thread.notePrompt() {
 		reading.doubtAsides()
 	}
-	r.thread.noteAsk(&reading)
+	r.noteAsk(&reading)
 	r.claimLoads()
 	r.shareWithListener(text, &reading)
 
@@ -36,12 +36,15 @@ func (r *Recorder) Prompt(text string) {
 	}
 
 	// A name that has several copies is asked for by its words.
-	ownWords := sync.OnceValue(func() string { return strings.ToLower(reading.ownWords()) })
+	if len(inv.Namesakes()) == 0 {
+		return
+	}
+	ownWords := words.Lower(reading.ownWords())
 	for _, c := range inv.Namesakes() {
 		if declared[strings.ToLower(c.Name)] {
 			continue
 		}
-		if holdsWords(ownWords(), strings.ToLower(c.Name)) || reading.callsFor(c) {
+		if holdsWords(ownWords, strings.ToLower(c.Name)) || reading.callsFor(c) {
 			m.noteAsked(c.Name)
 		}
 	}
@@ -80,7 +83,7 @@ func (r *Recorder) findNamed() {
 		return
 	}
 	m := &r.thread.Matches
-	lower := strings.ToLower(r.reply)
+	lower := words.Lower(r.reply)
 	r.reply = ""
 	consider := func(c *skills.Copy) {
 		if len(r.policy.Contests) == 0 && !r.mayContend(c) {

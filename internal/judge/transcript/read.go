@@ -47,15 +47,14 @@ type Reader struct {
 	// before, and otherwise remembers and returns now.
 	Anchor func(state *session.State, now time.Time) time.Time
 
-	lines    jsonl.LineReader
-	decoder  jsonl.Decoder
-	analyses session.Analyses
+	lines   jsonl.LineReader
+	decoder jsonl.Decoder
 }
 
 // Close frees the buffers. The reader can be used again.
 func (r *Reader) Close() {
 	r.lines.Close()
-	r.decoder, r.analyses = jsonl.Decoder{}, session.Analyses{}
+	r.decoder = jsonl.Decoder{}
 }
 
 // reading is one file being read.
@@ -79,7 +78,6 @@ func (r *Reader) Read(ctx context.Context, file File, cursor *Cursor) error {
 	rd.recorder = session.Recorder{
 		World: r.World, Agent: file.Agent, Open: r.Open, Warn: rd.count, Undated: rd.undated, FromHookLog: file.Format == agent.HookLog,
 	}
-	rd.recorder.Analyses = &r.analyses
 
 	// A panic that no one record accounts for makes the file unreadable.
 	var err error
@@ -205,7 +203,7 @@ func (rd *reading) stream(ctx context.Context, source io.Reader, unended *[]byte
 				rd.warn(jsonl.ErrLineTooLong.Error())
 			} else if log, ours := rd.parser.(*guardLog); ours {
 				log.parseLine(rd, line.Data)
-			} else if err := rd.decoder.Records(line.Data, rd.parse); err != nil {
+			} else if err := rd.decoder.LineRecords(line, rd.parse); err != nil {
 				rd.warn(err.Error())
 			}
 		})

@@ -11,7 +11,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/kljensen/snowball/english"
-	"golang.org/x/text/unicode/norm"
 )
 
 // Term stands for a word in all of its forms. It is the same on every machine.
@@ -32,23 +31,43 @@ const maxWordBytes = 40
 
 // Split returns the words of text in order, without those that say nothing
 // about a job, such as "the" and "please".
-func Split(text string) []Word {
-	text = strings.ToLower(norm.NFKC.String(text))
-	s := splitter{found: make([]Word, 0, len(text)/6+1)}
+func Split(text string) []Word { return Append(make([]Word, 0, len(text)/6+1), text) }
+
+// Append is Split for a caller that has room for the words.
+func Append(found []Word, text string) []Word {
+	text = fold(text)
+	s := splitter{found: found}
 	forms.Lock()
 	defer forms.Unlock()
-
-	start, current := 0, separator
-	for at, r := range text {
-		kind := scriptOf(r)
-		if kind == current {
-			continue
+	for text != "" {
+		kind, size := leadingRun(text)
+		if kind != separator {
+			s.add(text[:size], kind)
 		}
-		s.add(text[start:at], current)
-		start, current = at, kind
+		text = text[size:]
 	}
-	s.add(text[start:], current)
 	return s.found
+}
+
+// leadingRun returns the script of a text's first character, and how far that goes on.
+func leadingRun(text string) (kind script, size int) {
+	if text[0] < utf8.RuneSelf {
+		kind = asciiScripts[text[0]]
+		for size = 1; size < len(text) && asciiScripts[text[size]] == kind; {
+			size++
+		}
+		if size == len(text) || text[size] < utf8.RuneSelf {
+			return kind, size
+		}
+	}
+	for at, r := range text {
+		if at == 0 {
+			kind = scriptOf(r)
+		} else if scriptOf(r) != kind {
+			return kind, at
+		}
+	}
+	return kind, len(text)
 }
 
 // script says how a run of characters is cut into words.
@@ -62,7 +81,19 @@ const (
 	katakana
 	hangul
 	thai
+	// beyondASCII is no script. It stands for a byte that doesn't tell one.
+	beyondASCII
 )
+
+var asciiScripts = func() (scripts [256]script) {
+	for c := range scripts {
+		scripts[c] = beyondASCII
+		if c < utf8.RuneSelf {
+			scripts[c] = scriptOf(rune(c))
+		}
+	}
+	return scripts
+}()
 
 func scriptOf(r rune) script {
 	switch {
@@ -95,8 +126,6 @@ type splitter struct {
 
 func (s *splitter) add(run string, kind script) {
 	switch kind {
-	case separator:
-		return
 	case spaced:
 		s.addWord(run)
 		return
@@ -153,20 +182,19 @@ type form struct {
 	startsPhrase bool
 }
 
-// maxForms bounds the memory of a collector that runs for months.
-const maxForms = 1 << 15
+const maxForms = 3 << 13
 
 // forms spares stemming a spelling again, which is most of the cost of splitting.
 var forms struct {
 	sync.Mutex
-	known map[Term]form
+	known Memo[form]
 }
 
 // formOf needs forms to be locked.
 func formOf(text string) form {
 	key := hash(text)
-	if f, ok := forms.known[key]; ok {
-		return f
+	if f := forms.known.Get(key); f != nil {
+		return *f
 	}
 	f := form{stem: stemOf(text)}
 	f.term = f.stem
@@ -175,10 +203,7 @@ func formOf(text string) form {
 	}
 	f.startsPhrase = synonyms().phraseStarts[f.stem]
 	f.empty = len(text) < 2 || isFiller(text) || strings.Trim(text, "0123456789") == ""
-	if forms.known == nil || len(forms.known) >= maxForms {
-		forms.known = map[Term]form{}
-	}
-	forms.known[key] = f
+	forms.known.Put(key, f, maxForms)
 	return f
 }
 

@@ -60,7 +60,7 @@ func (w *Wording) Strip(text string) string {
 
 // without copies a text only if it has something to remove.
 func without(text string, pattern *regexp.Regexp) string {
-	if !pattern.MatchString(text) {
+	if prefix, _ := pattern.LiteralPrefix(); !strings.Contains(text, prefix) || !pattern.MatchString(text) {
 		return text
 	}
 	return pattern.ReplaceAllString(text, "")
@@ -95,6 +95,9 @@ var compoundTag = regexp.MustCompile(`^<([a-z]+(?:[-_][a-z]+)+)[> \n]`)
 // "ci-monitor-event". Agents gain new ones with every release, and people
 // hardly ever type a prompt so.
 func isEnvelope(text string) bool {
+	if !strings.HasPrefix(text, "<") {
+		return false
+	}
 	opening := compoundTag.FindStringSubmatch(text)
 	return opening != nil && strings.HasSuffix(text, "</"+opening[1]+">")
 }
