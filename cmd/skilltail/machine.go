@@ -82,7 +82,6 @@ func (f *sharedFlags) configured(host agent.Host, report fault.Reporter) (policy
 func (f *sharedFlags) scanHistory(cmd *cobra.Command, machine *transcript.Machine, files []string) (*scan.Result, error) {
 	progress := output.NewProgress(cmd.ErrOrStderr(), "Reading transcripts")
 	defer progress.Close()
-	footprint.ReleaseMappedFiles()
-	footprint.CollectLessOften()
+	footprint.TuneForOnePass()
 	return scan.Run(cmd.Context(), machine, scan.Options{Files: files, Since: f.Since.Time, Progress: progress.Bytes})
 }

@@ -9,3 +9,5 @@ func TrimWhenQuiet(context.Context) {}
 
 // ReleaseMappedFiles does nothing on this system.
 func ReleaseMappedFiles() {}
+
+func preferHugePages([]byte) {}
