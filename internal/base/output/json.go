@@ -30,14 +30,15 @@ func WriteJSONList[T any](w io.Writer, key string, items iter.Seq[T], rest any) 
 	fmt.Fprintf(out, "{\n  %q: [", key)
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
-	encoder.SetIndent("    ", "  ")
+	var indented []byte
 	for item := range items {
 		text.Reset()
-		text.WriteString(separator + "\n    ")
 		if err := encoder.Encode(item); err != nil {
 			return err
 		}
-		writeEscaped(out, text.Bytes()[:text.Len()-1])
+		indented = append(append(indented[:0], separator...), "\n    "...)
+		indented = appendIndented(indented, text.Bytes()[:text.Len()-1], 2)
+		writeEscaped(out, indented)
 		separator = ","
 	}
 	if separator != "" {
