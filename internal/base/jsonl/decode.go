@@ -274,20 +274,18 @@ func (d *Decoder) container(start, depth int) int {
 	return at + 1
 }
 
-const keySlots = 64
+const keySlots = 128
 
 func slotOf(length int, first, last byte) int {
-	return (length*7 + int(first)*3 + int(last)) & (keySlots - 1)
+	return (length*7 + int(first)*9 + int(last)) & (keySlots - 1)
 }
 
 // keyEnd is stringEnd for keys, which are short. It tests eight bytes at once.
 func (d *Decoder) keyEnd(start int) int {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
 	data := d.data
 	for at := start; at+8 <= len(data); at += 8 {
 		word := binary.LittleEndian.Uint64(data[at:])
-		quotes, backslashes := word^(ones*'"'), word^(ones*'\\')
-		if zeros := ((quotes-ones)&^quotes | (backslashes-ones)&^backslashes) & tops; zeros != 0 {
+		if zeros := zeroBytes(word^ones*'"') | zeroBytes(word^ones*'\\'); zeros != 0 {
 			if at += bits.TrailingZeros64(zeros) / 8; data[at] == '"' {
 				return at + 1
 			}

@@ -3,10 +3,12 @@ package jsonl
 import (
 	"bytes"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 )
 
 func TestContainsAgreesWithTheStandardOne(t *testing.T) {
@@ -75,6 +77,66 @@ func TestNumbersOfEveryLength(t *testing.T) {
 			if got := Parse([]byte(text)).Int(); strconv.FormatInt(got, 10) != text {
 				t.Errorf("%s is read as %d", text, got)
 			}
+		}
+	}
+}
+
+func drawEscapes(random *rand.Rand) string {
+	pieces := []string{"** ", "*", "n", "text and more ", `\n`, `\n`, `\\`, `\"`, `\x`, `\u`, "é", "\xff", "\xc3", `\ud83d\ude00`, `\ud83d`, `\u002a`, `\u000a`, "\n"}
+	pieces = pieces[:1+random.IntN(len(pieces))]
+	var text strings.Builder
+	for range random.IntN(20) {
+		text.WriteString(pieces[random.IntN(len(pieces))])
+	}
+	return text.String()
+}
+
+// plainUnescape takes a byte at a time.
+func plainUnescape(raw []byte) string {
+	var out []byte
+	for len(raw) > 0 {
+		size := 1
+		switch {
+		case raw[0] != '\\' || len(raw) == 1:
+			out = append(out, raw[0])
+		case shortEscapes[raw[1]] != 0:
+			out, size = append(out, shortEscapes[raw[1]]), 2
+		default:
+			var r rune
+			r, size = unicodeEscape(raw)
+			out = utf8.AppendRune(out, r)
+		}
+		raw = raw[size:]
+	}
+	return string([]rune(string(out)))
+}
+
+func TestUnescapingAgreesWithAPlainWalk(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 30_000 {
+		raw := []byte(drawEscapes(random))
+		raw = raw[:max(0, len(raw)-random.IntN(4))] // as Head cuts it
+		if got, want := unescape(raw), plainUnescape(raw); got != want {
+			t.Fatalf("%q is read as %q, want %q", raw, got, want)
+		}
+	}
+}
+
+func TestLinesAreFoundAsInTheDecodedString(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for range 30_000 {
+		v := Parse([]byte(`"` + drawEscapes(random) + `"`))
+		want := slices.DeleteFunc(strings.Split(v.Str(), "\n"), func(line string) bool { return !strings.HasPrefix(line, "** ") })
+		if got := v.LinesStarting("** "); !slices.Equal(got, want) {
+			t.Fatalf("%s has the lines %q, want %q", v.Raw(), got, want)
+		}
+	}
+}
+
+func TestAmong(t *testing.T) {
+	for text, want := range map[string]string{`"b"`: "b", `"\u0062"`: "b", `"c"`: "", `"\u0063"`: "", `["a"]`: ""} {
+		if got := Parse([]byte(text)).Among([]string{"a", "b"}); got != want {
+			t.Errorf("%s is %q, want %q", text, got, want)
 		}
 	}
 }

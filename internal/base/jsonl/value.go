@@ -3,9 +3,9 @@ package jsonl
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -173,6 +173,20 @@ func (v Value) Is(s string) bool {
 	return bytes.IndexByte(raw, '\\') >= 0 && v.Str() == s
 }
 
+// Among returns the one of some strings that the value is, or "". They must need no escapes.
+func (v Value) Among(choices []string) string {
+	raw := v.quoted()
+	for _, choice := range choices {
+		if string(raw) == choice {
+			return choice
+		}
+	}
+	if bytes.IndexByte(raw, '\\') >= 0 && slices.Contains(choices, v.Str()) {
+		return v.Str()
+	}
+	return ""
+}
+
 // Repeated decodes a field that most records have the same as the one before. Its zero value is ready.
 type Repeated struct{ raw, text string }
 
@@ -212,80 +226,47 @@ func mayBeEscaped(word string) bool {
 }
 
 // Strs returns the strings of an array.
-func (v Value) Strs() (items []string) {
+func (v Value) Strs() []string {
+	items := make([]string, 0, 16) // on the stack
 	for item := range v.Items() {
 		if item.IsString() {
 			items = append(items, item.Str())
 		}
 	}
-	return items
+	return append([]string(nil), items...)
 }
 
 // Str returns a string as valid UTF-8, with U+FFFD for bad bytes and lone
 // surrogates.
 func (v Value) Str() string { return unescape(v.quoted()) }
 
+// LinesStarting returns those lines of a string that start with a prefix, which must need no
+// escapes. It decodes no others, unless an escape could hide one.
+func (v Value) LinesStarting(prefix string) (lines []string) {
+	raw := v.quoted()
+	if contains(raw, `\u00`) || bytes.IndexByte(raw, '\n') >= 0 {
+		return slices.DeleteFunc(strings.Split(v.Str(), "\n"), func(line string) bool { return !strings.HasPrefix(line, prefix) })
+	}
+	endsLine := func(at int) bool { return raw[at] == 'n' && escaped(raw, at) }
+	for from := 0; ; {
+		i := bytes.Index(raw[from:], []byte(prefix))
+		if i < 0 {
+			return lines
+		}
+		start := from + i
+		if from = start + 1; start > 0 && !endsLine(start-1) {
+			continue
+		}
+		for from < len(raw) && (from+1 == len(raw) || !endsLine(from+1)) {
+			from++
+		}
+		lines = append(lines, unescape(raw[start:from]))
+	}
+}
+
 // Head returns the start of a string, from at most limit bytes of its JSON
 // text. The last few characters may be garbled by the cut.
 func (v Value) Head(limit int) string {
 	raw := v.quoted()
 	return unescape(raw[:min(len(raw), limit)])
-}
-
-// shortEscapes maps the byte after a backslash to what the two stand for.
-var shortEscapes = [256]byte{'n': '\n', '"': '"', 't': '\t', '\\': '\\', 'r': '\r', '/': '/', 'b': '\b', 'f': '\f'}
-
-func isVerbatim(raw []byte) bool { return bytes.IndexByte(raw, '\\') < 0 && utf8.Valid(raw) }
-
-func unescape(raw []byte) string {
-	if isVerbatim(raw) {
-		return string(raw)
-	}
-	var out strings.Builder
-	out.Grow(len(raw))
-	for {
-		i := bytes.IndexByte(raw, '\\')
-		if i < 0 || i == len(raw)-1 {
-			out.Write(raw)
-			break
-		}
-		out.Write(raw[:i])
-		for raw = raw[i:]; len(raw) > 1 && raw[0] == '\\'; {
-			if c := shortEscapes[raw[1]]; c != 0 {
-				out.WriteByte(c)
-				raw = raw[2:]
-				continue
-			}
-			r, size := unicodeEscape(raw)
-			out.WriteRune(r)
-			raw = raw[size:]
-		}
-	}
-	if text := out.String(); utf8.ValidString(text) {
-		return text
-	}
-	return string([]rune(out.String()))
-}
-
-// unicodeEscape decodes the \u escape that starts raw. Any other backslash
-// stands for itself.
-func unicodeEscape(raw []byte) (rune, int) {
-	r, ok := hexEscape(raw)
-	if !ok {
-		return '\\', 1
-	}
-	if low, ok := hexEscape(raw[6:]); ok {
-		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
-			return pair, 12
-		}
-	}
-	return r, 6 // WriteRune replaces a lone surrogate
-}
-
-func hexEscape(raw []byte) (rune, bool) {
-	if len(raw) < 6 || raw[0] != '\\' || raw[1] != 'u' {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(string(raw[2:6]), 16, 16)
-	return rune(n), err == nil
 }

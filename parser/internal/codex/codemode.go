@@ -133,9 +133,12 @@ func (p *parser) scriptAnswered(index int, texts []jsonl.Value, sink agent.Sink)
 
 // settle gives the command's result if any of the texts shows its output.
 func (c unshown) settle(texts []jsonl.Value, sink agent.Sink) bool {
-	showing := slices.DeleteFunc(slices.Clone(texts), func(text jsonl.Value) bool {
-		return !slices.ContainsFunc(c.Samples, func(s sample) bool { return s.isIn(text.Raw()) })
-	})
+	var showing []jsonl.Value
+	for _, text := range texts {
+		if slices.ContainsFunc(c.Samples, func(s sample) bool { return s.isIn(text.Raw()) }) {
+			showing = append(showing, text)
+		}
+	}
 	if len(showing) == 0 {
 		return false
 	}
@@ -239,5 +242,5 @@ func (p *parser) endScripts(sink agent.Sink) {
 		}
 		sink.Result(agent.Result{ID: command.ID, Status: command.Status})
 	}
-	p.Scripts, p.Unshown = nil, nil
+	p.Scripts, p.Unshown = p.Scripts[:0], p.Unshown[:0]
 }

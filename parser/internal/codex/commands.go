@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -42,16 +43,19 @@ func commandOf(argv []string) (agent.Op, string) {
 // giveCommand gives a shell call. Codex applies a patch itself, even one that
 // is handed to the shell.
 func giveCommand(call agent.Call, sink agent.Sink) {
-	if !strings.HasPrefix(strings.TrimLeft(call.Command, "' \n"), "apply_patch") || !givePatch(call.ID, call.Dir, call.Command, sink) {
+	if !strings.HasPrefix(strings.TrimLeft(call.Command, "' \n"), "apply_patch") || !givePatch(call.ID, call.Dir, strings.Lines(call.Command), sink) {
 		sink.Call(call)
 	}
 }
 
+// patchMark starts the lines of a patch that name its files.
+const patchMark = "*** "
+
 // givePatch gives a call for each file in a patch, and reports whether it had any.
-func givePatch(id, dir, patch string, sink agent.Sink) (found bool) {
+func givePatch(id, dir string, lines iter.Seq[string], sink agent.Sink) (found bool) {
 	var previous string
-	for line := range strings.Lines(patch) {
-		header, isHeader := strings.CutPrefix(line, "*** ")
+	for line := range lines {
+		header, isHeader := strings.CutPrefix(line, patchMark)
 		if !isHeader {
 			continue
 		}

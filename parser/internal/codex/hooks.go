@@ -83,7 +83,7 @@ func hookedTool(payload jsonl.Value, shell agent.Op, ended bool, sink agent.Sink
 	case tool == "Bash":
 		giveCommand(agent.Call{ID: id, Op: shell, Command: command.Str()}, sink)
 	default:
-		givePatch(id, "", command.Str(), sink)
+		givePatch(id, "", strings.Lines(command.Str()), sink)
 		outcome, _ := readOutput(response)
 		result.Status = outcome.Status
 	}

@@ -26,6 +26,9 @@ func textsOf(content jsonl.Value) (texts []jsonl.Value) {
 }
 
 func joinTexts(texts []jsonl.Value, decode func(jsonl.Value) string) string {
+	if len(texts) == 1 {
+		return decode(texts[0])
+	}
 	decoded := make([]string, len(texts))
 	for i, text := range texts {
 		decoded[i] = decode(text)

@@ -3,7 +3,6 @@ package codex
 import (
 	"cmp"
 	"path"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,8 +13,8 @@ import (
 
 const uuidLength = 36
 
-// recordTypes are those that are read.
-var recordTypes = []string{"response_item", "event_msg", "turn_context", "token_usage_record", "session_meta", "compacted"}
+// recordTypes are those that are read, and then the two of the first releases.
+var recordTypes = []string{"response_item", "event_msg", "turn_context", "token_usage_record", "session_meta", "compacted", "function_call", "message"}
 
 // parser reads one rollout, which is the transcript of one thread.
 type parser struct {
@@ -60,12 +59,12 @@ func newParser(_ agent.Host, file string) agent.Parser {
 }
 
 func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
-	kind, payload := record.Get("type"), record.Get("payload")
-	if kind.Is("function_call") || kind.Is("message") {
+	kind, payload := record.Get("type").Among(recordTypes), record.Get("payload")
+	if kind == "function_call" || kind == "message" {
 		sink.Unreadable("the rollout is in the format of Codex's first releases, which is not supported")
 		return
 	}
-	if !slices.ContainsFunc(recordTypes, kind.Is) {
+	if kind == "" {
 		return
 	}
 	at := agent.Record{Time: record.Get("timestamp").Time()}
@@ -73,7 +72,7 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	case !payload.IsObject():
 		sink.Unreadable("a record has no payload")
 		return
-	case kind.Is("session_meta"):
+	case kind == "session_meta":
 		if !p.introduce(payload, sink) {
 			return
 		}
@@ -85,7 +84,7 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		return
 	case p.isCopy(record, payload):
 		return
-	case kind.Is("turn_context"):
+	case kind == "turn_context":
 		at.Cwd, at.Model = p.enter(payload.Get("cwd")), payload.Get("model").Str()
 	}
 	if at.Session = p.Session; p.Thread != p.Session {
@@ -94,13 +93,13 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	sink.Begin(at)
 	p.paginated = record.Get("ordinal").Exists()
 	switch {
-	case kind.Is("response_item"):
+	case kind == "response_item":
 		p.responseItem(record, payload, sink)
-	case kind.Is("event_msg"):
+	case kind == "event_msg":
 		p.event(payload, sink)
-	case kind.Is("compacted"):
+	case kind == "compacted":
 		sink.Compacted() // the new history keeps the prompts, and no skill's body
-	case kind.Is("token_usage_record"):
+	case kind == "token_usage_record":
 		p.UsageRecords = true
 		sink.Usage(usage(cmp.Or(payload.Get("response_id").Str(), record.Get("timestamp").Str()), payload.Get("usage")))
 	}

@@ -27,6 +27,7 @@ func samplesOf(quoted []byte) (samples []sample) {
 	if len(text) <= sampleWindow {
 		starts = starts[:1]
 	}
+	samples = make([]sample, 0, len(starts))
 	for _, start := range starts {
 		if stretch := longestStretch(text[start:min(len(text), start+sampleWindow)]); len(stretch) > 0 {
 			stretch = stretch[:min(len(stretch), maxSampleBytes)]
@@ -44,7 +45,7 @@ func longestStretch(text []byte) (longest []byte) {
 			end = len(text)
 		}
 		if end > len(longest) {
-			if stretch := bytes.Trim(text[:end], ` "`); len(stretch) > len(longest) {
+			if stretch := trimmed(text[:end]); len(stretch) > len(longest) {
 				longest = stretch
 			}
 		}
@@ -57,7 +58,27 @@ func longestStretch(text []byte) (longest []byte) {
 	return longest
 }
 
+// trimmed is bytes.Trim of spaces and quotes, which would build a set for each stretch.
+func trimmed(text []byte) []byte {
+	for len(text) > 0 && (text[0] == ' ' || text[0] == '"') {
+		text = text[1:]
+	}
+	for len(text) > 0 && (text[len(text)-1] == ' ' || text[len(text)-1] == '"') {
+		text = text[:len(text)-1]
+	}
+	return text
+}
+
+// hashOf takes four bytes in a step, since each step must wait for the one before.
 func hashOf(text []byte) (hash uint32) {
+	const (
+		base2 = hashBase * hashBase % (1 << 32)
+		base3 = base2 * hashBase % (1 << 32)
+		base4 = base3 * hashBase % (1 << 32)
+	)
+	for ; len(text) >= 4; text = text[4:] {
+		hash = hash*base4 + (uint32(text[0])*base3 + uint32(text[1])*base2 + uint32(text[2])*hashBase + uint32(text[3]))
+	}
 	for _, b := range text {
 		hash = hash*hashBase + uint32(b)
 	}
@@ -70,11 +91,16 @@ func (s sample) isIn(text []byte) bool {
 		return false
 	}
 	hash, weight := hashOf(text[:s.Size]), uint32(1)
-	for range s.Size {
-		weight *= hashBase
+	for power, rest := uint32(hashBase), s.Size; rest > 0; power, rest = power*power, rest/2 {
+		if rest%2 == 1 {
+			weight *= power
+		}
 	}
-	for i := s.Size; i < len(text) && hash != s.Hash; i++ {
-		hash = hash*hashBase + uint32(text[i]) - weight*uint32(text[i-s.Size])
+	for i, entering := range text[s.Size:] {
+		if hash == s.Hash {
+			break
+		}
+		hash = hash*hashBase + (uint32(entering) - weight*uint32(text[i]))
 	}
 	return hash == s.Hash
 }

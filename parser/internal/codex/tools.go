@@ -77,7 +77,10 @@ func (p *parser) toolCall(item jsonl.Value, sink agent.Sink) {
 	case "exec_command", "shell_command", "shell", "container.exec":
 		p.shellCall(id, arguments, sink)
 	case "apply_patch":
-		givePatch(id, "", cmp.Or(input.Str(), arguments.Get("input").Str()), sink)
+		if !input.IsString() || input.Is("") {
+			input = arguments.Get("input")
+		}
+		givePatch(id, "", slices.Values(input.LinesStarting(patchMark)), sink)
 	case "view_image":
 		sink.Call(agent.Call{ID: id, Op: agent.Read, Paths: []string{arguments.Get("path").Str()}})
 	default:
