@@ -82,7 +82,7 @@ func (r *Recorder) Call(action agent.Call) {
 	// Work out what the call would do. Models do type broken commands, and the
 	// shell then runs none of it, so most errors need no warning.
 	inv := r.state.Inventory
-	env := shell.Env{Cwd: r.thread.Cwd, Home: inv.Home, RepoRoot: inv.Repo.Root, FS: r.World.Disk}
+	env := shell.Env{Cwd: r.thread.Cwd, Home: inv.Home, RepoRoot: inv.Repo.Root, FS: r.World.Disk, OmitCommands: !r.hasConstraints()}
 	analysis, err := AnalyzeCall(action, env)
 	if err != nil && (len(action.Command) > shell.MaxCommandBytes || r.mentionsSkills(action.Command)) {
 		r.Unattributed("a shell command can't be followed: " + err.Error())
@@ -124,8 +124,11 @@ func (r *Recorder) Call(action agent.Call) {
 // cannotMatter spares most shell commands their analysis. Apart from its files, a
 // command concerns only a policy's constraints, and the warning about a broken one.
 func (r *Recorder) cannotMatter(action agent.Call) bool {
-	hasConstraints := slices.ContainsFunc(r.policy.Contests, func(c policy.Contest) bool { return len(c.Constraints) > 0 })
-	return action.Op == agent.Bash && !hasConstraints && shell.TouchesNoFile(action.Command) && !r.mentionsSkills(action.Command)
+	return action.Op == agent.Bash && !r.hasConstraints() && shell.TouchesNoFile(action.Command) && !r.mentionsSkills(action.Command)
+}
+
+func (r *Recorder) hasConstraints() bool {
+	return slices.ContainsFunc(r.policy.Contests, func(c policy.Contest) bool { return len(c.Constraints) > 0 })
 }
 
 // isAimed reports whether a call singles out the skill that an access lies in. A
@@ -196,6 +199,9 @@ func (r *Recorder) Result(result agent.Result) {
 
 	// Turn the calls that waited for this result into touches.
 	calls := r.thread.Waiting[result.ID]
+	if calls == nil {
+		return
+	}
 	delete(r.thread.Waiting, result.ID)
 	var aimed []string
 	for _, c := range calls {

@@ -33,9 +33,11 @@ func Analyze(dialect Dialect, command string, env Env) (Analysis, error) {
 	if len(command) > MaxCommandBytes {
 		return Analysis{Partial: true}, errTooLong
 	}
-	t := &trace{env: env}
-	terminal := new(stream)
-	c := &call{trace: t, place: place{cwd: env.Cwd}, streams: streams{out: terminal, err: terminal}}
+	memory := newArena()
+	defer memory.release()
+	t, terminal := &memory.trace, &memory.terminal
+	t.env, t.arena = env, memory
+	c := t.newCall(place{cwd: env.Cwd}, streams{out: terminal, err: terminal})
 	switch command = unmarked(command); dialect {
 	case PowerShell:
 		c.powerShellScript(command)
@@ -49,7 +51,8 @@ func Analyze(dialect Dialect, command string, env Env) (Analysis, error) {
 
 // A trace collects what a command does, whatever its dialect.
 type trace struct {
-	env Env
+	env   Env
+	arena *arena
 	// accesses includes reads whose content may never reach the terminal.
 	accesses []Access
 	commands []string
@@ -70,6 +73,12 @@ type trace struct {
 type place struct {
 	cwd     string
 	entered []string
+}
+
+func (t *trace) newCall(at place, io streams) *call {
+	c := t.arena.calls.next()
+	c.trace, c.place, c.streams = t, at, io
+	return c
 }
 
 func (t *trace) fail(err error) {
@@ -164,9 +173,12 @@ func (t *trace) mayDrop(text string) {
 // note adds a simple command to those that a policy sees.
 func (t *trace) note(program string, args []string) {
 	t.ranUnknown = t.ranUnknown || !known(programName(program))
-	line := strings.Join(append(append(make([]string, 0, 8), program), args...), " ")
-	if t.spend(len(line)) {
-		t.commands = append(t.commands, display(line))
+	size := len(program)
+	for _, arg := range args {
+		size += len(" ") + len(arg)
+	}
+	if t.spend(size) && !t.env.OmitCommands {
+		t.commands = append(t.commands, display(strings.Join(append([]string{program}, args...), " ")))
 	}
 }
 

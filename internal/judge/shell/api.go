@@ -41,6 +41,8 @@ type Env struct {
 	// RepoRoot answers `git rev-parse --show-toplevel` and `git show REV:path`.
 	RepoRoot string
 	FS       FS
+	// OmitCommands leaves Analysis.Commands empty, which is quicker.
+	OmitCommands bool
 }
 
 // Op is what a command does to a path.

@@ -63,6 +63,9 @@ func isIdle(argv []string, whole bool) bool {
 	return isUnknownProgram(name)
 }
 
+// isFileTool knows the commonest programs that are never idle, whose arguments needn't be read.
+func isFileTool(name string) bool { return name == "sed" || name == "rg" }
+
 func isUnknownProgram(name string) bool {
 	isOdd := func(r rune) bool { return (r < 'a' || r > 'z') && r != '-' && r != ':' }
 	if name == "" || name[0] == '-' || strings.ContainsFunc(name, isOdd) {
@@ -141,6 +144,9 @@ func (s *skimmer) simple(argv []string) (_ []string, whole, ok bool) {
 		whole = whole && literal
 		if whole {
 			argv = append(argv, text)
+		}
+		if len(argv) == 1 && isFileTool(argv[0]) {
+			return nil, false, false
 		}
 	}
 	return argv, whole, true

@@ -30,7 +30,8 @@ func (w *walker) simple(cmd *syntax.CallExpr, io streams) status {
 		w.note(argv[0], argv[1:])
 		return w.function(body, argv[1:], io)
 	}
-	c := &call{trace: w.trace, place: w.place, streams: io, environ: environ, vars: w.vars}
+	c := w.newCall(w.place, io)
+	c.environ, c.vars = environ, w.vars
 	if len(argv) > 3 && argv[0] == "printf" && argv[1] == "-v" {
 		w.set(argv[2], w.bounded(c.printf(argv[3:])))
 		return status{}
@@ -313,7 +314,8 @@ func (c *call) shellScript(source string, args []string, errexit bool) {
 	if c.runContent(source) {
 		return
 	}
-	w := &walker{trace: c.trace, scope: scope{place: c.place, args: args, errexit: errexit}}
+	w := c.arena.walkers.next()
+	w.trace, w.scope = c.trace, scope{place: c.place, args: args, errexit: errexit}
 	c.export(w, func(name string) string { return name })
 	outer := c.guard
 	c.status = w.script(source, c.streams)

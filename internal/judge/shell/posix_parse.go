@@ -26,8 +26,8 @@ func (r *shallowReader) Read(p []byte) (int, error) {
 }
 
 // parse returns the statements before the first fault, as a shell would run them.
-func parse(source string) ([]*syntax.Stmt, error) {
-	if stmts := parsePlain(source); stmts != nil {
+func parse(source string, memory *arena) ([]*syntax.Stmt, error) {
+	if stmts := parsePlain(source, memory); stmts != nil {
 		return stmts, nil
 	}
 	stmts, err := parseAs(syntax.LangBash, source)

@@ -12,11 +12,11 @@ const maxPlainBytes = 1000
 // parsePlain is the fast path for one line of programs, pipes and lists whose words
 // run and expand nothing. It builds the tree that the parser would, without positions,
 // in a fraction of the time. For any other command it returns nil.
-func parsePlain(source string) (stmts []*syntax.Stmt) {
+func parsePlain(source string, memory *arena) (stmts []*syntax.Stmt) {
 	if len(source) > maxPlainBytes {
 		return nil
 	}
-	p := plainParser{skimmer: skimmer{rest: source}}
+	p := plainParser{skimmer: skimmer{rest: source}, memory: memory}
 	for {
 		stmt := p.chain()
 		if stmt == nil {
@@ -34,8 +34,15 @@ func parsePlain(source string) (stmts []*syntax.Stmt) {
 
 type plainParser struct {
 	skimmer
-	// room is for the words that follow, which are allocated a few at a time.
-	room []plainWord
+	memory *arena
+}
+
+// plainStatement is a program with its arguments, or two statements joined.
+type plainStatement struct {
+	stmt   syntax.Stmt
+	call   syntax.CallExpr
+	args   [6]*syntax.Word
+	joined syntax.BinaryCmd
 }
 
 // plainWord is a word of one part, with all that it points to.
@@ -50,9 +57,9 @@ func (p *plainParser) chain() *syntax.Stmt {
 	for left != nil {
 		switch {
 		case p.skip("&&"):
-			left = joined(left, syntax.AndStmt, p.pipeline())
+			left = p.joined(left, syntax.AndStmt, p.pipeline())
 		case p.skip("||"):
-			left = joined(left, syntax.OrStmt, p.pipeline())
+			left = p.joined(left, syntax.OrStmt, p.pipeline())
 		default:
 			return left
 		}
@@ -63,16 +70,19 @@ func (p *plainParser) chain() *syntax.Stmt {
 func (p *plainParser) pipeline() *syntax.Stmt {
 	left := p.call()
 	for left != nil && !strings.HasPrefix(p.rest, "||") && p.skip("|") {
-		left = joined(left, syntax.Pipe, p.call())
+		left = p.joined(left, syntax.Pipe, p.call())
 	}
 	return left
 }
 
-func joined(left *syntax.Stmt, op syntax.BinCmdOperator, right *syntax.Stmt) *syntax.Stmt {
+func (p *plainParser) joined(left *syntax.Stmt, op syntax.BinCmdOperator, right *syntax.Stmt) *syntax.Stmt {
 	if right == nil {
 		return nil
 	}
-	return &syntax.Stmt{Cmd: &syntax.BinaryCmd{Op: op, X: left, Y: right}}
+	made := p.memory.statements.next()
+	made.joined = syntax.BinaryCmd{Op: op, X: left, Y: right}
+	made.stmt.Cmd = &made.joined
+	return &made.stmt
 }
 
 func (p *plainParser) call() *syntax.Stmt {
@@ -80,11 +90,7 @@ func (p *plainParser) call() *syntax.Stmt {
 	if !isPlainProgram(p.rest[:unquotedBytes(p.rest)]) {
 		return nil
 	}
-	made := new(struct {
-		stmt syntax.Stmt
-		call syntax.CallExpr
-		args [6]*syntax.Word
-	})
+	made := p.memory.statements.next()
 	made.stmt.Cmd, made.call.Args = &made.call, made.args[:0]
 	for ; !p.atWordEnd(); p.skipBlanks() {
 		if redirect := p.errorRedirect(); redirect != nil {
@@ -138,11 +144,7 @@ func (p *plainParser) plainWord() *syntax.Word {
 }
 
 func (p *plainParser) newWord(text string) *plainWord {
-	if len(p.room) == 0 {
-		p.room = make([]plainWord, min(2+strings.Count(p.rest, " "), 16))
-	}
-	w := &p.room[0]
-	p.room = p.room[1:]
+	w := p.memory.words.next()
 	w.literal.Value = text
 	w.parts[0] = &w.literal
 	w.word.Parts = w.parts[:]

@@ -30,7 +30,7 @@ func dropPositions(v reflect.Value) {
 
 func checkPlainAgrees(t *testing.T, command string) (isPlain bool) {
 	t.Helper()
-	got := parsePlain(command)
+	got := parsePlain(command, new(arena))
 	if got == nil {
 		return false
 	}

@@ -61,7 +61,7 @@ func (w *walker) script(source string, io streams) status {
 		return status{opaque: true}
 	}
 	// The parser skips NUL bytes, so the unknown is spelled as no access's content.
-	stmts, err := parse(strings.ReplaceAll(source, unknown, contentOpen+contentClose))
+	stmts, err := parse(strings.ReplaceAll(source, unknown, contentOpen+contentClose), w.arena)
 	result := w.list(stmts, io)
 	if err != nil {
 		w.fail(err)
@@ -353,7 +353,7 @@ func (w *walker) redirect(redirs []*syntax.Redirect, io *streams) status {
 	if len(redirs) == 0 {
 		return status{}
 	}
-	c := &call{trace: w.trace, place: w.place, streams: *io}
+	c := w.newCall(w.place, *io)
 	for _, r := range redirs {
 		fd := ""
 		if r.N != nil {
