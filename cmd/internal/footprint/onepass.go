@@ -7,11 +7,11 @@ import (
 	"sync"
 )
 
-// Together these let 16 MiB of garbage pile up, and a third of what the heap holds.
+// Together these let 16 MiB of garbage pile up, and a fifth of what the heap holds.
 // The runtime's own rule would collect a small heap too often, and double a large one.
 const (
-	onePassGCPercent    = 33
-	onePassBallastBytes = 48 << 20
+	onePassGCPercent    = 20
+	onePassBallastBytes = 80 << 20
 )
 
 // usualHeapBytes is about as far as the heap grows in a scan of a usual history.

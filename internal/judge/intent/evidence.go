@@ -124,11 +124,13 @@ func (q *query) addPairs(base int) {
 	q.withPairs = q.withPairs[:0]
 	for i := 1; i < len(q.order); i++ {
 		first, second := q.order[i-1], q.order[i]
-		skills := q.known[first].heldBy & q.known[second].heldBy
-		if skills != 0 {
-			skills = q.library.withPair(q.terms[first].Term, q.terms[second].Term, base)
+		likely := *q.library.sieve.pairs.at(words.Term(pairOf(q.terms[first].Term, q.terms[second].Term)))
+		q.withPairs = append(q.withPairs, likely&q.known[first].heldBy&q.known[second].heldBy)
+	}
+	for i, likely := range q.withPairs {
+		if likely != 0 {
+			q.withPairs[i] = q.library.withPair(q.terms[q.order[i]].Term, q.terms[q.order[i+1]].Term, likely, base)
 		}
-		q.withPairs = append(q.withPairs, skills)
 	}
 	var counted [maxTerms]skillSet
 	for i, skills := range q.withPairs {

@@ -99,16 +99,12 @@ func (l *Library) lookUp(term words.Term) termInLibrary {
 }
 
 // withPair returns exactly those of the 64 skills from base on that have two terms side
-// by side, and disclaim neither. It needs the library to be locked.
-func (l *Library) withPair(first, second words.Term, base int) (skills skillSet) {
+// by side, and disclaim neither. Likely must hold them all. It needs the library to be locked.
+func (l *Library) withPair(first, second words.Term, likely skillSet, base int) (skills skillSet) {
 	// Two pairs are as unlikely to share a key as two words are to share a term.
 	key := first*0x9e3779b97f4a7c15 + second + words.Term(base)
 	if known := l.pairs.Get(key); known != nil {
 		return *known
-	}
-	likely := *l.sieve.pairs.at(words.Term(pairOf(first, second))) & l.lookUp(first).heldBy & l.lookUp(second).heldBy
-	if likely == 0 {
-		return 0
 	}
 	block := l.profiles[base:min(base+64, len(l.profiles))]
 	for i := range likely.below(len(block)) {

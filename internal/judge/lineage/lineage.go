@@ -117,7 +117,7 @@ func sharedMarks(trails []*Trail) (shared Marks) {
 	return slices.Compact(shared)
 }
 
-// likelyShared returns every claim to a shared mark, and about one in ten of the others.
+// likelyShared returns every claim to a shared mark, and about one in six of the others.
 // It goes by the low bits of the marks' hashes, and so needs no second copy of them all.
 func likelyShared(trails []*Trail) (likely Marks) {
 	claims, size := make([]Marks, len(trails)), 0
@@ -126,7 +126,7 @@ func likelyShared(trails []*Trail) (likely Marks) {
 		size += len(claims[i])
 	}
 	type eightSlots struct{ once, twice uint8 }
-	seen := make([]eightSlots, 1<<bits.Len(uint(size)))
+	seen := make([]eightSlots, 1<<bits.Len(uint(size/2)))
 	slotOf := func(mark Mark) (*eightSlots, uint8) { return &seen[mark>>3&Mark(len(seen)-1)], 1 << (mark & 7) }
 	for _, marks := range claims {
 		for _, mark := range marks {

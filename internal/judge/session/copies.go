@@ -12,7 +12,7 @@ import (
 // What was folded can't be taken out again, so the thread is then read anew.
 
 // admits adds a record to its thread's trail, and reports whether it counts here.
-func (r *Recorder) admits(record agent.Record) bool {
+func (r *Recorder) admits(record *agent.Record) bool {
 	// What a parent relays of a subagent stands in until the subagent's own file is read.
 	known := r.state.Transcript[record.Thread]
 	if known != nil && known.Relayed && !record.Relayed && !r.FromHookLog {
@@ -33,7 +33,7 @@ func (r *Recorder) admits(record agent.Record) bool {
 	return !superseded && !r.state.Copied[record.Thread].Holds(mark)
 }
 
-func (r *Recorder) trailOf(record agent.Record) *lineage.Trail {
+func (r *Recorder) trailOf(record *agent.Record) *lineage.Trail {
 	if r.trail != nil && r.trail.Thread == record.Thread && r.trail.Session == record.Session {
 		return r.trail
 	}

@@ -70,9 +70,8 @@ var _ agent.Sink = (*Recorder)(nil)
 func (r *Recorder) Close() {
 	if r.state != nil {
 		r.findNamed()
-		if r.thread != nil && len(r.thread.Waiting) == 0 {
-			r.thread.Waiting = nil // an emptied map keeps its room
-		}
+		r.thread.dropWaitingRoom()
+		r.state.Transcript[""].dropListRoom()
 		r.state.mu.Unlock()
 	}
 	r.state = nil
@@ -102,7 +101,7 @@ func (r *Recorder) Begin(record agent.Record) {
 		}
 		r.enterSession(record.Session)
 	}
-	if !r.admits(record) {
+	if !r.admits(&record) {
 		r.leaveThread()
 		return
 	}
@@ -113,7 +112,7 @@ func (r *Recorder) Begin(record agent.Record) {
 
 	// Take in when and where it was written.
 	t := r.thread
-	r.date(record)
+	r.date(&record)
 	if record.Cwd != "" && record.Cwd != r.rawCwd {
 		r.rawCwd = record.Cwd
 		t.Cwd = cmp.Or(paths.Resolve(t.Cwd, record.Cwd), t.Cwd)
@@ -142,11 +141,15 @@ func (r *Recorder) Begin(record agent.Record) {
 // date moves the thread to a record's time, if that is believable. A hook log, or a
 // transcript that names its turns, may have no times at all, and then starts when Undated says.
 // Each later turn is put a millisecond on, so that they can be told apart.
-func (r *Recorder) date(record agent.Record) {
+func (r *Recorder) date(record *agent.Record) {
 	t := r.thread
 	const year1971, year2148 = 31536000, 5617123200
 	if second := record.Time.Unix(); second >= year1971 && second < year2148 {
-		t.advance(record.Time.Truncate(time.Millisecond))
+		at := record.Time.Round(0) // as it will be stored
+		if at.Nanosecond()%int(time.Millisecond) != 0 {
+			at = at.Truncate(time.Millisecond)
+		}
+		t.advance(at)
 		return
 	}
 	top := r.state.HookLog[""]
@@ -205,6 +208,7 @@ func (t *thread) advance(now time.Time) {
 // enterThread makes a thread of the current session the current one, and starts it if it is new.
 func (r *Recorder) enterThread(id string) {
 	r.findNamed()
+	r.thread.dropWaitingRoom()
 	threads := &r.state.Transcript
 	if r.FromHookLog {
 		threads = &r.state.HookLog

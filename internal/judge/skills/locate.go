@@ -52,12 +52,13 @@ func (f *Finder) Locate(inv *Inventory, named []string, file string) (Hit, bool)
 
 // realDir resolves links in dir, and returns a missing folder as it is.
 func (f *Finder) realDir(dir string) string {
-	return f.realDirs.get(dir, func() string {
-		if resolved, err := f.host.Disk.Real(dir); err == nil {
+	// Most lead nowhere else. Those are kept as "", which spares callers comparing two copies of a path.
+	return cmp.Or(f.realDirs.get(dir, func() string {
+		if resolved, err := f.host.Disk.Real(dir); err == nil && resolved != dir {
 			return resolved
 		}
-		return dir
-	})
+		return ""
+	}), dir)
 }
 
 func (f *Finder) locateAsWritten(inv *Inventory, named []string, file string) (Hit, bool) {

@@ -22,7 +22,8 @@ type Copies struct {
 
 type tracedThread struct {
 	lineage.Trail
-	files []File
+	// files are shared, since a file may hold many threads.
+	files []*File
 }
 
 // Trace is a Reader's Traced. It may be called from several goroutines at once.
@@ -41,8 +42,8 @@ func (c *Copies) Trace(file File, trails []*lineage.Trail) {
 		}
 		t.Add(trail.Origin)
 		t.Marks = t.Marks.Union(trail.Marks)
-		if !slices.Contains(t.files, file) {
-			t.files = append(t.files, file)
+		if !slices.ContainsFunc(t.files, func(known *File) bool { return *known == file }) {
+			t.files = append(t.files, &file)
 		}
 	}
 }
@@ -63,7 +64,7 @@ func (c *Copies) Remove(ctx context.Context, machine *Machine, open func(agentNa
 		if state.SetCopied(t.Thread, t.Copied) {
 			emptied = append(emptied, state)
 			for _, file := range t.files {
-				stale[file.Path] = file
+				stale[file.Path] = *file
 			}
 		}
 	}
