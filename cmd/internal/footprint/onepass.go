@@ -4,14 +4,17 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync"
 )
 
-// Together these let 16 MiB of garbage pile up, and a fifth of what the heap holds.
-// The runtime's own rule would collect a small heap too often, and double a large one.
+// Garbage may pile up to garbageBytes, or to leastGCPercent of what the heap holds if that is
+// more. The runtime's own rule would collect a small heap too often, and double a large one.
 const (
-	onePassGCPercent    = 20
-	onePassBallastBytes = 80 << 20
+	garbageBytes   = 15 << 20
+	leastGCPercent = 33
+	// The runtime lets any heap grow to 4 MiB times this.
+	mostGCPercent = 450
 )
 
 // usualHeapBytes is about as far as the heap grows in a scan of a usual history.
@@ -28,13 +31,24 @@ func TuneForOnePass() {
 		if os.Getenv("GOGC") != "" {
 			return
 		}
-		debug.SetGCPercent(-1)
-		defer debug.SetGCPercent(onePassGCPercent)
-		ballast = make([]byte, onePassBallastBytes)
 
 		// The runtime can't be asked for huge pages. So a block is marked and freed
 		// untouched, and the heap then grows into it. What stays unused takes no memory.
+		debug.SetGCPercent(-1)
 		preferHugePages(make([]byte, usualHeapBytes))
 		runtime.GC()
+		pace(struct{}{})
 	})
+}
+
+// pace sets how far the heap may grow, now and after each collection.
+func pace(struct{}) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(gcPercentFor(live[0].Value.Uint64()))
+	runtime.AddCleanup(new(*byte), pace, struct{}{})
+}
+
+func gcPercentFor(liveBytes uint64) int {
+	return int(min(max(100*garbageBytes/(liveBytes+1), leastGCPercent), mostGCPercent))
 }
