@@ -24,6 +24,20 @@ func (f *sharedFlags) machine(report fault.Reporter) (*transcript.Machine, error
 	if err != nil {
 		return nil, err
 	}
+	return f.machineOn(host, report)
+}
+
+// stillMachine is machine for a command that changes nothing, and looks at the disk in one pass.
+func (f *sharedFlags) stillMachine(report fault.Reporter) (*transcript.Machine, error) {
+	host, err := agent.NewHost(f.Root, f.Home)
+	if err != nil {
+		return nil, err
+	}
+	host.Disk = host.Disk.Recalling()
+	return f.machineOn(host, report)
+}
+
+func (f *sharedFlags) machineOn(host agent.Host, report fault.Reporter) (*transcript.Machine, error) {
 	policyFile, own, err := f.configured(host, report)
 	if err != nil {
 		return nil, err

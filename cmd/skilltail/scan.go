@@ -22,7 +22,7 @@ FILEs are loose transcripts to read instead; the agent is detected from content.
 		Example: "  skilltail scan --since 7d\n  skilltail scan --format json session.jsonl",
 		RunE: func(cmd *cobra.Command, files []string) error {
 			var warnings fault.Log
-			machine, err := flags.machine(warnings.Report)
+			machine, err := flags.stillMachine(warnings.Report)
 			if err != nil {
 				return err
 			}

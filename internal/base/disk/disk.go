@@ -23,6 +23,7 @@ type FS struct {
 	root    string
 	patch   *patch
 	overlay *overlay
+	recall  *recall
 }
 
 // Rooted returns the disk whose / is dir. No link leads out of it.
@@ -165,7 +166,9 @@ func (d FS) IsDir(p string) bool {
 }
 
 // ReadDir lists a folder, sorted by name.
-func (d FS) ReadDir(p string) ([]fs.DirEntry, error) {
+func (d FS) ReadDir(p string) ([]fs.DirEntry, error) { return d.recall.readDir(p, d.readDir) }
+
+func (d FS) readDir(p string) ([]fs.DirEntry, error) {
 	if d.patch != nil {
 		return d.readPatchedDir(p)
 	}
@@ -179,11 +182,13 @@ func (d FS) ReadDir(p string) ([]fs.DirEntry, error) {
 
 // ReadFile returns a regular file of at most limit bytes.
 func (d FS) ReadFile(p string, limit int64) ([]byte, error) {
-	local, err := d.Local(p)
-	if err != nil {
-		return nil, err
-	}
-	return ReadLocal(local, limit)
+	return d.recall.readFile(p, func() ([]byte, error) {
+		local, err := d.Local(p)
+		if err != nil {
+			return nil, err
+		}
+		return ReadLocal(local, limit)
+	})
 }
 
 // OpenLocal opens a regular file of this machine. It refuses pipes and
