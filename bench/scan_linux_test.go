@@ -128,9 +128,14 @@ func (m machine) scanBesidePeers(b *testing.B) {
 	}
 }
 
-// scan also checks the result, since a fast wrong answer is no answer.
-func (m machine) scan(b *testing.B) expense {
-	run := medianOfFive(b, func() *exec.Cmd { return m.skilltail(b, "scan", "--format", "json") })
+func (m machine) scanning(b *testing.B) func() *exec.Cmd {
+	return func() *exec.Cmd { return m.skilltail(b, "scan", "--format", "json") }
+}
+
+func (m machine) scan(b *testing.B) expense { return m.checked(b, medianOfFive(b, m.scanning(b))) }
+
+// checked looks at a scan's result, since a fast wrong answer is no answer.
+func (m machine) checked(b *testing.B, run expense) expense {
 	var result struct{ Sessions []struct{ Uses []struct{} } }
 	err, uses := json.Unmarshal(run.stdout, &result), 0
 	for _, session := range result.Sessions {
@@ -170,8 +175,9 @@ func BenchmarkScan(b *testing.B) {
 		"codex": {Bytes: *historyMB * 1e6, Codex: true}, "one-file": {Bytes: 2 * *historyMB * 1e6, OneFile: true}, "tenfold": {Bytes: 10 * *historyMB * 1e6},
 	} {
 		other := generate(b, spec)
-		run := other.scan(b)
-		b.ReportMetric(run.cpu/float64(other.Bytes)/(ours.cpu/float64(m.Bytes)), name+"-x-cpu/byte")
+		medians := mediansInTurn(b, 5, map[string]func() *exec.Cmd{"usual": m.scanning(b), name: other.scanning(b)})
+		run, usual := other.checked(b, medians[name]), medians["usual"]
+		b.ReportMetric(run.cpu/float64(other.Bytes)/(usual.cpu/float64(m.Bytes)), name+"-x-cpu/byte")
 		b.ReportMetric(run.mebibytes, name+"-MiB")
 		_ = os.RemoveAll(other.root)
 	}
