@@ -35,6 +35,8 @@ type Sink interface {
 	Injected(id, text string)
 	// Reply is the model's text for the user.
 	Reply(text Text)
+	// ReplyString is Reply for a JSON string, most of which then need no decoding.
+	ReplyString(text jsonl.Value)
 	// Usage counts one model request. Given again at once, it replaces the
 	// earlier count; given again later, it is ignored.
 	Usage(Usage)

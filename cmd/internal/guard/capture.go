@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 )
 
 // capture is a sink that keeps the actions of one payload.
@@ -42,14 +43,15 @@ func (c *capture) Misfit(call agent.Misfit) {
 
 func (c *capture) Expanded(_, text string) { c.Prompt(text) }
 
-func (*capture) Injected(_, _ string)  {}
-func (*capture) Forget()               {}
-func (*capture) AddDirs([]string)      {}
-func (*capture) Reply(agent.Text)      {}
-func (*capture) Usage(agent.Usage)     {}
-func (*capture) Listing(agent.Listing) {}
-func (*capture) Result(agent.Result)   {}
-func (*capture) Compacted()            {}
-func (*capture) Restored(string)       {}
-func (*capture) Rewound(string)        {}
-func (*capture) SkillDir(string)       {}
+func (*capture) Injected(_, _ string)    {}
+func (*capture) Forget()                 {}
+func (*capture) AddDirs([]string)        {}
+func (*capture) Reply(agent.Text)        {}
+func (*capture) ReplyString(jsonl.Value) {}
+func (*capture) Usage(agent.Usage)       {}
+func (*capture) Listing(agent.Listing)   {}
+func (*capture) Result(agent.Result)     {}
+func (*capture) Compacted()              {}
+func (*capture) Restored(string)         {}
+func (*capture) Rewound(string)          {}
+func (*capture) SkillDir(string)         {}

@@ -166,7 +166,9 @@ func mayBeOutput(line string) bool {
 	second, _ := utf8.DecodeRuneInString(word[size:])
 	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest, " "))
 	switch {
-	case strings.ContainsRune(">$❯➜│┃|⎿⏺●✓✔✗✘×{}+/", first), strings.ContainsAny(word, "=:@["):
+	case strings.ContainsRune(">$❯➜│┃|⎿⏺●✓✔✗✘×{}+", first), strings.ContainsAny(word, "=:@["):
+		return true
+	case first == '/' && (second == '/' || second == '*'):
 		return true
 	case unicode.IsUpper(first) && (unicode.IsUpper(second) || unicode.IsDigit(next)):
 		return true // a log's level, or its month

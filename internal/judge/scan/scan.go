@@ -95,6 +95,9 @@ func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Re
 		batch := slices.DeleteFunc(slices.Clone(files), func(f transcript.File) bool { return f.Phase() != phase })
 		readAll(ctx, readers, batch)
 	}
+	for _, reader := range readers {
+		reader.Close()
+	}
 	copies.Remove(ctx, machine, states.open)
 	if err := ctx.Err(); err != nil {
 		return nil, errors.New("interrupted")
@@ -160,7 +163,6 @@ func readAll(ctx context.Context, readers []*transcript.Reader, files []transcri
 	var workers sync.WaitGroup
 	for _, reader := range readers {
 		workers.Go(func() {
-			defer reader.Close()
 			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
 				if err := reader.Read(ctx, files[i], nil); err != nil && ctx.Err() == nil && !disk.IsMissing(err) {
 					reader.Report(fault.Fault{File: files[i].Path, Cause: err.Error()})

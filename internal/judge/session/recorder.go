@@ -42,7 +42,7 @@ type Recorder struct {
 	// rawCwd is the latest folder as it was written, which spares resolving it again.
 	rawCwd string
 	// reply is the latest, if findNamed hasn't seen it yet.
-	reply string
+	reply heldReply
 	// version is the latest that a record named, whether or not that record counts.
 	version string
 	// trail and markedAt are the current record's, if it has a mark.
@@ -245,7 +245,7 @@ func (r *Recorder) Forget() {
 	r.disown()
 	if r.thread != nil {
 		*r.thread = thread{}
-		r.reply = ""
+		r.reply.drop()
 		r.enterThread(r.threadID)
 		r.Close()
 	}

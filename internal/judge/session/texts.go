@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/jsonl"
 	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/judge/words"
 )
@@ -60,31 +62,51 @@ func (m *matches) noteAsked(contest string) {
 // Reply implements agent.Sink. It keeps only which members of contests the
 // latest reply names, and which constraints any reply matches.
 func (r *Recorder) Reply(text agent.Text) {
+	if r.noteReply(text) {
+		r.reply.text = text.String()
+	}
+}
+
+// ReplyString implements agent.Sink.
+func (r *Recorder) ReplyString(text jsonl.Value) {
+	if r.noteReply(text.Str) && text.IsString() {
+		r.reply.json = append(r.reply.json, text.Raw()...)
+	}
+}
+
+// noteReply reports whether the reply must be kept for findNamed.
+func (r *Recorder) noteReply(text agent.Text) bool {
 	if r.thread == nil || r.threadID != "" {
-		return
+		return false
 	}
 	r.watchReply(text)
 	m := &r.thread.Matches
 	if r.thread.Now.Before(m.ReplyAt) {
-		return // replayed history
+		return false // replayed history
 	}
 	m.ReplyAt = r.thread.Now
 	m.Named = nil
-	r.reply = ""
-	if len(r.policy.Contests) > 0 || len(r.state.Inventory.Namesakes()) > 0 { // or else no copy may contend
-		r.reply = text.String()
-	}
+	r.reply.drop()
+	return len(r.policy.Contests) > 0 || len(r.state.Inventory.Namesakes()) > 0 // or else no copy may contend
 }
+
+// heldReply is a text, or a JSON string that is not decoded yet, or neither.
+type heldReply struct {
+	text string
+	json []byte
+}
+
+func (h *heldReply) drop() { h.text, h.json = "", h.json[:0] }
 
 // findNamed looks through the latest reply. Most are soon followed by another,
 // so this waits until the thread is left or the skills that it knows change.
 func (r *Recorder) findNamed() {
-	if r.reply == "" {
+	lower := words.Lower(cmp.Or(r.reply.text, jsonl.Parse(r.reply.json).Str()))
+	r.reply.drop()
+	if lower == "" {
 		return
 	}
 	m := &r.thread.Matches
-	lower := words.Lower(r.reply)
-	r.reply = ""
 	consider := func(c *skills.Copy) {
 		if len(r.policy.Contests) == 0 && !r.mayContend(c) {
 			return // with no contests to go through, that is the quicker test

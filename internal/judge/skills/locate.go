@@ -142,9 +142,10 @@ func (f *Finder) outsider(inv *Inventory, root agent.Root, dir string, transient
 // rootOf returns the innermost skills root above file: one of the session's
 // own, or else one of any agent's shapes.
 func (f *Finder) rootOf(inv *Inventory, file string) (root agent.Root, transient, ok bool) {
-	for _, candidate := range inv.Roots {
+	for i := range inv.Roots {
+		candidate := &inv.Roots[i]
 		if rel, in := paths.Within(candidate.Dir, file); in && rel != "." && len(candidate.Dir) > len(root.Dir) {
-			root, ok = candidate, true
+			root, ok = *candidate, true
 		}
 	}
 	if !slices.ContainsFunc(f.rootNames, func(name string) bool { return strings.Contains(file, name) }) {

@@ -37,6 +37,7 @@ func (p *parser) isCopy(record jsonl.Value, sink agent.Sink) bool {
 		return true
 	case !p.CopiedUntil.IsZero() && !p.record.Time.After(p.CopiedUntil):
 		return true
+	case p.Answered && !p.InCopy:
 	case record.Get("type").Is("assistant"):
 		p.InCopy, p.Answered = false, p.Answered || p.record.Model != ""
 	case p.InCopy && record.Get("type").Is("user"):

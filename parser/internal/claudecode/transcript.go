@@ -43,16 +43,16 @@ type parser struct {
 }
 
 func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
-	var handle func(jsonl.Value, agent.Sink)
+	var handle func(*parser, jsonl.Value, agent.Sink)
 	switch kind := record.Get("type"); {
 	case kind.Is("assistant"):
-		handle = p.assistant
+		handle = (*parser).assistant
 	case kind.Is("user"):
-		handle = p.user
+		handle = (*parser).user
 	case kind.Is("attachment"):
-		handle = p.attachment
+		handle = (*parser).attachment
 	case kind.Is("system"):
-		handle = p.system
+		handle = (*parser).system
 	case kind.Is("progress") && isRelay(record):
 		p.readEnvelope(record)
 		if p.record.Session != "" && !p.isCopy(record, sink) {
@@ -79,7 +79,7 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	}
 	if !p.isCopy(record, sink) {
 		sink.Begin(p.record)
-		handle(record, sink)
+		handle(p, record, sink)
 	}
 }
 
@@ -121,14 +121,14 @@ func (p *parser) assistant(record jsonl.Value, sink agent.Sink) {
 	}
 	content, isReply := message.Get("content"), !message.Get("model").Is(harnessModel)
 	if content.IsString() && isReply {
-		sink.Reply(content.Str)
+		sink.ReplyString(content)
 	} else if !content.IsString() && !content.IsArray() {
 		sink.Unreadable("an assistant record has no message.content")
 	}
 	for block := range content.Items() {
 		switch kind := block.Get("type"); {
 		case kind.Is("text") && isReply:
-			sink.Reply(block.Get("text").Str)
+			sink.ReplyString(block.Get("text"))
 		case kind.Is("tool_use"):
 			toolCall(block.Get("id").Str(), block.Get("name").Str(), block.Get("input"), sink)
 		case block.Get("input").Exists():
