@@ -92,14 +92,14 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 	}
 	sink.Begin(at)
 	p.paginated = record.Get("ordinal").Exists()
-	switch {
-	case kind == "response_item":
+	switch kind {
+	case "response_item":
 		p.responseItem(record, payload, sink)
-	case kind == "event_msg":
+	case "event_msg":
 		p.event(payload, sink)
-	case kind == "compacted":
+	case "compacted":
 		sink.Compacted() // the new history keeps the prompts, and no skill's body
-	case kind == "token_usage_record":
+	case "token_usage_record":
 		p.UsageRecords = true
 		sink.Usage(usage(cmp.Or(payload.Get("response_id").Str(), record.Get("timestamp").Str()), payload.Get("usage")))
 	}
