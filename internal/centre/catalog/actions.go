@@ -16,7 +16,8 @@ func topActionsPanel() Panel {
 }
 
 // action is one kind of thing to do. Its rows have the columns skill, repo,
-// part and whole, and its other fields are SQL expressions over them.
+// part and whole, and its other fields are SQL expressions over them. command
+// is the array that commandLine takes.
 type action struct {
 	kind, rows                      string
 	title, evidence, place, command string
@@ -25,10 +26,30 @@ type action struct {
 // enoughRequests keeps one misread prompt from becoming advice.
 const enoughRequests = "3"
 
+// judgedJobs sums up the verdicts of each job, which is a skill in a repository.
+var judgedJobs = sharedRows{
+	name: "judged_jobs", columns: "job, skill, repo, is_declared, asking, lost, unguarded",
+	rows: `
+  SELECT group_key AS job, any(contest) AS skill, any(repo) AS repo, max(declared) AS is_declared, countIf(` + eligible + `) AS asking,
+    countIf(outcome = 'substituted' AND ` + eligible + `) AS lost,
+    countIf(outcome = 'substituted' AND ` + eligible + ` AND guard = 'off') AS unguarded
+  ` + groupedBy("contest, repo", selected("verdicts")),
+}
+
+// requestedJobs sums up the requests of each job, by the skill that ran instead.
+var requestedJobs = sharedRows{
+	name: "requested_jobs", columns: "job, skill, repo, instead, requests, of_teams, taken, missed, missed_described, missed_bare",
+	rows: `
+  SELECT ` + hashOf("skill, repo") + " AS job, " + keysOf("skill, repo, instead") + `, count() AS requests,
+    countIf(` + isTeams + `) AS of_teams, countIf(` + isTeams + ` AND outcome = 'substituted') AS taken, countIf(outcome = 'neither') AS missed,
+    countIf(outcome = 'neither' AND offered = 'whole') AS missed_described, countIf(outcome = 'neither' AND offered = 'bare') AS missed_bare
+  ` + groupedBy("skill, repo, instead", selected("requests")),
+}
+
 // actions returns the kinds, with causes before their effects.
 func actions() []action {
 	const inRepository = "'In the repository, on a machine where it happened'"
-	explain := commandLine("skilltail explain", "skill")
+	const explain = "['skilltail explain', skill]"
 	return []action{
 		{
 			kind: "shadow",
@@ -40,13 +61,11 @@ JOIN (SELECT repo, count() AS whole FROM ` + selected("sessions") + ` GROUP BY r
 			title:    "'Stop another copy from hiding it'",
 			evidence: "concat('Silently hidden in ', " + partOfWhole + ", ' sessions. Machines affected: ', toString(machines), '.')",
 			place:    "'In the repository, on each machine affected'",
-			command:  "if(all_personal, 'skilltail tidy', " + explain + ")",
+			command:  "if(all_personal, ['skilltail tidy'], " + explain + ")",
 		},
 		{
-			kind: "substituted",
-			rows: `SELECT any(contest) AS skill, any(repo) AS repo, countIf(outcome = 'substituted') AS part, count() AS whole,
-  countIf(outcome = 'substituted' AND guard = 'off') AS unguarded
-` + groupedBy("contest, repo", selected("verdicts")+" AND "+eligible) + " HAVING part > 0",
+			kind:     "substituted",
+			rows:     "SELECT skill, repo, lost AS part, asking AS whole, unguarded FROM " + judgedJobs.read() + " WHERE part > 0",
 			title:    "if(unguarded > 0, 'Guard its contest, or turn its rival off', 'Find out why its rival still runs')",
 			evidence: "concat('Only a rival ran in ', " + partOfWhole + ", ' sessions that asked. The guard was off in ', toString(unguarded), ' of them.')",
 			place:    inRepository,
@@ -54,20 +73,19 @@ JOIN (SELECT repo, count() AS whole FROM ` + selected("sessions") + ` GROUP BY r
 		},
 		{
 			kind: "undeclared",
-			rows: `SELECT ` + keysOf("skill, repo, instead") + `, countIf(outcome = 'substituted') AS part, sum(count()) OVER (PARTITION BY job) AS whole
-FROM (SELECT *, ` + hashOf("skill, repo") + ` AS job, cityHash64(instead) AS rival_key FROM ` + selected("requests") + " AND " + isTeams + `
-  AND job NOT IN (SELECT DISTINCT ` + hashOf("contest, repo") + " FROM " + selected("verdicts") + ` AND declared))
-GROUP BY job, rival_key QUALIFY part >= ` + enoughRequests + " AND instead != skill",
+			rows: `SELECT skill, repo, instead, taken AS part, sum(of_teams) OVER (PARTITION BY job) AS whole FROM ` + requestedJobs.read() + `
+WHERE job NOT IN (SELECT job FROM ` + judgedJobs.read() + ` WHERE is_declared)
+QUALIFY part >= ` + enoughRequests + " AND instead != skill",
 			title:    "concat('Declare a contest against ', instead)",
 			evidence: "concat('That skill ran instead for ', " + partOfWhole + ", ' requests (estimated).')",
 			place:    "'In the repository, then commit .skilltail.yaml'",
-			command:  commandLine("skilltail init --contest", "skill", "--rival", "instead"),
+			command:  "['skilltail init --contest', skill, '--rival', instead]",
 		},
 		{
 			kind: "unused",
-			rows: `SELECT ` + keysOf("skill, repo") + `, countIf(outcome = 'neither') AS part, count() AS whole,
-  countIf(outcome = 'neither' AND offered = 'whole') AS described, countIf(outcome = 'neither' AND offered = 'bare') AS bare
-` + groupedBy("skill, repo", selected("requests")) + " HAVING part >= " + enoughRequests,
+			rows: "SELECT " + keysOf("skill, repo") + `, sum(missed) AS part, sum(requests) AS whole,
+  sum(missed_described) AS described, sum(missed_bare) AS bare
+FROM ` + requestedJobs.read() + " GROUP BY job HAVING part >= " + enoughRequests,
 			title: `multiIf(2 * described > part, 'Reword its description', 2 * bare > part, 'Make room for its description in the listing',
   'Find out why it is passed over')`,
 			evidence: "concat('No skill ran for ', " + partOfWhole + ", ' requests (estimated).')",
@@ -75,9 +93,9 @@ GROUP BY job, rival_key QUALIFY part >= ` + enoughRequests + " AND instead != sk
 			command:  explain,
 		},
 		fleetAction("silent", isSilent, "'Bring back silent machines, or revoke them'",
-			"were not heard for three days, so the figures lack their sessions", "'skilltail status'"),
+			"were not heard for three days, so the figures lack their sessions", "['skilltail status']"),
 		fleetAction("unguarded", isUnguarded, "'Put the guard on every machine'",
-			"have an agent that would not call the guard", "'skilltail hook install'"),
+			"have an agent that would not call the guard", "['skilltail hook install']"),
 	}
 }
 
@@ -96,22 +114,17 @@ func fleetAction(kind, condition, title, fault, command string) action {
 	}
 }
 
-// commandLine is an expression for a command, from fixed words and columns in
-// turn. The columns hold other people's names. Shells disagree on how to escape
+// commandLine is an expression for a command, from an array of fixed words and
+// names in turn. The names are other people's. Shells disagree on how to escape
 // a quote or a backslash, so a name is passed only if it needs no escape and
 // can't be taken for a flag. Otherwise the command is one that takes no name.
-func commandLine(wordsAndColumns ...string) string {
-	var safe, parts []string
-	for i, item := range wordsAndColumns {
-		if i%2 == 0 {
-			parts = append(parts, "'"+item+"'")
-			continue
-		}
-		name := "toString(" + item + ")"
-		safe = append(safe, fmt.Sprintf(`match(%s, '^[\\pL\\pN_]') AND NOT match(%[1]s, '[^\\pL\\pN_.:/+() -]')`, name))
-		parts = append(parts, fmt.Sprintf("if(match(%s, '[^A-Za-z0-9_.:/-]'), concat(char(39), %[1]s, char(39)), %[1]s)", name))
-	}
-	return "if(" + strings.Join(safe, " AND ") + ", concat(" + strings.Join(parts, ", ' ', ") + "), 'skilltail doctor')"
+//
+// Its patterns are slow to compile, which happens for each block of rows.
+func commandLine(wordsAndNames string) string {
+	return fmt.Sprintf(`if(arrayAll((item, i) -> i %% 2 = 1 OR match(item, '^[\\pL\\pN_]') AND NOT match(item, '[^\\pL\\pN_.:/+() -]'), %s, arrayEnumerate(%[1]s)),
+  arrayStringConcat(arrayMap((item, i) -> if(i %% 2 = 0 AND match(item, '[^A-Za-z0-9_.:/-]'), concat(char(39), item, char(39)), item),
+    %[1]s, arrayEnumerate(%[1]s)), ' '),
+  'skilltail doctor')`, wordsAndNames)
 }
 
 func topActions() *Query {
@@ -121,12 +134,13 @@ func topActions() *Query {
   toString(%s) AS action,
   toString(%s) AS evidence,
   %s AS place,
-  toString(%s) AS command
+  CAST(%s AS Array(String)) AS words
 FROM (%s)`, i, a.kind, a.title, a.evidence, a.place, a.command, a.rows))
 	}
 	return &Query{
 		Name: "top-actions", Title: "Most worth doing", Limit: 5,
-		SQL: `SELECT action, its_skill AS skill, its_repo AS repo, evidence, place, command FROM (
+		SQL: `WITH ` + judgedJobs.declared() + ",\n" + requestedJobs.declared() + `
+SELECT action, its_skill AS skill, its_repo AS repo, evidence, place, ` + commandLine("words") + ` AS command FROM (
 SELECT *, row_number() OVER (PARTITION BY kind ORDER BY part DESC, its_skill, its_repo) AS standing FROM (
 SELECT * FROM (
 ` + strings.Join(kinds, "\nUNION ALL ") + `

@@ -159,6 +159,8 @@ type Query struct {
 	Limit int `json:"limit,omitempty"`
 	// A long list has its rows in no order, and what $page stands for.
 	unordered, page string
+	// firstReading is set in a long list whose page brings its own total.
+	firstReading string
 }
 
 // Column is one column of a query's answer.

@@ -21,7 +21,8 @@ func sides() []side {
 		{"rival", "Rival", "Declared contests only, since an automatic one exists only where there is a rival.",
 			"declared", rivalLabel, "without"},
 		{"guard", "Guard", guardableNote, guardable, guardLabel, "off"},
-		{"reminder", "Reminder", likeForLike, remindable, reminderLabel, "without"},
+		// As part of the label, remindable's sets are searched for the declared verdicts alone.
+		{"reminder", "Reminder", likeForLike, "declared", sideOf(remindable, reminderLabel), "without"},
 		{"version", "Version", "The intended skill's version, where it is known, against the one before.", "true", "intended_version", ""},
 		{"model", "Model", "The first model that answered.", "true", "model", ""},
 		{"agent", "Agent", "Agents differ in their models and their users too.", "true", "agent", ""},

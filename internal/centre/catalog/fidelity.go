@@ -2,8 +2,8 @@ package catalog
 
 const (
 	noChecks = "No constraint was decided in a session that asked. Add constraints to a contest in .skilltail.yaml."
-	// decidedChecks is the FROM clause of every share met.
-	decidedChecks = "FROM checks WHERE result != 'unknown' AND " + eligible + " AND $time(started_at) AND $filters(checks)"
+	// decidedChecks are the rows of every share met.
+	decidedChecks = "checks WHERE result != 'unknown' AND " + eligible + " AND $time(started_at) AND $filters(checks)"
 	// shareMet selects the columns that shareMetColumns declares.
 	shareMet = "countIf(result = 'met') AS met, countIf(result = 'broken') AS broken, count() AS decided, met / nullIf(decided, 0) AS fidelity"
 )
@@ -16,7 +16,7 @@ func fidelity() Dashboard {
 	stat := func(name, title, description, condition string) Panel {
 		return Panel{
 			Kind: Stat, Title: title, Description: description, Width: 6,
-			Query:  &Query{Name: name, Title: title, SQL: "SELECT " + shareMet + "\n" + decidedChecks + condition, Columns: shareMetColumns()},
+			Query:  &Query{Name: name, Title: title, SQL: "SELECT " + shareMet + "\nFROM " + decidedChecks + condition, Columns: shareMetColumns()},
 			Values: []string{"fidelity"}, Empty: "No such constraint was decided.",
 			Of: &Denominator{Part: "met", Whole: "decided", Noun: "decided"},
 		}
@@ -64,7 +64,7 @@ func fidelityByOutcome() *Query {
 		SQL: `SELECT outcome,
   countIf(exclusive) AS exclusive_decided, countIf(exclusive AND result = 'met') / nullIf(exclusive_decided, 0) AS exclusive_fidelity,
   countIf(NOT exclusive) AS shared_decided, countIf(NOT exclusive AND result = 'met') / nullIf(shared_decided, 0) AS shared_fidelity
-` + decidedChecks + `
+FROM ` + decidedChecks + `
 GROUP BY outcome ORDER BY indexOf(['intended', 'both', 'substituted', 'neither'], toString(outcome))`,
 		Columns: []Column{
 			text("outcome", "Outcome").as(Tag),
@@ -78,7 +78,7 @@ func fidelityOverTime() *Query {
 	return &Query{
 		Name: "fidelity-over-time", Title: "Constraints over time",
 		SQL: `SELECT $bucket(started_at) AS time, countIf(result = 'broken') AS broken, countIf(result = 'met') AS met
-` + decidedChecks + `
+FROM ` + decidedChecks + `
 GROUP BY time ORDER BY time $fill`,
 		Columns: []Column{moment("time", "Time"), count("broken", "Broken").in(Red), count("met", "Met").in(Gray)},
 	}
@@ -87,10 +87,9 @@ GROUP BY time ORDER BY time $fill`,
 func brokenConstraints() *Query {
 	return &Query{
 		Name: "broken-constraints", Title: "Constraints, the most broken first", Limit: 100,
-		SQL: `SELECT contest AS skill, constraint, if(exclusive, 'exclusive', 'shared') AS kind,
+		SQL: `SELECT any(contest) AS skill, any(constraint) AS constraint, if(any(exclusive), 'exclusive', 'shared') AS kind,
   countIf(result = 'broken' AND outcome = 'intended') AS broken_by_intended, ` + shareMet + `
-` + decidedChecks + `
-GROUP BY skill, constraint, kind ORDER BY broken DESC, skill, constraint, kind`,
+` + groupedBy("contest, constraint, exclusive", decidedChecks) + ` ORDER BY broken DESC, skill, constraint, kind`,
 		Columns: append([]Column{
 			text("skill", "Contest"), text("constraint", "Constraint"), text("kind", "Kind"), count("broken_by_intended", "Broken with the intended skill"),
 		}, shareMetColumns()...),
@@ -113,11 +112,10 @@ func constraintsByOutcome() *Query {
 FROM (
   SELECT *, max(if(outcome = 'intended', broken_rate, 0)) OVER (PARTITION BY skill, constraint, kind) AS intended_broken_rate
   FROM (
-    SELECT contest AS skill, constraint, if(exclusive, 'exclusive', 'shared') AS kind, outcome,
+    SELECT any(contest) AS skill, ` + keysOf("constraint, outcome") + `, if(any(exclusive), 'exclusive', 'shared') AS kind,
       countIf(result = 'broken') AS broken, count() AS decided, broken / decided AS broken_rate,
       argMaxIf(session, (started_at, session), result = 'broken') AS last_broken
-    ` + decidedChecks + `
-    GROUP BY skill, constraint, kind, outcome))
+    ` + groupedBy("contest, constraint, exclusive, outcome", decidedChecks) + `))
 ORDER BY broken = 0, outcome = 'neither', broken DESC, skill, constraint, kind, outcome`,
 		Columns: []Column{
 			text("skill", "Contest"), text("constraint", "Constraint"), text("kind", "Kind").as(Tag).under("constraint"),

@@ -128,7 +128,7 @@ func guardEffect() *Query {
 		Name: "guard-effect", Title: "Rates with and without the guard",
 		SQL: `SELECT substring(side, 2) AS guard, eligible, eligible_substituted, substitution_rate, eligible_neither, neither_rate,
   substitution_interval, neither_interval
-FROM ` + byGuard.sideRates("''") + `
+FROM ` + byGuard.sideRates(noSkill) + `
 ORDER BY indexOf(['=off', '=warn', '=ask', '=deny'], toString(side))`,
 		Columns: slices.Concat([]Column{text("guard", "Guard").as(Tag)}, askedRateColumns(),
 			[]Column{intervalOf("substitution", "substitution_rate"), intervalOf("neither", "neither_rate")}),

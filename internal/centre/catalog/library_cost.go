@@ -77,7 +77,7 @@ FROM (
   SELECT skill, 0 AS listing, ` + loadedTokens + `
   FROM uses WHERE $time(started_at) AND $filters(uses) GROUP BY skill
   UNION ALL SELECT skill, toUInt64(sum(entry_tokens * (exposed - if(standing = 'offered', dropped, 0)))), 0, 0, 0
-  FROM ` + exposures(listed) + ` GROUP BY skill)
+  FROM ` + exposures(listed, activeLibraries) + ` GROUP BY skill)
 GROUP BY skill ORDER BY listing_estimate DESC, instructions_estimate DESC, skill`,
 		Columns: append([]Column{text("skill", "Skill")}, estimateColumns()...),
 	}

@@ -51,15 +51,20 @@ func upkeep() Dashboard {
 	}
 }
 
+// folderLabels describe a folder, as of its latest write.
+const folderLabels = "machine, skill, scope, dir"
+
 // sessionWrites has a row for each session and copy that it wrote to, among the
 // writes that meet a condition. Edits in the session that created a skill are
 // part of creating it.
 func sessionWrites(condition string) string {
 	return `(
-  SELECT started_at, model, ` + copyHash + ` AS folder,
+  SELECT started_at, any(writer) AS model, ` + copyHash + ` AS folder,
     max(change = 'created') AS made, max(change = 'edited') AND NOT made AS mended, max(change = 'deleted') AS removed,
-    minIf(at, change != 'deleted') AS written_at, max((at, session, machine, skill, scope, dir)) AS origin
-  FROM writes WHERE $time(started_at) AND ` + condition + ` GROUP BY started_at, model, ` + hashOf(sessionKey) + `, folder)`
+    minIf(at, change != 'deleted') AS written_at, max(at) AS last_at, any(session) AS its_session,
+    ` + eachOf("argMax(%[1]s, at) AS its_%[1]s", folderLabels) + `
+  FROM (SELECT *, model AS writer FROM writes WHERE $time(started_at) AND ` + condition + `)
+  GROUP BY started_at, ` + hashOf(sessionKey+", writer") + `, folder)`
 }
 
 // What became of one of writtenCopies.
@@ -82,17 +87,21 @@ FROM ` + writtenCopies(writer)
 
 // writtenCopies has a row for each copy within each group of writers. Any later
 // repair or use counts, so the filters choose only the group's own writes.
+//
+// With ANY, ClickHouse keeps the sides of the last join. It would otherwise swap
+// them and test every use against the folders, which is slower than grouping them all.
 func writtenCopies(writer string) string {
 	return `(
   SELECT *, arrayFilter(edit -> was_made AND edit > made_at, edits) AS repairs
   FROM (
     SELECT ` + writer + `folder, max(made) AS was_made, max(mended) AS was_mended, max(removed) AS was_removed,
-      minIf(written_at, made) AS made_at, max(origin) AS latest
+      minIf(written_at, made) AS made_at, max(last_at) AS last_changed,
+      ` + eachOf("argMax(its_%[1]s, concat(toString(last_at), its_session)) AS latest_%[1]s", "session, "+folderLabels) + `
     FROM ` + sessionWrites("$filters(writes)") + ` GROUP BY ` + writer + `folder
   ) AS own LEFT JOIN (
     SELECT folder, groupArray(written_at) AS edits FROM ` + sessionWrites("true") + ` WHERE mended GROUP BY folder
   ) AS anyones USING (folder)
-) AS copies LEFT JOIN (
+) AS copies LEFT ANY JOIN (
   SELECT ` + copyHash + ` AS folder, max(at) AS last_use FROM uses WHERE $time(started_at) AND ` + putToWork + ` GROUP BY folder
 ) AS usage USING (folder)`
 }

@@ -32,8 +32,8 @@ func (l list) dashboard() Dashboard {
 		Name: l.noun + "-list-totals", Title: l.title + ": sessions and machines",
 		// No session is in two of the groups, since it has one collector.
 		SQL: `SELECT sum(group_sessions) AS sessions, uniqExactIfMerge(group_machines) AS machines FROM (
-  SELECT ` + distinctSessions("true") + ` AS group_sessions, uniqExactIfState(cityHash64(machine), NOT ephemeral) AS group_machines
-  FROM ` + rows + " GROUP BY cityHash64(collector) % 256)",
+  SELECT ` + distinctSessions + ` AS group_sessions, uniqExactIfState(cityHash64(machine), NOT ephemeral) AS group_machines
+  FROM ` + rows + " GROUP BY toUInt8(cityHash64(collector)))",
 		Columns: []Column{count("sessions", "Sessions"), count("machines", "Machines")},
 	}
 	listing := &Query{
@@ -43,14 +43,15 @@ func (l list) dashboard() Dashboard {
 			text("machine", "Machine"), text("repo", "Repository").under("machine"),
 		}, l.columns...),
 	}
-	listed := "SELECT started_at, " + sessionKey + ", machine, repo, " + l.order + ", " + l.selects + "\nFROM " + rows
+	order := newestFirst + ", " + l.order
 	if l.bySession {
-		listed = sessionGroups("machine, repo", l.selects, rows)
+		listing.longOfGroups(sessionGroups("machine, repo", l.selects, rows), order)
+	} else {
+		listing.long("SELECT started_at, "+sessionKey+", machine, repo, "+l.order+", "+l.selects+"\nFROM "+rows, order)
 	}
-	listing.long(listed, newestFirst+", "+l.order)
 	machines := &Query{
 		Name: l.noun + "-list-machines", Title: l.title + ", by machine", Limit: 25,
-		SQL: "SELECT machine, argMax(team, started_at) AS latest_team, " + distinctSessions("true") + ` AS sessions, max(started_at) AS last_seen
+		SQL: "SELECT machine, argMax(team, started_at) AS latest_team, " + distinctSessions + ` AS sessions, max(started_at) AS last_seen
 FROM ` + rows + " AND NOT ephemeral\nGROUP BY machine ORDER BY sessions DESC, machine",
 		Columns: []Column{text("machine", "Machine"), text("latest_team", "Team"), count("sessions", "Sessions"), moment("last_seen", "Last seen")},
 	}
@@ -174,7 +175,7 @@ func decisionList() Dashboard {
 			text("skill", "Contest"), text("rule", "Rule"), count("decisions", "Decisions"),
 		},
 	}
-	sessions.long(sessionGroups("machine, contest, rule", "contest AS skill, count() AS decisions", selected("decisions")),
+	sessions.longOfGroups(sessionGroups("machine, contest, rule", "contest AS skill, count() AS decisions", selected("decisions")),
 		newestFirst+", machine, skill, rule")
 	return list{
 		noun: "decision", view: "decisions", title: "Guard's decisions", description: "The guard's decisions behind a count.",

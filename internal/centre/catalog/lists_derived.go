@@ -55,7 +55,7 @@ func pairList() Dashboard {
 			text("skill", "Skill"), text("home", "Repository").under("skill"), text("other", "Other skill"), text("ran", "What ran"),
 		},
 	}
-	pairs.long(`SELECT started_at, its_session AS session, its_machine AS machine, pair[1] AS skill, home, pair[2] AS other,
+	pairs.longOfGroups(`SELECT started_at, its_session AS session, its_machine AS machine, pair[1] AS skill, home, pair[2] AS other,
   multiIf(first_ran AND second_ran, 'both', first_ran, pair[1], second_ran, pair[2], 'neither') AS ran
 FROM `+pairedSessions+" WHERE $filters("+listedPairs+")", byStart+", session, machine, skill, home, other, ran")
 	return tableList("pair", "One for each pair in each session that asked for its job.", variables, pairs)
@@ -64,9 +64,9 @@ FROM `+pairedSessions+" WHERE $filters("+listedPairs+")", byStart+", session, ma
 func folderList() Dashboard {
 	return tableList("folder", "One for each skill folder on each machine.", commonVariables("machine", "only"), &Query{
 		Title: "Skills that agents changed",
-		SQL: `SELECT latest.4 AS skill, latest.5 AS scope, latest.6 AS dir, latest.3 AS machine,
+		SQL: `SELECT latest_skill AS skill, latest_scope AS scope, latest_dir AS dir, latest_machine AS machine,
   arrayStringConcat(arrayFilter(word -> NOT startsWith(word, 'not-'), ` + onlyVariable().column(listedFolders) + `), ', ') AS history,
-  latest.2 AS latest_session, latest.1 AS last_changed
+  latest_session, last_changed
 FROM ` + writtenCopies("") + `
 WHERE $filters(` + listedFolders + `) ORDER BY last_changed DESC, skill`,
 		Columns: []Column{

@@ -2,7 +2,10 @@ package catalog
 
 // eligible selects the denominator that every rate shares. A session that did
 // not ask gets a verdict only by using a skill, so it would bias a rate.
-const eligible = "asked AND NOT deliberate AND NOT maintenance"
+//
+// toBool makes it one condition. ClickHouse copies the rows that are left after
+// each operand of a bare AND.
+const eligible = "toBool(asked AND NOT deliberate AND NOT maintenance)"
 
 const (
 	eligibleNoun = "that asked"
@@ -14,7 +17,7 @@ const (
 )
 
 // putToWork selects the uses that show a skill to be of service.
-const putToWork = "NOT for_edit AND NOT incidental"
+const putToWork = "toBool(NOT for_edit AND NOT incidental)"
 
 // sessionKey identifies a session across collectors and agents.
 const sessionKey = "collector, agent, session"

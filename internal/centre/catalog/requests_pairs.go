@@ -58,8 +58,8 @@ const pairedRequests = `(
     if(` + isTeams + `, toString(repo), '') AS its_home,
     cityHash64(skill) + cityHash64(peer) + 3 * cityHash64(repo) * (repo != '' AND ` + isTeams + `) AS pair_key,
     NOT (` + wentUnused + `) AND skill < peer AS earlier_ran, NOT (` + wentUnused + `) AND skill > peer AS later_ran
-  FROM requests ARRAY JOIN also_fit AS peer
-  WHERE $time(started_at) AND ($filters(requests.member) OR $filters(requests.peer)))`
+  FROM (SELECT * FROM requests WHERE $time(started_at) AND notEmpty(also_fit)) ARRAY JOIN also_fit AS peer
+  WHERE ($filters(requests.member) OR $filters(requests.peer)))`
 
 // pairedSessions has a row for each pair and session, which may hold a request for each member.
 const pairedSessions = `(
@@ -75,8 +75,8 @@ func contestedPairs() *Query {
   with_skill + with_other - with_either AS "both", sessions - with_either AS neither, last_seen
 FROM (
   SELECT any(earlier) AS first_name, any(its_home) AS home, any(later) AS other, max(started_at) AS last_seen,
-    ` + distinctSessions("true") + " AS sessions, " + distinctSessions("earlier_ran OR later_ran") + ` AS with_either,
-    ` + distinctSessions("earlier_ran") + " AS with_skill, " + distinctSessions("later_ran") + ` AS with_other
+    ` + distinctSessions + " AS sessions, " + distinctSessionsIf("earlier_ran OR later_ran") + ` AS with_either,
+    ` + distinctSessionsIf("earlier_ran") + " AS with_skill, " + distinctSessionsIf("later_ran") + ` AS with_other
   FROM ` + pairedRequests + ` GROUP BY pair_key)
 WHERE with_either > 0 ORDER BY sessions DESC, skill, other, home`,
 		Columns: []Column{

@@ -48,10 +48,41 @@ func groupedBy(keys, rows string) string {
 
 func keysOf(keys string) string { return eachOf("any(%[1]s) AS %[1]s", keys) }
 
-// distinctSessions is uniqExactIf of sessions, for groups that hold thousands each.
+// distinctSessions is uniqExact of sessions, for groups that hold thousands each.
 // Appending to every group and then counting one at a time stays in the CPU's cache.
-func distinctSessions(condition string) string {
+const distinctSessions = "toUInt64(arrayUniq(groupArray(session_hash)))"
+
+func distinctSessionsIf(condition string) string {
 	return "toUInt64(arrayUniq(groupArrayIf(session_hash, " + condition + ")))"
+}
+
+// sharedRows is a subquery that is run once, however often a query reads it.
+// ClickHouse runs a table's subquery at each mention, but keeps a single value. So
+// the rows pass through one array, and there must be no millions of them.
+type sharedRows struct{ name, columns, rows string }
+
+// declared is the element of a WITH clause that read needs.
+func (s sharedRows) declared() string {
+	return "(SELECT groupArray((" + s.columns + ")) FROM (" + s.rows + ")) AS " + s.name
+}
+
+// read is the rows as a table.
+func (s sharedRows) read() string {
+	var cells []string
+	for i, column := range strings.Split(s.columns, ", ") {
+		cells = append(cells, fmt.Sprintf("cells.%d AS %s", i+1, column))
+	}
+	return "(SELECT " + strings.Join(cells, ", ") + " FROM (SELECT arrayJoin(" + s.name + ") AS cells))"
+}
+
+// tallyOf is an aggregate that counts each name in a column of arrays. Add tallies
+// up with sumMap, and read one with tallied.
+func tallyOf(names string) string {
+	return fmt.Sprintf("sumMapIf(arrayMap(name -> cityHash64(name), %s), arrayMap(name -> 1, %[1]s), notEmpty(%[1]s))", names)
+}
+
+func tallied(tally, name string) string {
+	return fmt.Sprintf("%s.2[indexOf(%[1]s.1, cityHash64(%s))]", tally, name)
 }
 
 // selected is the rows of a view that pass the time range and the filters.

@@ -109,17 +109,18 @@ func (l listing) read(ctx context.Context, db Database) (*Result, error) {
 
 	// Count the rows only if neither they nor the query told the total.
 	found := len(grid.Rows)
+	hasMore := size > 0 && found > size
+	if hasMore {
+		grid.Rows = grid.Rows[:size]
+	}
 	switch {
 	case counted:
-	case size > 0 && found > size:
-		grid.Rows = grid.Rows[:size]
-		total, err = l.count(ctx, db)
-	case found == 0 && l.view.Offset > 0:
+	case hasMore, found == 0 && l.view.Offset > 0:
 		total, err = l.count(ctx, db)
 	default:
 		total = int64(l.view.Offset + found)
 	}
-	truncated := size > 0 && (found > size || total > int64(l.view.Offset+size))
+	truncated := hasMore || size > 0 && total > int64(l.view.Offset+size)
 	return &Result{Rows: grid, Total: total, Truncated: truncated}, err
 }
 
@@ -170,10 +171,14 @@ func (l listing) longSQL(dialect *binder, size int) (string, error) {
 	if size > 0 {
 		size++
 	}
+	query := l.query
 	if size > 0 && l.view.Search == "" {
 		dialect.rows = l.view.Offset + size
+		if query.firstReading != "" {
+			query = query.withTotal()
+		}
 	}
-	sql, err := l.query.Render(dialect)
+	sql, err := query.Render(dialect)
 	return "SELECT * FROM (" + sql + "\n) WHERE " + l.matches(dialect) + l.window(dialect, size), err
 }
 

@@ -157,7 +157,7 @@ groups:
                     SELECT contest AS skill, collector, intDiv(toUnixTimestamp($__toTime) - toUnixTimestamp(started_at), 86400) AS age,
                       avg(outcome = 'substituted') AS share,
                       groupUniqArrayIf((if(rival_dir = '', verdicts.rival, rival_dir), intended_dir, collector), outcome = 'substituted') AS taken
-                    FROM verdicts WHERE asked AND NOT deliberate AND NOT maintenance AND evidence = 'observed' AND NOT ephemeral AND started_at > $__toTime - INTERVAL 360 HOUR AND started_at <= $__toTime
+                    FROM verdicts WHERE toBool(asked AND NOT deliberate AND NOT maintenance) AND evidence = 'observed' AND NOT ephemeral AND started_at > $__toTime - INTERVAL 360 HOUR AND started_at <= $__toTime
                     GROUP BY skill, collector, age
                   )
                   GROUP BY skill
