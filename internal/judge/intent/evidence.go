@@ -79,6 +79,7 @@ type overlap struct {
 // overlaps returns one for each skill of the library.
 func (q *query) overlaps() []overlap {
 	q.bySkill = append(q.bySkill[:0], make([]overlap, len(q.library.profiles))...)
+	q.heldBy = append(q.heldBy[:0], make([][maxTerms]skillSet, (len(q.bySkill)+63)/64)...)
 	for i := range q.terms {
 		q.addTerm(i)
 	}
@@ -112,6 +113,7 @@ func (q *query) addTerm(i int) {
 			o.leading = h.places
 		}
 		o.held |= bit
+		q.heldBy[h.skill/64][i].add(int(h.skill))
 		o.foreign -= weight
 		o.dwelling += rarity * logOfOnePlus[min(int(h.description)+int(h.body), maxMentions)]
 	}
@@ -120,12 +122,14 @@ func (q *query) addTerm(i int) {
 // addPairs counts the prompt's neighbouring terms, for those of the 64 skills from base on
 // that have them side by side too. Each pair counts once, however often the prompt repeats it.
 func (q *query) addPairs(base int) {
+	heldBy := &q.heldBy[base/64]
+
 	// All are looked up first, so that the processor waits for their memory at once.
 	q.withPairs = q.withPairs[:0]
 	for i := 1; i < len(q.order); i++ {
 		first, second := q.order[i-1], q.order[i]
 		likely := *q.library.sieve.pairs.at(words.Term(pairOf(q.terms[first].Term, q.terms[second].Term)))
-		q.withPairs = append(q.withPairs, likely&q.known[first].heldBy&q.known[second].heldBy)
+		q.withPairs = append(q.withPairs, likely&heldBy[first]&heldBy[second])
 	}
 	for i, likely := range q.withPairs {
 		if likely != 0 {

@@ -27,7 +27,7 @@ type Library struct {
 }
 
 // maxKnown is how many terms a library remembers, and how many pairs.
-const maxKnown = 3 << 11
+const maxKnown = 3 << 12
 
 // NewLibrary returns a library whose skills are known by their positions.
 func NewLibrary(profiles []*Profile) *Library {
@@ -42,8 +42,8 @@ func NewLibrary(profiles []*Profile) *Library {
 // termInLibrary is who holds a term, and how much it tells.
 type termInLibrary struct {
 	holders []holder
-	// heldBy has the holders, and quotedBy every skill that has the term in a trigger.
-	heldBy, quotedBy skillSet
+	// quotedBy holds every skill that has the term in a trigger.
+	quotedBy skillSet
 	// weight is how well the term tells this library's skills apart, and rarity
 	// how unusual it is anywhere. Each is about 1 for a rare word, and 0.2 for "file".
 	weight, rarity float64
@@ -79,7 +79,6 @@ func (l *Library) lookUp(term words.Term) termInLibrary {
 			continue
 		}
 		known.holders = append(known.holders, holder{int32(skill), u.description, u.body, u.places})
-		known.heldBy.add(skill)
 		if u.claimed() {
 			claimed++
 		}
@@ -98,8 +97,8 @@ func (l *Library) lookUp(term words.Term) termInLibrary {
 	return known
 }
 
-// withPair returns exactly those of the 64 skills from base on that have two terms side
-// by side, and disclaim neither. Likely must hold them all. It needs the library to be locked.
+// withPair returns those of the likely skills that have two terms side by side. Likely is among
+// the 64 from base on, and must be the same whenever these are. It needs the library to be locked.
 func (l *Library) withPair(first, second words.Term, likely skillSet, base int) (skills skillSet) {
 	// Two pairs are as unlikely to share a key as two words are to share a term.
 	key := first*0x9e3779b97f4a7c15 + second + words.Term(base)
@@ -108,7 +107,7 @@ func (l *Library) withPair(first, second words.Term, likely skillSet, base int) 
 	}
 	block := l.profiles[base:min(base+64, len(l.profiles))]
 	for i := range likely.below(len(block)) {
-		if p := block[i]; p.hasPair(first, second) && p.holds(first) && p.holds(second) {
+		if block[i].hasPair(first, second) {
 			skills.add(i)
 		}
 	}

@@ -48,6 +48,8 @@ type room struct {
 	known []termInLibrary
 	// order has each word's position among the query's terms.
 	order []int
+	// heldBy has, for each 64 skills and each term, exactly those that hold it.
+	heldBy [][maxTerms]skillSet
 	// withPairs has, for each word and the next, the skills that have them side by side.
 	withPairs []skillSet
 	// clauses holds the first words of each clause that could be a command.

@@ -99,12 +99,6 @@ func (p *Profile) claims(term words.Term) bool {
 	return u.claimed()
 }
 
-// holds is false for a term that the skill lacks, or only says that it is not for.
-func (p *Profile) holds(term words.Term) bool {
-	u, found := p.find(term)
-	return u.claimed() || found && u.places&inDisclaimer == 0
-}
-
 // summarises reports whether a term is in the skill's name or its description's first sentence.
 func (p *Profile) summarises(term words.Term) bool {
 	u, _ := p.find(term)
