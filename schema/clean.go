@@ -17,7 +17,7 @@ import (
 // same key whichever release sent it. A valid envelope stays valid.
 func (e *Envelope) Clean(homes ...string) (changed bool) {
 	c := cleaner{homes: homes}
-	c.walk(reflect.ValueOf(e).Elem(), plainText)
+	c.walk(reflect.ValueOf(e).Elem(), envelopeTexts())
 	return c.changed
 }
 
@@ -46,23 +46,31 @@ func kindOf(key string) textKind {
 type textField struct {
 	index []int
 	kind  textKind
+	// inner is set for a struct, or a list of them.
+	inner []textField
 }
 
-// textFields holds the []textField of each struct type.
-var textFields sync.Map
+var envelopeTexts = sync.OnceValue(func() textField {
+	return textField{inner: textFieldsOf(reflect.TypeFor[Envelope]())}
+})
 
-func textFieldsOf(t reflect.Type) []textField {
-	if known, ok := textFields.Load(t); ok {
-		return known.([]textField)
+func textFieldsOf(t reflect.Type) (fields []textField) {
+	for t.Kind() == reflect.Slice {
+		t = t.Elem()
 	}
-	var fields []textField
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
 	for _, field := range reflect.VisibleFields(t) {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if kind := field.Type.Kind(); key != "" && (kind == reflect.String || kind == reflect.Slice || kind == reflect.Struct) {
-			fields = append(fields, textField{field.Index, kindOf(key)})
+		if key == "" {
+			continue
+		}
+		inner := textFieldsOf(field.Type)
+		if kind := field.Type.Kind(); kind == reflect.String || kind == reflect.Slice || inner != nil {
+			fields = append(fields, textField{field.Index, kindOf(key), inner})
 		}
 	}
-	textFields.Store(t, fields)
 	return fields
 }
 
@@ -71,21 +79,24 @@ type cleaner struct {
 	changed bool
 }
 
-func (c *cleaner) walk(value reflect.Value, kind textKind) {
+func (c *cleaner) walk(value reflect.Value, field textField) {
 	switch value.Kind() {
 	case reflect.String:
+		if !mayHoldPath(value.String()) {
+			return
+		}
 		// Taking one path out may bring the halves of another together.
-		for text := c.clean(value.String(), kind); text != value.String(); text = c.clean(text, kind) {
+		for text := c.clean(value.String(), field.kind); text != value.String(); text = c.clean(text, field.kind) {
 			value.SetString(text)
 			c.changed = true
 		}
 	case reflect.Slice:
 		for i := range value.Len() {
-			c.walk(value.Index(i), kind)
+			c.walk(value.Index(i), field)
 		}
 	case reflect.Struct:
-		for _, field := range textFieldsOf(value.Type()) {
-			c.walk(value.FieldByIndex(field.index), field.kind)
+		for _, inner := range field.inner {
+			c.walk(value.FieldByIndex(inner.index), inner)
 		}
 	}
 }
@@ -151,6 +162,21 @@ func withoutHome(text, home string) string {
 		return "~"
 	}
 	return strings.TrimSuffix(strings.ReplaceAll(text+"/", home+"/", "/~/"), "/")
+}
+
+// mayHoldPath is false only for a text that clean would leave as it is, such as most names and ids.
+func mayHoldPath(text string) bool {
+	for i := range len(text) {
+		switch text[i] {
+		case '/', '\\', ':':
+			return true
+		case '-', 'w':
+			if rest := text[i:]; strings.HasPrefix(rest, "-home-") || strings.HasPrefix(rest, "-Users-") || strings.HasPrefix(rest, "wsl") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayHoldAbsolutePath and mayHoldHome spare an ingester the patterns for nearly every text.

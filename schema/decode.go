@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 )
@@ -81,6 +82,8 @@ func structReader(t reflect.Type) reader {
 }
 
 func sliceReader(readItem reader) reader {
+	// A list is often as long as the last of its kind, so it starts with that much room.
+	var lastLength atomic.Int64
 	return func(text string, target reflect.Value) (string, bool) {
 		if rest, ok := strings.CutPrefix(text, "null"); ok {
 			return rest, true
@@ -90,6 +93,7 @@ func sliceReader(readItem reader) reader {
 			return rest, true
 		}
 		n := 0
+		target.Grow(int(lastLength.Swap(0)))
 		for separator := byte('['); text != "" && text[0] == separator; separator = ',' {
 			target.Grow(1)
 			target.SetLen(n + 1)
@@ -99,6 +103,7 @@ func sliceReader(readItem reader) reader {
 			}
 			n++
 		}
+		lastLength.Store(int64(n))
 		text, closed := strings.CutPrefix(text, "]")
 		return text, closed && n > 0
 	}
