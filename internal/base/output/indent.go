@@ -1,10 +1,23 @@
 package output
 
-import "bytes"
+import (
+	"bufio"
+	"bytes"
+)
 
-// appendIndented is json.Indent with two spaces for each level, for text that an encoder
+// pieceBytes is about how much indented text is held before it is written.
+const pieceBytes = 32 << 10
+
+// indenter writes JSON a piece at a time, so that a huge value needs no huge buffer.
+type indenter struct {
+	out   *bufio.Writer
+	piece []byte
+}
+
+// write is json.Indent with two spaces for each level, for text that an encoder
 // has just written. It needn't check that, and so is several times as fast.
-func appendIndented(out, compact []byte, depth int) []byte {
+func (in *indenter) write(compact []byte, depth int) {
+	out := in.piece[:0]
 	newLine := func() {
 		out = append(out, '\n')
 		for range depth {
@@ -31,6 +44,10 @@ func appendIndented(out, compact []byte, depth int) []byte {
 			newLine()
 			out = append(out, c)
 		case ',':
+			if len(out) > pieceBytes {
+				writeEscaped(in.out, out)
+				out = out[:0]
+			}
 			out = append(out, c)
 			newLine()
 		case ':':
@@ -39,7 +56,8 @@ func appendIndented(out, compact []byte, depth int) []byte {
 			out = append(out, c)
 		}
 	}
-	return out
+	writeEscaped(in.out, out)
+	in.piece = out
 }
 
 // stringEnd returns the position of the quote that closes the one at start.

@@ -1,8 +1,11 @@
 package output
 
 import (
+	"bufio"
 	"encoding/json"
+	"errors"
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -32,6 +35,8 @@ func drawValue(random *rand.Rand, depth int) any {
 
 func TestIndentingAgreesWithEncodingJSON(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	var got strings.Builder
+	indented := indenter{out: bufio.NewWriter(&got)}
 	for range 5000 {
 		value := drawValue(random, 4)
 		compact, err := json.Marshal(value)
@@ -39,8 +44,10 @@ func TestIndentingAgreesWithEncodingJSON(t *testing.T) {
 			t.Fatal(err)
 		}
 		want, err := json.MarshalIndent(value, "    ", "  ")
-		if got := appendIndented(nil, compact, 2); err != nil || string(got) != string(want) {
-			t.Fatalf("got %s, want %s (%v)", got, want, err)
+		got.Reset()
+		indented.write(compact, 2)
+		if err := errors.Join(err, indented.out.Flush()); err != nil || got.String() != string(want) {
+			t.Fatalf("got %s, want %s (%v)", &got, want, err)
 		}
 	}
 }

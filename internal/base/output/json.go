@@ -30,15 +30,14 @@ func WriteJSONList[T any](w io.Writer, key string, items iter.Seq[T], rest any) 
 	fmt.Fprintf(out, "{\n  %q: [", key)
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
-	var indented []byte
+	indented := indenter{out: out}
 	for item := range items {
 		text.Reset()
 		if err := encoder.Encode(item); err != nil {
 			return err
 		}
-		indented = append(append(indented[:0], separator...), "\n    "...)
-		indented = appendIndented(indented, text.Bytes()[:text.Len()-1], 2)
-		writeEscaped(out, indented)
+		fmt.Fprint(out, separator, "\n    ")
+		indented.write(text.Bytes()[:text.Len()-1], 2)
 		separator = ","
 	}
 	if separator != "" {

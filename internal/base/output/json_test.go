@@ -8,7 +8,9 @@ import (
 
 func TestAStreamedListIsPrintedAsAWholeOneIs(t *testing.T) {
 	type rest struct{ Count int }
-	for _, items := range [][]any{{}, {"é\u009b\u202e\x7f<"}, {map[string]any{"a": []int{1, 2}}, 2}} {
+	const controls = "é,\u009b\u202e\x7f<"
+	severalPieces := slices.Repeat([]string{controls}, pieceBytes/8)
+	for _, items := range [][]any{{}, {controls}, {severalPieces, 1}, {map[string]any{"a": []int{1, 2}}, 2}} {
 		var got, want strings.Builder
 		if err := WriteJSONList(&got, "Items", slices.Values(items), rest{3}); err != nil {
 			t.Fatal(err)

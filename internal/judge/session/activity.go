@@ -13,6 +13,7 @@ func (j *judgement) addActivity() {
 	// deleted since. Writing one of them again creates nothing.
 	exists := map[string]bool{}
 	plugins := j.pluginCopies()
+	j.report.Uses = slices.Grow(j.report.Uses, len(j.events))
 	for _, e := range j.events {
 		dir := e.Copy.Dir
 		switch {

@@ -33,6 +33,7 @@ type Finder struct {
 	inventories   memo[*Inventory]
 	repos         memo[Repo]
 	realDirs      memo[string]
+	links         memo[*datedLink]
 	copyTimes     memo[time.Time]
 	builtIns      memo[*intent.Profile]
 	// profiles is keyed by a digest of the texts that each was made from.
@@ -86,6 +87,7 @@ func (f *Finder) Refresh() {
 	f.inventories.clear()
 	f.repos.clear()
 	f.realDirs.clear()
+	f.links.clear()
 	f.copyTimes.clear()
 	f.profiles.clear()
 }

@@ -29,18 +29,34 @@ func (f *Finder) linkedAt(files ...string) (newest time.Time) {
 		ways := []string{file}
 		for i := 0; i < min(len(ways), maxLinksDated); i++ {
 			for at := ways[i]; at != "" && !f.leadsHome(at); at = paths.Parent(at) {
-				target, made, isLink := f.host.Disk.Link(at)
-				if !isLink {
+				found := f.linkAt(at)
+				if found == nil {
 					continue
 				}
-				ways = append(ways, target)
-				if made.After(newest) {
-					newest = made.UTC()
+				ways = append(ways, found.target)
+				if found.made.After(newest) {
+					newest = found.made
 				}
 			}
 		}
 	}
 	return newest
+}
+
+type datedLink struct {
+	target string
+	made   time.Time
+}
+
+// linkAt returns nil unless path itself is a link. The ways to most skills share their folders.
+func (f *Finder) linkAt(path string) *datedLink {
+	return f.links.get(path, func() *datedLink {
+		target, made, isLink := f.host.Disk.Link(path)
+		if !isLink {
+			return nil
+		}
+		return &datedLink{target, made.UTC()}
+	})
 }
 
 func (f *Finder) leadsHome(dir string) bool {
