@@ -132,8 +132,6 @@ func (m machine) scanning(b *testing.B) func() *exec.Cmd {
 	return func() *exec.Cmd { return m.skilltail(b, "scan", "--format", "json") }
 }
 
-func (m machine) scan(b *testing.B) expense { return m.checked(b, medianOfFive(b, m.scanning(b))) }
-
 // checked looks at a scan's result, since a fast wrong answer is no answer.
 func (m machine) checked(b *testing.B, run expense) expense {
 	var result struct{ Sessions []struct{ Uses []struct{} } }
@@ -157,7 +155,6 @@ func BenchmarkGivenHistory(b *testing.B) {
 
 func BenchmarkScan(b *testing.B) {
 	m := generate(b, history.Spec{Bytes: *historyMB * 1e6})
-	ours := m.scan(b)
 	m.scanBesidePeers(b)
 
 	// The backfill publishes to a real stream, whose server is not counted.
@@ -167,9 +164,10 @@ func BenchmarkScan(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer queue.Close()
-	backfill := medianOfFive(b, func() *exec.Cmd { return m.skilltail(b, "collect", "--once", "--nats", url, "--data", b.TempDir()) })
-	b.ReportMetric(backfill.cpu/ours.cpu, "backfill-x-scan")
-	b.ReportMetric(backfill.mebibytes, "backfill-MiB")
+	collecting := func() *exec.Cmd { return m.skilltail(b, "collect", "--once", "--nats", url, "--data", b.TempDir()) }
+	paired := mediansInTurn(b, 5, map[string]func() *exec.Cmd{"scan": m.scanning(b), "backfill": collecting})
+	b.ReportMetric(paired["backfill"].cpu/m.checked(b, paired["scan"]).cpu, "backfill-x-scan")
+	b.ReportMetric(paired["backfill"].mebibytes, "backfill-MiB")
 
 	for name, spec := range map[string]history.Spec{
 		"codex": {Bytes: *historyMB * 1e6, Codex: true}, "one-file": {Bytes: 2 * *historyMB * 1e6, OneFile: true}, "tenfold": {Bytes: 10 * *historyMB * 1e6},
