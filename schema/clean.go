@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -120,12 +121,23 @@ var (
 	hostedRepo = lazyPattern(`^(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|git\.sr\.ht)/[^/\\]+/[^/\\]+$`)
 )
 
+// A text that holds none of pathMarks has nothing to clean. The other two lists gate their patterns.
+var (
+	flatHomeMarks   = []string{"-home-", "-Users-"}
+	joinedHomeMarks = []string{":Users", ":users", "wsl"}
+	pathMarks       = slices.Concat([]string{"/", `\`}, flatHomeMarks, joinedHomeMarks)
+)
+
+func holdsAny(text string, marks []string) bool {
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
+}
+
 // clean never empties or lengthens a text.
 func (c *cleaner) clean(text string, kind textKind) string {
-	if strings.Contains(text, "-home-") || strings.Contains(text, "-Users-") {
+	if holdsAny(text, flatHomeMarks) {
 		text = flatHome().ReplaceAllString(text, "$1~")
 	}
-	if strings.Contains(text, ":Users") || strings.Contains(text, ":users") || strings.Contains(text, "wsl") {
+	if holdsAny(text, joinedHomeMarks) {
 		text = joinedHome().ReplaceAllString(text, "~")
 	}
 	if !strings.ContainsAny(text, `/\`) {
@@ -164,20 +176,24 @@ func withoutHome(text, home string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(text+"/", home+"/", "/~/"), "/")
 }
 
-// mayHoldPath is false only for a text that clean would leave as it is, such as most names and ids.
+// mayHoldPath is holdsAny for pathMarks, in one pass, since it sees every name and id.
 func mayHoldPath(text string) bool {
 	for i := range len(text) {
-		switch text[i] {
-		case '/', '\\', ':':
-			return true
-		case '-', 'w':
-			if rest := text[i:]; strings.HasPrefix(rest, "-home-") || strings.HasPrefix(rest, "-Users-") || strings.HasPrefix(rest, "wsl") {
+		for _, mark := range pathMarksByStart[text[i]] {
+			if strings.HasPrefix(text[i:], mark) {
 				return true
 			}
 		}
 	}
 	return false
 }
+
+var pathMarksByStart = func() (table [256][]string) {
+	for _, mark := range pathMarks {
+		table[mark[0]] = append(table[mark[0]], mark)
+	}
+	return table
+}()
 
 // mayHoldAbsolutePath and mayHoldHome spare an ingester the patterns for nearly every text.
 func mayHoldAbsolutePath(text string) bool {

@@ -44,23 +44,13 @@ func TestTouchesNoFileAgreesWithAnalyze(t *testing.T) {
 	separators := []string{" && ", " || ", " | ", "; ", "\n", "|", ";"}
 	damage := append(strings.Split("\" ' ` \\ $ ( ) & | ; < > # ! { } [ ] = 2 \n \r \t \x00 \x01 \xff é", " "), " ", "\nEOF\n", "\nEOF)", "\\\n")
 
-	random := rand.New(rand.NewPCG(3, 4))
-	pick := func(list []string) string { return list[random.IntN(len(list))] }
+	draw := commandDrawer{rand.New(rand.NewPCG(3, 4)), words, separators}
 	idle := 0
 	for range 50_000 {
-		var command string
-		for i := range 1 + random.IntN(2) {
-			if i > 0 {
-				command += pick(separators)
-			}
-			command += pick(programs)
-			for range random.IntN(4) {
-				command += " " + pick(words)
-			}
-		}
-		for range random.IntN(3) {
-			at := random.IntN(len(command) + 1)
-			command = command[:at] + pick(damage) + command[at:]
+		command := draw.line(2, func() string { return draw.pick(programs) })
+		for range draw.IntN(3) {
+			at := draw.IntN(len(command) + 1)
+			command = command[:at] + draw.pick(damage) + command[at:]
 		}
 		if checkIdleAgrees(t, command) {
 			idle++

@@ -67,22 +67,12 @@ func TestPlainCommandsAreParsedAsByTheParser(t *testing.T) {
 	separators := []string{" && ", " || ", " | ", "; ", "|", ";", "&&", "||", " ;\t"}
 	damage := append(strings.Split("\" ' ` \\ $ ( ) & | ; < > # ! { } [ ] = 2 \n \r \t \x00 \x01 \x7f \xff é", " "), " ")
 
-	random := rand.New(rand.NewPCG(5, 6))
-	pick := func(list []string) string { return list[random.IntN(len(list))] }
+	draw := commandDrawer{rand.New(rand.NewPCG(5, 6)), words, separators}
 	plain := 0
 	for range 60_000 {
-		var command string
-		for i := range 1 + random.IntN(4) {
-			if i > 0 {
-				command += pick(separators)
-			}
-			command += pick(programs[:1+random.IntN(len(programs))])
-			for range random.IntN(4) {
-				command += " " + pick(words)
-			}
-		}
-		if at := random.IntN(2 * len(command)); at <= len(command) {
-			command = command[:at] + pick(damage) + command[at:]
+		command := draw.line(4, func() string { return draw.pick(programs[:1+draw.IntN(len(programs))]) })
+		if at := draw.IntN(2 * len(command)); at <= len(command) {
+			command = command[:at] + draw.pick(damage) + command[at:]
 		}
 		if checkPlainAgrees(t, command) {
 			plain++
