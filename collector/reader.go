@@ -74,10 +74,14 @@ func newReader(
 	if options.PollOnly {
 		mode = watch.PollOnly
 	}
+	var nextPrune time.Time
+	if store.IsNew {
+		nextPrune = machine.World.Now().Add(pruneInterval) // it holds nothing to prune yet
+	}
 	return &reader{
 		log: log, machine: machine, transcripts: transcripts, rules: rules, rulings: rulings, reducer: reducer,
 		watcher: watch.New(machine, log, mode, backlog.changed), backlog: backlog, store: store, outbox: queue,
-		recent: recentSessions{},
+		recent: recentSessions{}, nextPrune: nextPrune,
 		libraries: library.NewTracker(library.Config{
 			Machine: machine, Reducer: reducer, Store: store, Outbox: queue, Allows: rules.allowsRepo,
 		}),
@@ -136,6 +140,12 @@ func (r *reader) readPending(ctx context.Context, progress func()) error {
 		progress()
 	}
 	return nil
+}
+
+// letGo frees what only reading needs. Nothing may be pending.
+func (r *reader) letGo() {
+	r.backlog.pending = map[string]transcript.File{} // an emptied map keeps its size
+	r.machine.World.ForgetMenus()
 }
 
 // followPolicies makes pending the files that were read under a policy that has

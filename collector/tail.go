@@ -26,6 +26,8 @@ const (
 	fleetPace    = 10 * time.Second
 	fleetBurst   = 30
 	restInterval = time.Minute
+	// The skills take long to read again, so they are forgotten only after so long a lull.
+	forgetAfter = 5 * time.Minute
 )
 
 // tail takes a turn at each poll and after each burst of notifications, until
@@ -78,6 +80,8 @@ type pace struct {
 	lastRead, rested time.Time
 	// worked is set if there has been work since the last rest.
 	worked bool
+	// forgot is the lastRead after which the skills were last forgotten.
+	forgot time.Time
 }
 
 func newPace(now time.Time) *pace {
@@ -127,13 +131,21 @@ func (c *Collector) turn(ctx context.Context, pace *pace, now time.Time) error {
 		c.saveStatus()
 	}
 
-	// Rest when the work is done, but not often.
+	c.restIfDue(pace, now)
+	return nil
+}
+
+// restIfDue gives memory back when the work is done, but not often.
+func (c *Collector) restIfDue(pace *pace, now time.Time) {
+	if now.Sub(pace.lastRead) > forgetAfter && pace.forgot.Before(pace.lastRead) {
+		c.reader.machine.Skills.Forget()
+		pace.forgot, pace.worked = pace.lastRead, true
+	}
 	if c.options.Rest != nil && pace.worked && now.Sub(pace.rested) >= restInterval && c.isIdle() {
-		c.reader.machine.World.ForgetMenus()
+		c.reader.letGo()
 		c.options.Rest()
 		pace.rested, pace.worked = now, false
 	}
-	return nil
 }
 
 // isIdle reports whether all is read, and all is sent that can be.

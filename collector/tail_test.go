@@ -176,3 +176,21 @@ func TestAChangedSkillIsNoticedAmongManyLibraries(t *testing.T) {
 	l.Skill(repo(0)+"/.claude/skills/oldest", "New.")
 	expectAfter(2, "oldest", 1)
 }
+
+func TestASessionGoesOnAfterItsSkillsAreForgotten(t *testing.T) {
+	p := pipetest.New(t)
+	l := newLaptop(t, p)
+	rests := 0
+	l.Options.Rest = func() { rests++ }
+	session := deploySession(l, "s")
+	loop := step(t, p, l)
+	loop.after(0)
+	loop.after(time.Second)
+	loop.after(6 * time.Minute)
+	if rests != 2 {
+		t.Fatalf("%d rests after work and a long lull, want 2", rests)
+	}
+	session.Read(checkpoint + "/SKILL.md").Read(checkpoint + "/SKILL.md").Save(l.Machine)
+	loop.after(time.Second)
+	expect(t, p, "SELECT count(), uniqExact(version), min(version != '') FROM uses WHERE via = 'read'", "[[2 1 1]]")
+}

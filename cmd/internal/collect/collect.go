@@ -136,7 +136,7 @@ func (f *Settings) resolve(cmd *cobra.Command) (c collector.Config, err error) {
 	options.Team, options.Machine = f.team, f.machine
 	options.OutboxBytes, options.PollOnly = f.outboxBytes, f.poll
 	options.Rest = footprint.Trim
-	footprint.CollectLessOften()
+	footprint.TuneForBackfill()
 	options.Include, options.Exclude = f.repos.Include, f.repos.Exclude
 	if f.nats.Creds != "" {
 		options.ID, err = access.CollectorID(f.nats.Creds)

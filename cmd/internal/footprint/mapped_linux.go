@@ -8,17 +8,17 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// ReleaseMappedFiles lets go of the pages of read-only mapped files: the
+// releaseMappedFiles lets go of the pages of read-only mapped files: the
 // program's own, which start-up touched for servers that this process will never
 // run, and the state's. They stay in the system's cache, which may now reclaim
 // them, and come back when they are next read. No file may be unmapped meanwhile.
-func ReleaseMappedFiles() {
+func releaseMappedFiles() {
 	for _, m := range readOnlyMappings() {
 		m.release()
 	}
 }
 
-// releaseCode is ReleaseMappedFiles for the program and its libraries alone.
+// releaseCode is releaseMappedFiles for the program and its libraries alone.
 // Those stay mapped, so other threads may do anything meanwhile.
 func releaseCode() {
 	mappings := readOnlyMappings()

@@ -42,7 +42,7 @@ func TestReleasingCodeLeavesDataFilesAlone(t *testing.T) {
 	if residentOf(t, name) == "0" {
 		t.Error("a data file was released as code")
 	}
-	ReleaseMappedFiles()
+	releaseMappedFiles()
 	if kB := residentOf(t, name); kB != "0" {
 		t.Errorf("%s kB of a data file stay", kB)
 	}

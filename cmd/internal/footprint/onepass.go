@@ -26,8 +26,7 @@ var onePass sync.Once
 // leaves the garbage collector alone if GOGC is set.
 func TuneForOnePass() {
 	onePass.Do(func() {
-		ReleaseMappedFiles()
-		runtime.MemProfileRate = 0
+		dropWhatStartingLeft()
 		if os.Getenv("GOGC") != "" {
 			return
 		}

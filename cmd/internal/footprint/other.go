@@ -7,7 +7,8 @@ import "context"
 // TrimWhenQuiet does nothing on this system.
 func TrimWhenQuiet(context.Context) {}
 
-// ReleaseMappedFiles does nothing on this system.
-func ReleaseMappedFiles() {}
+func releaseMappedFiles() {}
+
+func releaseCode() {}
 
 func preferHugePages([]byte) {}

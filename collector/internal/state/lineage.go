@@ -1,9 +1,12 @@
 package state
 
 import (
+	"cmp"
 	"errors"
+	"iter"
 	"math"
 	"slices"
+	"sort"
 
 	bolt "go.etcd.io/bbolt"
 
@@ -66,18 +69,17 @@ func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
 			x.unsettled = withItem(x.unsettled, part.Session)
 		}
 		key := threadKey{part.Session, part.Trail.Thread}
-		for _, mark := range part.Trail.Marks {
-			hour := mark.Unix() / 3600
+		for hour, within := range byHour(part.Trail.Marks) {
 			if hours[hour] == nil {
 				hours[hour] = map[threadKey]lineage.Marks{}
 			}
-			hours[hour][key] = append(hours[hour][key], mark)
+			hours[hour][key] = append(hours[hour][key], within...)
 		}
 	}
 	for hour, fresh := range hours {
 		lowest := lowestOf(fresh)
-		x.store(hour, fresh, lowest)
 		x.findKin(hour, fresh, lowest)
+		x.store(hour, fresh, lowest)
 	}
 	for key, record := range x.lineages {
 		x.err = errors.Join(x.err, Lineages.Put(tx, key, record))
@@ -98,6 +100,23 @@ func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
 		follow(related[i])
 	}
 	return related, x.err
+}
+
+// byHour yields each stretch of marks that lie in one hour, with that hour.
+func byHour(all lineage.Marks) iter.Seq2[int64, lineage.Marks] {
+	hourOf := func(mark lineage.Mark) int64 { return mark.Unix() / 3600 }
+	return func(yield func(int64, lineage.Marks) bool) {
+		for len(all) > 0 {
+			hour, end := hourOf(all[0]), 1
+			for end < len(all) && hourOf(all[end]) == hour {
+				end++
+			}
+			if !yield(hour, all[:end]) {
+				return
+			}
+			all = all[end:]
+		}
+	}
 }
 
 func (x *indexer) lineage(key string) *Lineage {
@@ -166,35 +185,54 @@ func (x *indexer) store(hour int64, fresh map[threadKey]lineage.Marks, lowest li
 	}
 }
 
-// findKin relates the threads with fresh marks to the others that have the same.
+// findKin relates the threads with fresh marks to each other, and to those that have the same ones stored.
 func (x *indexer) findKin(hour int64, fresh map[threadKey]lineage.Marks, lowest lineage.Mark) {
-	holders := map[lineage.Mark][]threadKey{}
-	for key, added := range fresh {
-		for _, mark := range added {
-			holders[mark] = withItem(holders[mark], key)
-		}
+	runs := slices.DeleteFunc(runsIn(x.tx, hour, ""), func(r run) bool { return r.highest < lowest })
+	if len(runs) == 0 && len(fresh) == 1 {
+		return
 	}
-	for _, r := range runsIn(x.tx, hour, "") {
-		if r.highest < lowest {
-			continue
-		}
+	holders := holdersOf(fresh)
+	for key, added := range fresh {
+		x.relate(key, added, holders)
+	}
+	for _, r := range runs {
 		var threads threadMarks
 		x.err = errors.Join(x.err, marks.Get(x.tx, r.key, &threads))
 		for thread, stored := range threads {
-			for _, mark := range stored {
-				x.relate(threadKey{r.session, thread}, holders[mark])
-			}
+			x.relate(threadKey{r.session, thread}, stored, holders)
 		}
 	}
 }
 
-func (x *indexer) relate(one threadKey, others []threadKey) {
-	for _, other := range others {
-		if other != one {
-			a, b := x.lineage(one.session), x.lineage(other.session)
-			a.Kin = withItem(a.Kin, other.session)
-			b.Kin = withItem(b.Kin, one.session)
-			x.unsettled = withItem(x.unsettled, other.session)
+// holder is a thread that has a mark.
+type holder struct {
+	mark   lineage.Mark
+	thread *threadKey
+}
+
+// holdersOf sorts by mark.
+func holdersOf(threads map[threadKey]lineage.Marks) (holders []holder) {
+	for key, own := range threads {
+		holders = slices.Grow(holders, len(own))
+		for _, mark := range own {
+			holders = append(holders, holder{mark, &key})
+		}
+	}
+	slices.SortFunc(holders, func(a, b holder) int { return cmp.Compare(a.mark, b.mark) })
+	return holders
+}
+
+// relate makes a thread kin to the others that hold any of its marks.
+func (x *indexer) relate(one threadKey, own lineage.Marks, holders []holder) {
+	for _, mark := range own {
+		i := sort.Search(len(holders), func(i int) bool { return holders[i].mark >= mark })
+		for ; i < len(holders) && holders[i].mark == mark; i++ {
+			if other := *holders[i].thread; other != one {
+				a, b := x.lineage(one.session), x.lineage(other.session)
+				a.Kin = withItem(a.Kin, other.session)
+				b.Kin = withItem(b.Kin, one.session)
+				x.unsettled = withItem(x.unsettled, other.session)
+			}
 		}
 	}
 }

@@ -66,9 +66,13 @@ func pruneSessions(tx *bolt.Tx) error {
 	var kinErr error
 	needed := map[string]bool{}
 	err := Table[references](Sessions).Each(tx, func(key string, record *references) {
-		hasKin, err := hasKinOnDisk(tx, key)
-		kinErr = errors.Join(kinErr, err)
-		if hasKin || slices.ContainsFunc(record.Files, func(path string) bool { return Files.Has(tx, path) }) {
+		isNeeded := slices.ContainsFunc(record.Files, func(path string) bool { return Files.Has(tx, path) })
+		if !isNeeded {
+			var err error
+			isNeeded, err = hasKinOnDisk(tx, key)
+			kinErr = errors.Join(kinErr, err)
+		}
+		if isNeeded {
 			needed[record.Inventory] = true
 			for _, fingerprint := range record.State.JudgedBy.Versions {
 				needed[fingerprint] = true

@@ -23,6 +23,8 @@ type Store struct {
 	// Identity has the ID under which this collector sends.
 	Identity Identity
 	Anchors  Anchors
+	// IsNew is set if nothing had been read or sent when it was opened.
+	IsNew bool
 
 	lock      *flock.Flock
 	db        *bolt.DB
@@ -46,11 +48,19 @@ func Open(folder Folder, credentialID string, log *slog.Logger) (*Store, error) 
 		lock.Close()
 		return nil, fmt.Errorf("%s: %w", folder.StateFile(), err)
 	}
-	return &Store{
+	s := &Store{
 		Identity: identity, lock: lock, db: db,
 		Anchors:   Anchors{name: folder.Dir() + anchorsSuffix},
 		revisions: revisions{name: folder.Dir() + revisionsSuffix},
-	}, nil
+	}
+	err = s.View(func(tx *bolt.Tx) error {
+		s.IsNew = tx.Bucket([]byte(metaBucket)).Sequence() == 0
+		return nil
+	})
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // Close releases the state.

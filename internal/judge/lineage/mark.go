@@ -1,12 +1,12 @@
 package lineage
 
 import (
-	"encoding/binary"
-	"encoding/json"
 	"hash/fnv"
 	"math"
 	"slices"
 	"time"
+
+	"github.com/skilltail/skilltail/internal/base/hashlist"
 )
 
 // Mark stands for one record, in whichever file it is found. Its upper half is
@@ -42,26 +42,13 @@ func (m Marks) Union(other Marks) Marks {
 	return slices.Compact(all)
 }
 
-// MarshalJSON implements json.Marshaler.
-func (m Marks) MarshalJSON() ([]byte, error) {
-	packed := make([]byte, 0, 8*len(m))
-	for _, mark := range m {
-		packed = binary.BigEndian.AppendUint64(packed, uint64(mark))
-	}
-	return json.Marshal(packed)
-}
+// MarshalText implements encoding.TextMarshaler.
+func (m Marks) MarshalText() ([]byte, error) { return hashlist.Encode(m), nil }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (m *Marks) UnmarshalJSON(data []byte) error {
-	var packed []byte
-	if err := json.Unmarshal(data, &packed); err != nil {
-		return err
-	}
-	*m = make(Marks, 0, len(packed)/8)
-	for ; len(packed) >= 8; packed = packed[8:] {
-		*m = append(*m, Mark(binary.BigEndian.Uint64(packed)))
-	}
-	return nil
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (m *Marks) UnmarshalText(text []byte) (err error) {
+	*m, err = hashlist.Decode[Mark](text)
+	return err
 }
 
 // Span is a run of a thread's marks, with both of its ends.

@@ -83,12 +83,8 @@ func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Re
 			defer tallying.Unlock()
 			result.Parsing = transcript.AddTallies(result.Parsing, tallies)
 		}
-		readers[i].Progress = func(bytes int64) {
-			// The runtime interrupts a goroutine that never yields, and then watches its reads closely, at a cost.
-			runtime.Gosched()
-			if options.Progress != nil {
-				options.Progress(done.Add(bytes), result.Bytes)
-			}
+		if options.Progress != nil {
+			readers[i].Progress = func(bytes int64) { options.Progress(done.Add(bytes), result.Bytes) }
 		}
 	}
 	for phase := range transcript.Phases {

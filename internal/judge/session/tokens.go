@@ -1,12 +1,11 @@
 package session
 
 import (
-	"encoding/binary"
-	"encoding/json"
 	"hash/fnv"
 	"slices"
 
 	"github.com/skilltail/skilltail/internal/agent"
+	"github.com/skilltail/skilltail/internal/base/hashlist"
 )
 
 // tokens sums a thread's model requests, each once.
@@ -77,22 +76,10 @@ func (s *idSet) add(id uint64) bool {
 	return true
 }
 
-func (s idSet) MarshalJSON() ([]byte, error) {
-	packed := make([]byte, 0, 8*len(s.ids))
-	for _, id := range s.ids {
-		packed = binary.BigEndian.AppendUint64(packed, id)
-	}
-	return json.Marshal(packed)
-}
+func (s idSet) MarshalText() ([]byte, error) { return hashlist.Encode(s.ids), nil }
 
-func (s *idSet) UnmarshalJSON(data []byte) error {
-	var packed []byte
-	if err := json.Unmarshal(data, &packed); err != nil {
-		return err
-	}
-	*s = idSet{ids: make([]uint64, 0, len(packed)/8)}
-	for ; len(packed) >= 8; packed = packed[8:] {
-		s.ids = append(s.ids, binary.BigEndian.Uint64(packed))
-	}
-	return nil
+func (s *idSet) UnmarshalText(text []byte) error {
+	ids, err := hashlist.Decode[uint64](text)
+	*s = idSet{ids: ids}
+	return err
 }

@@ -101,6 +101,16 @@ func (f *Finder) Prune() {
 	}
 }
 
+// Forget frees all that was read of skills, but for the faults that were reported.
+func (f *Finder) Forget() {
+	f.Refresh()
+	for dir, last := range f.lastRead.Range {
+		if last.(*folder).unversioned == "" {
+			f.lastRead.Delete(dir)
+		}
+	}
+}
+
 // memo computes a value once for each key. Compute may ask for other keys, as
 // long as none leads back to its own.
 type memo[V any] struct {

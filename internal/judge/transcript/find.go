@@ -176,6 +176,9 @@ func (w *Walker) Visit(dir Dir, name string, kind fs.FileMode) {
 		}
 		if !kind.IsDir() && doublestar.MatchUnvalidated(pattern.Glob, rel) {
 			file := File{Path: strings.TrimSuffix(tree.Dir, "/") + "/" + rel, Local: local, Agent: tree.Agent, Format: pattern.Format, Subagent: pattern.Subagent}
+			if root, within := strings.CutSuffix(local, file.Path); within {
+				file.Path = local[len(root):] // a collector keeps both for every file
+			}
 			if err := file.Restat(); err == nil {
 				w.Found(file)
 			} else if !disk.IsMissing(err) {

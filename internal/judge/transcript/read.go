@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -180,6 +181,8 @@ func (rd *reading) stream(ctx context.Context, source io.Reader, unended *[]byte
 	rd.lines.Reset(source)
 	var reported int64
 	progress := func() {
+		// The runtime interrupts a goroutine that never yields, and then watches its reads closely, at a cost.
+		runtime.Gosched()
 		if rd.Progress != nil && rd.file.Format != agent.ZstdLines {
 			rd.Progress(size - reported)
 		}
