@@ -161,7 +161,7 @@ func (v Value) quoted() []byte {
 // Is reports whether the value is the string s. It allocates only for escapes.
 func (v Value) Is(s string) bool {
 	raw := v.quoted()
-	if len(raw) < len(s) || raw == nil {
+	if len(raw) < len(s) || len(raw) > len(s)*len(`\u0000`) || raw == nil {
 		return false
 	}
 	if s != "" && raw[0] != s[0] && raw[0] != '\\' && raw[0] < utf8.RuneSelf {

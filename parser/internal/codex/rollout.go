@@ -101,7 +101,11 @@ func (p *parser) Parse(record jsonl.Value, sink agent.Sink) {
 		sink.Compacted() // the new history keeps the prompts, and no skill's body
 	case "token_usage_record":
 		p.UsageRecords = true
-		sink.Usage(usage(cmp.Or(payload.Get("response_id").Str(), record.Get("timestamp").Str()), payload.Get("usage")))
+		id := payload.Get("response_id").Str()
+		if id == "" {
+			id = record.Get("timestamp").Str()
+		}
+		sink.Usage(usage(id, payload.Get("usage")))
 	}
 }
 
