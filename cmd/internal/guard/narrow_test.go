@@ -5,10 +5,13 @@ import (
 	"math/rand/v2"
 	"path"
 	"reflect"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/skilltail/skilltail/internal/agent"
 	"github.com/skilltail/skilltail/internal/base/fault"
+	"github.com/skilltail/skilltail/internal/base/stash"
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/shell"
@@ -54,18 +57,52 @@ func scatterSkills(r *rand.Rand, m *testhome.Machine, skillsDir string) (files [
 	return append(files, command)
 }
 
+func agentNamed(name string) *agent.Agent {
+	all := agents.All()
+	return all[slices.IndexFunc(all, func(a *agent.Agent) bool { return a.Name == name })]
+}
+
+func TestCachedCoversRemindAsTheFullInventoryDoes(t *testing.T) {
+	reminded := 0
+	for seed := range uint64(40) {
+		r, m := rand.New(rand.NewPCG(seed, 2)), testhome.New(t)
+		d := pick(r, dialects()...)
+		scatterSkills(r, m, d.skills)
+		sender, cache := agentNamed(d.name), stash.In(t.TempDir())
+		rules := &policy.Policy{Contests: []policy.Contest{
+			{Skill: "handover", Rivals: []string{pick(r, "handover-*", "notes")}, Remind: true},
+			{Skill: pick(r, skillNames[2:]...), Scope: pick(r, "", schema.ScopePersonal), Remind: true},
+		}}
+		remind := func(finder *skills.Finder, inventory func(skills.Focus) *skills.Inventory) (all []session.Reminder) {
+			l := session.Lookout{World: &session.World{Skills: finder}, StartDir: testhome.Repo, Real: m.Host().Disk.Real, Inventory: inventory, Policy: rules}
+			for _, name := range skillNames {
+				all = append(all, l.Reminders("Use the "+name+" skill", session.FirstPrompt)...)
+			}
+			return all
+		}
+		plain := skills.NewFinder(m.Host(), agents.All(), func(fault.Fault) {})
+		want := remind(plain, func(skills.Focus) *skills.Inventory { return plain.Inventory(sender, testhome.Repo, nil) })
+		reminded += len(want)
+		for _, state := range []string{"empty", "filled"} {
+			finder := skills.NewFinder(m.Host(), agents.All(), func(fault.Fault) {})
+			finder.UseCache(cache, time.Now().Add(time.Minute)) // nothing changes any more
+			if got := remind(finder, finder.Outline(sender, testhome.Repo).Narrow); !reflect.DeepEqual(got, want) {
+				t.Fatalf("seed %d, %s, %s cache:\n got %+v\nwant %+v", seed, d.name, state, got, want)
+			}
+		}
+	}
+	if reminded < 20 {
+		t.Errorf("the cases are too weak: %d reminders", reminded)
+	}
+}
+
 func TestNarrowedInventoriesDecideAsTheFullOneDoes(t *testing.T) {
 	var rivalsMet, leftOut int
 	for seed := range uint64(100) {
 		r, m := rand.New(rand.NewPCG(seed, 1)), testhome.New(t)
 		d := pick(r, dialects()...)
 		files := scatterSkills(r, m, d.skills)
-		var sender *agent.Agent
-		for _, a := range agents.All() {
-			if a.Name == d.name {
-				sender = a
-			}
-		}
+		sender := agentNamed(d.name)
 		finder := skills.NewFinder(m.Host(), agents.All(), func(fault.Fault) {})
 		all, outline := finder.Inventory(sender, testhome.Repo, nil), finder.Outline(sender, testhome.Repo)
 		full := session.Lookout{

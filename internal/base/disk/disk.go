@@ -67,9 +67,22 @@ func (d FS) Real(p string) (string, error) {
 	local, err := d.Local(p)
 	// Most paths hold no link, which some systems can tell in one call.
 	if err == nil && reachWithoutLinks(local) != nil {
-		local, err = filepath.EvalSymlinks(local)
+		local, err = followLinks(local)
 	}
 	return paths.Clean(local), err
+}
+
+// followLinks spares a look at each part of the path where only the last is a link, as an installed skill is.
+func followLinks(local string) (string, error) {
+	target, err := os.Readlink(local)
+	if err == nil && !filepath.IsAbs(target) {
+		dir, _ := filepath.Split(local)
+		target = dir + target // not cleaned, since ".." may follow a link
+	}
+	if err == nil && reachWithoutLinks(target) == nil {
+		return target, nil
+	}
+	return filepath.EvalSymlinks(local)
 }
 
 // Local returns the name under which this machine's system opens p.
@@ -189,6 +202,15 @@ func (d FS) ReadFile(p string, limit int64) ([]byte, error) {
 		}
 		return ReadLocal(local, limit)
 	})
+}
+
+// ReadHead reads the start of a file, and never waits for a pipe.
+func (d FS) ReadHead(p string, head []byte) (int, error) {
+	local, err := d.Local(p)
+	if err != nil {
+		return 0, err
+	}
+	return readHead(local, head)
 }
 
 // OpenLocal opens a regular file of this machine. It refuses pipes and

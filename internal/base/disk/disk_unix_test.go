@@ -56,6 +56,12 @@ func TestOnlySmallRegularFilesAreRead(t *testing.T) {
 			t.Errorf("%q: %v, want %q without the path", name, err, want)
 		}
 	}
+	head := make([]byte, 4)
+	for name, want := range map[string]string{"/pipe": "", "": "", "/none": "", "/big": "1234"} {
+		if n, err := (FS{}).ReadHead(dir+name, head); string(head[:n]) != want || (err == nil) != (want != "") {
+			t.Errorf("the head of %q is %q, %v; want %q", name, head[:n], err, want)
+		}
+	}
 	for _, name := range []string{"/big", "/none"} {
 		if _, err := Rooted(dir + name); err == nil {
 			t.Errorf("%s was taken as a root", name)

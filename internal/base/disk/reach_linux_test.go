@@ -54,11 +54,9 @@ func TestResolvingAtOnceAgreesWithResolvingByParts(t *testing.T) {
 				t.Fatalf("Real(%q) = %q, %v; want %q, %v", p, got, err, want, wantErr)
 			}
 			// On the machine's own disk, the plain way is the standard library's.
-			if local := d.root + p; reachWithoutLinks(local) == nil {
-				plain, plainErr := filepath.EvalSymlinks(local)
-				if own, _ := (FS{}).Real(local); own != plain || plainErr != nil {
-					t.Fatalf("Real(%q) = %q; want %q, %v", local, own, plain, plainErr)
-				}
+			plain, plainErr := filepath.EvalSymlinks(d.root + p)
+			if own, ownErr := (FS{}).Real(d.root + p); own != plain || (ownErr == nil) != (plainErr == nil) {
+				t.Fatalf("Real(%q) = %q, %v; want %q, %v", d.root+p, own, ownErr, plain, plainErr)
 			}
 			switch {
 			case err != nil:

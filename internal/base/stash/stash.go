@@ -24,7 +24,7 @@ import (
 // index's order. Those that were used last come first.
 const (
 	fileName   = "values"
-	maxEntries = 4096
+	maxEntries = 6144
 	maxBytes   = 16 << 20
 	// lasts is how long an unused value may be carried from one file to the next.
 	lasts = 30 * 24 * time.Hour

@@ -55,14 +55,14 @@ func (l *Lookout) asksFor(declared *policy.Contest, prompt string, place PromptP
 	if len(declared.When) > 0 && len(declared.Examples) == 0 {
 		return false
 	}
-	members := skills.Focus{Names: []string{declared.Skill}, Matching: declared.IsRival}
+	members := skills.Focus{Names: []string{declared.Skill}, Matching: declared.IsRival, ForMenu: true}
 	fits := l.World.Menu(l.Inventory(members), l.Policy).readPlausible(prompt).Fits
 	if !slices.ContainsFunc(fits, func(fit Fit) bool { return fit.Grade >= intent.Plausible }) {
 		return false
 	}
 
 	// Another skill may fit better.
-	everything := skills.Focus{Matching: func(string) bool { return true }}
+	everything := skills.Focus{Matching: func(string) bool { return true }, ForMenu: true}
 	reading := l.World.Menu(l.Inventory(everything), l.Policy).readPlausible(prompt)
 	if place == LaterPrompt {
 		reading.doubtAsides()

@@ -39,29 +39,44 @@ func (c *cache) newWitness() *witness {
 
 func (c *cache) folderKey(resolved string) string { return c.program + " folder " + resolved }
 
+func (c *cache) coverKey(resolved string) string { return c.program + " cover " + resolved }
+
 // cachedFolder returns nil unless the folder is as it was when it was kept, and
 // its path holds no link.
 func (f *Finder) cachedFolder(resolved string) *folder {
+	kept := f.ifCurrent(resolved, (*cache).folderKey)
+	if kept == nil || !kept.copied.Equal(f.copiedAt(resolved)) {
+		return nil
+	}
+	kept.linked = f.linkedAt(kept.links...)
+	return kept
+}
+
+// cachedCover is cachedFolder for the cover alone.
+func (f *Finder) cachedCover(resolved string) *folder {
+	if f.cache == nil {
+		return nil
+	}
+	return f.cachedCovers.get(resolved, func() *folder { return f.ifCurrent(resolved, (*cache).coverKey) })
+}
+
+// ifCurrent returns what was kept under a path's key, or nil if its marks no longer hold.
+func (f *Finder) ifCurrent(resolved string, keyOf func(*cache, string) string) *folder {
 	c := f.cache
 	if c == nil || f.realDir(paths.Parent(resolved)) != paths.Parent(resolved) {
 		return nil
 	}
-	return f.cachedFolders.get(resolved, func() *folder {
-		kept := newFolder(resolved)
-		if !c.stash.Get(c.folderKey(resolved), kept.code) {
-			return nil
-		}
-		if !areCurrent(c.disk, kept.marks) || !kept.copied.Equal(f.copiedAt(resolved)) {
-			return nil
-		}
-		kept.linked = f.linkedAt(kept.links...)
-		return kept
-	})
+	kept := newFolder(resolved)
+	if !c.stash.Get(keyOf(c, resolved), kept.code) || !areCurrent(c.disk, kept.marks) {
+		return nil
+	}
+	return kept
 }
 
 func (c *cache) keepFolder(found *folder) {
 	if found.marks != nil {
 		c.stash.Put(c.folderKey(found.real), found.code)
+		c.stash.Put(c.coverKey(found.real), found.cover().code)
 	}
 }
 
@@ -102,7 +117,7 @@ func codeFile(c *pack.Coder, file *File) {
 	pack.Bool(c, &file.shebang)
 }
 
-// keptProfile is a profile, and the state of the folder that it was made from.
+// keptProfile is a profile, and the state of the cover that it was made from.
 type keptProfile struct {
 	state uint64
 	*intent.Profile
@@ -113,9 +128,9 @@ func (k *keptProfile) code(c *pack.Coder) {
 	k.Code(c)
 }
 
-// stateOf combines the folder's stamps, which are digests already.
+// stateOf combines the cover's stamps, which are digests already.
 func stateOf(of *folder) (state uint64) {
-	for _, m := range of.marks {
+	for _, m := range of.coverMarks() {
 		state = 31*state + m.stamp
 	}
 	return state
@@ -139,7 +154,7 @@ func (c *cache) profile(name string, of *folder) *intent.Profile {
 
 // keepProfile looks at the folder again, since the profile's texts were read after it was.
 func (c *cache) keepProfile(name string, of *folder, profile *intent.Profile) {
-	if of.marks != nil && areCurrent(c.disk, of.marks) {
+	if of.marks != nil && areCurrent(c.disk, of.coverMarks()) {
 		kept := keptProfile{stateOf(of), profile}
 		c.stash.Put(c.profileKey(name, of), kept.code)
 	}

@@ -54,6 +54,7 @@ func (m *cachedMachine) process(began time.Time, ask func(*Finder)) {
 type reading struct {
 	folder   folder
 	declared string
+	cover    []any
 	profile  []byte
 	faults   []fault.Fault
 }
@@ -61,6 +62,9 @@ type reading struct {
 func readAll(f *Finder, dir string, withProfile bool) (r reading) {
 	f.report = func(found fault.Fault) { r.faults = append(r.faults, found) }
 	r.declared, _ = f.declaredName(dir)
+	if c := f.readCover(dir); c != nil {
+		r.cover = []any{c.real, c.instructions, c.linkedFile, c.source, fmt.Sprint(c.fields), c.strictYAML}
+	}
 	found := f.readFolder(dir)
 	if found == nil {
 		return r
@@ -148,7 +152,7 @@ func TestACachedFinderAgreesWithAPlainOne(t *testing.T) {
 	}
 
 	// Compare right after the changes, and again once they may be cached.
-	var folders, profiles int
+	var folders, profiles, coversAlone int
 	compare := func(f *Finder) {
 		plain := NewFinder(m.Host(), nil, nil)
 		for _, dir := range dirs {
@@ -157,6 +161,8 @@ func TestACachedFinderAgreesWithAPlainOne(t *testing.T) {
 				if f.cache.profile(path.Base(dir), kept) != nil {
 					profiles++
 				}
+			} else if f.cachedCover(f.realDir(dir)) != nil {
+				coversAlone++
 			}
 			// A session's start keeps a folder, and leaves its old profile behind.
 			withProfile := random.IntN(3) > 0
@@ -173,8 +179,8 @@ func TestACachedFinderAgreesWithAPlainOne(t *testing.T) {
 		}
 		m.process(time.Now(), compare)
 	}
-	if min(folders, profiles) < 50 {
-		t.Errorf("only %d folders and %d profiles came from the cache", folders, profiles)
+	if min(folders, profiles) < 50 || coversAlone == 0 {
+		t.Errorf("only %d folders, %d profiles and %d covers of changed folders came from the cache", folders, profiles, coversAlone)
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 )
 
 const (
+	evalsFolder  = "evals"
 	maxEvalFiles = 20
 	maxEvalBytes = 256 << 10
 	// triggerKey marks a trigger test, among evals of other kinds.
@@ -41,7 +42,7 @@ func (f *Finder) triggerTests(files []File) (tests []triggerTest, areWhole bool)
 	read := 0
 	for _, file := range files {
 		decode := evalDecoders[strings.ToLower(path.Ext(file.Rel))]
-		if !strings.HasPrefix(file.Rel, "evals/") || decode == nil || file.Size > maxEvalBytes || read == maxEvalFiles {
+		if !isEval(file) || decode == nil || file.Size > maxEvalBytes || read == maxEvalFiles {
 			continue
 		}
 		read++
@@ -61,6 +62,8 @@ func (f *Finder) triggerTests(files []File) (tests []triggerTest, areWhole bool)
 	}
 	return tests, areWhole
 }
+
+func isEval(file File) bool { return strings.HasPrefix(file.Rel, evalsFolder+"/") }
 
 var evalDecoders = map[string]func([]byte) (any, error){
 	".json": decodeJSONValues, ".jsonl": decodeJSONValues, ".yaml": decodeYAML, ".yml": decodeYAML, ".csv": decodeCSV,

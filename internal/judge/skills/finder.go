@@ -28,14 +28,14 @@ type Finder struct {
 	report          fault.Reporter
 	cache           *cache
 
-	folders       memo[*folder]
-	cachedFolders memo[*folder]
-	inventories   memo[*Inventory]
-	repos         memo[Repo]
-	realDirs      memo[string]
-	links         memo[*datedLink]
-	copyTimes     memo[time.Time]
-	builtIns      memo[*intent.Profile]
+	folders      memo[*folder]
+	cachedCovers memo[*folder]
+	inventories  memo[*Inventory]
+	repos        memo[Repo]
+	realDirs     memo[string]
+	links        memo[*datedLink]
+	copyTimes    memo[time.Time]
+	builtIns     memo[*intent.Profile]
 	// profiles is keyed by a digest of the texts that each was made from.
 	profiles memo[*intent.Profile]
 	// lastRead maps a real path to its *folder and outlives Refresh, so that
@@ -83,7 +83,7 @@ func (f *Finder) Host() agent.Host { return f.host }
 // Refresh makes the finder look at the disk again.
 func (f *Finder) Refresh() {
 	f.folders.clear()
-	f.cachedFolders.clear()
+	f.cachedCovers.clear()
 	f.inventories.clear()
 	f.repos.clear()
 	f.realDirs.clear()

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/skilltail/skilltail/internal/agent"
-	"github.com/skilltail/skilltail/internal/base/disk"
 	"github.com/skilltail/skilltail/internal/base/paths"
 )
 
@@ -24,13 +23,18 @@ type Focus struct {
 	Matching func(name string) bool
 	// Path selects the copies that Locate or Named could give for it.
 	Path string
+
+	// ForMenu selects nothing. It allows copies with no version, times or cost, which a menu doesn't need.
+	ForMenu bool
 }
 
 // Outline is where an agent's skills are and what they are called. It costs one
 // short read for each skill, and is not safe for concurrent use.
 type Outline struct {
 	survey
+	// sketches is filled by the first Narrow.
 	sketches []sketch
+	walked   bool
 }
 
 // sketch is a copy whose folder has not been read.
@@ -44,13 +48,15 @@ type sketch struct {
 
 // Outline finds the copies that Inventory would, without reading their folders.
 func (f *Finder) Outline(a *agent.Agent, cwd string) *Outline {
-	o := &Outline{survey: f.newSurvey(a, cwd, nil)}
-	o.walk(o.addSketch)
-	return o
+	return &Outline{survey: f.newSurvey(a, cwd, nil)}
 }
 
 // Narrow returns the inventory with all the copies in focus, and few others.
 func (o *Outline) Narrow(focus Focus) *Inventory {
+	if !o.walked {
+		o.walked = true
+		o.walk(func(root agent.Root, dir string, entry fs.DirEntry) bool { return o.addSketch(root, dir, entry, focus) })
+	}
 	s := o.survey
 	s.inv = &Inventory{Cwd: o.inv.Cwd, Home: o.inv.Home, Repo: o.inv.Repo, Clash: o.inv.Clash, Roots: o.inv.Roots}
 	s.inv.OmitsToolOutput = o.inv.OmitsToolOutput
@@ -63,9 +69,13 @@ func (o *Outline) Narrow(focus Focus) *Inventory {
 			}
 		}
 	}
+	read := o.readFolder
+	if focus.ForMenu {
+		read = o.readCover
+	}
 	for _, sk := range o.sketches {
 		if slices.ContainsFunc(sk.names, focus.selects) || len(places) > 0 && (places[sk.dir] || o.leadsTo(sk, places, onDisk)) {
-			s.add(sk.root, sk.dir)
+			s.add(sk.root, sk.dir, read(sk.dir))
 		}
 	}
 	s.addBundled()
@@ -110,8 +120,16 @@ func (o *Outline) leadsTo(sk sketch, places map[string]bool, onDisk []fs.FileInf
 }
 
 // addSketch reports whether dir is a skill.
-func (o *Outline) addSketch(root agent.Root, dir string, entry fs.DirEntry) bool {
-	declared, isSkill := o.declaredIn(root, dir)
+func (o *Outline) addSketch(root agent.Root, dir string, entry fs.DirEntry, first Focus) bool {
+	// A cover costs more than a name alone, but a menu may need them all.
+	var declared string
+	if first.ForMenu && !root.Commands {
+		declared = o.cachedName(dir)
+	}
+	isSkill := declared != ""
+	if !isSkill {
+		declared, isSkill = o.declaredIn(root, dir)
+	}
 	if !isSkill {
 		return false
 	}
@@ -126,7 +144,7 @@ func (o *Outline) addSketch(root agent.Root, dir string, entry fs.DirEntry) bool
 func (f *Finder) declaredName(dir string) (name string, isSkill bool) {
 	file := dir + "/" + InstructionsFile
 	var head [128]byte
-	n, err := readHead(f.host.Disk, file, head[:])
+	n, err := f.host.Disk.ReadHead(file, head[:])
 	if err != nil {
 		entry := instructionsEntry(f.host.Disk, dir)
 		if entry == nil {
@@ -137,24 +155,11 @@ func (f *Finder) declaredName(dir string) (name string, isSkill bool) {
 		return name, true
 	}
 	if f.cache != nil {
-		if kept := f.cachedFolder(f.realDir(dir)); kept != nil {
-			return strings.TrimSpace(kept.fields["name"]), true
+		if cover := f.cachedCover(f.realDir(dir)); cover != nil {
+			return strings.TrimSpace(cover.fields["name"]), true
 		}
 	}
 	return strings.TrimSpace(f.readDocument(file).Fields["name"]), true
-}
-
-func readHead(d disk.FS, file string, head []byte) (int, error) {
-	local, err := d.Local(file)
-	if err != nil {
-		return 0, err
-	}
-	source, _, err := disk.OpenLocal(local)
-	if err != nil {
-		return 0, err
-	}
-	defer source.Close()
-	return source.Read(head)
 }
 
 // leadingName spares the YAML parser in the usual case: the first key is name,

@@ -14,7 +14,7 @@ func (f *Finder) Profile(c *Copy) *intent.Profile {
 	if c.Dir == "" {
 		return f.builtIns.get(c.Name, func() *intent.Profile { return intent.NewProfile(intent.Skill{Name: c.Name}) })
 	}
-	folder := f.readFolder(c.Dir)
+	folder := f.readCover(c.Dir)
 	if folder == nil {
 		return nil
 	}

@@ -22,7 +22,7 @@ func (f *Finder) Inventory(a *agent.Agent, cwd string, added []string) *Inventor
 	key := a.Name + "\x00" + cwd + "\x00" + strings.Join(added, "\x00")
 	return f.inventories.get(key, func() *Inventory {
 		s := f.newSurvey(a, cwd, added)
-		s.walk(func(root agent.Root, dir string, _ fs.DirEntry) bool { return s.add(root, dir) })
+		s.walk(func(root agent.Root, dir string, _ fs.DirEntry) bool { return s.add(root, dir, s.readFolder(dir)) })
 		s.addBundled()
 		s.inv.Origin = new(f.Origin(cwd))
 		return s.inv
@@ -159,9 +159,8 @@ func (s *survey) leadsToFolder(link string) bool {
 	return err == nil && info.IsDir()
 }
 
-// add reports whether dir is a skill.
-func (s *survey) add(root agent.Root, dir string) bool {
-	folder := s.readFolder(dir)
+// add reports whether dir is a skill, which it is unless its folder is nil.
+func (s *survey) add(root agent.Root, dir string, folder *folder) bool {
 	if folder == nil {
 		return false
 	}

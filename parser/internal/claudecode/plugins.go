@@ -203,8 +203,8 @@ func pluginsAmongSkills(host agent.Host, place agent.Place, enabled map[string]b
 	for _, root := range roots {
 		entries, _ := host.Disk.ReadDir(root) // the inventory reports a root that can't be read
 		for _, entry := range entries {
-			p := plugin{dir: paths.Join(root, entry.Name())}
-			p.manifest = host.ReadJSON(paths.Join(p.dir, pluginManifest))
+			p := plugin{dir: root + "/" + entry.Name()}
+			p.manifest = host.ReadJSON(p.dir + "/" + pluginManifest)
 			p.name = p.manifest.Get("name").Str()
 			isOn, isSet := enabled[p.name+"@skills-dir"]
 			if !isSet {
