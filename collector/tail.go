@@ -141,9 +141,11 @@ func (c *Collector) restIfDue(pace *pace, now time.Time) {
 		c.reader.machine.Skills.Forget()
 		pace.forgot, pace.worked = pace.lastRead, true
 	}
-	if c.options.Rest != nil && pace.worked && now.Sub(pace.rested) >= restInterval && c.isIdle() {
+	if pace.worked && now.Sub(pace.rested) >= restInterval && c.isIdle() {
 		c.reader.letGo()
-		c.options.Rest()
+		if c.options.Rest != nil {
+			c.options.Rest()
+		}
 		pace.rested, pace.worked = now, false
 	}
 }

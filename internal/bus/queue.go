@@ -38,7 +38,12 @@ const (
 	fetchWait   = 25 * time.Millisecond
 	gatherLimit = time.Second
 
-	idleWait        = 2 * time.Second
+	// A pull that is lost with its server is noticed only at its end, so pulls are
+	// short. They are longer once the queue has been empty for lullAfter.
+	idleWait  = 2 * time.Second
+	lullWait  = 8 * time.Second
+	lullAfter = 10 * time.Second
+
 	headerRoom      = 4096
 	raiseMaxPayload = "set max_payload to 2MB in the NATS server's configuration"
 )
@@ -52,6 +57,8 @@ type Queue struct {
 	// consumer is nil after a failure, so that a server that has lost the
 	// streams gets them again.
 	consumer jetstream.Consumer
+	// emptyFor is how long pulls have waited since the last message.
+	emptyFor time.Duration
 }
 
 // Limits sizes the streams. A field that is zero leaves existing streams as
@@ -152,16 +159,22 @@ func (q *Queue) Take(ctx context.Context, maxBytes int, notBefore time.Time) ([]
 			return nil, err
 		}
 	}
-	idle, cancel := context.WithTimeout(ctx, idleWait)
+	patience := idleWait
+	if q.emptyFor >= lullAfter {
+		patience = lullWait
+	}
+	idle, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	first, err := q.consumer.Next(jetstream.FetchContext(idle))
 	switch {
 	case errors.Is(err, nats.ErrTimeout), errors.Is(err, context.DeadlineExceeded):
+		q.emptyFor += patience
 		return nil, nil
 	case err != nil:
-		q.consumer = nil
+		q.consumer, q.emptyFor = nil, 0
 		return nil, fmt.Errorf("pull from NATS: %w", err)
 	}
+	q.emptyFor = 0
 
 	messages := []jetstream.Msg{first}
 	room, deadline := maxBytes-len(first.Data()), time.Now().Add(gatherLimit)

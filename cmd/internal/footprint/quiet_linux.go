@@ -2,6 +2,7 @@ package footprint
 
 import (
 	"context"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -19,8 +20,13 @@ const (
 // TrimWhenQuiet is for a server, which can't tell when its work is done. Until ctx
 // ends, it frees the heap's garbage and the code's pages in each lull after some
 // work. It may run beside any other goroutine.
+//
+// During a lull it also runs Go on one core, where a timer wakes one thread and not
+// two. The others come back within a quietSpell of new work.
 func TrimWhenQuiet(ctx context.Context) {
 	var last, trimmed time.Duration
+	cores := runtime.GOMAXPROCS(0)
+	defer runtime.GOMAXPROCS(cores)
 	for ticks := time.Tick(quietSpell); ; {
 		select {
 		case <-ctx.Done():
@@ -28,12 +34,18 @@ func TrimWhenQuiet(ctx context.Context) {
 		case <-ticks:
 		}
 		used := cpuTime()
-		if used-last < quietCPU && used-trimmed > trimAfterCPU {
+		isQuiet := used-last < quietCPU
+		last = used
+		if !isQuiet {
+			runtime.GOMAXPROCS(cores)
+			continue
+		}
+		runtime.GOMAXPROCS(1)
+		if used-trimmed > trimAfterCPU {
 			debug.FreeOSMemory()
 			releaseCode()
 			trimmed = used
 		}
-		last = used
 	}
 }
 

@@ -17,6 +17,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
+// lifelineDescriptor is the child's first extra file: a pipe whose other end the parent holds.
+const lifelineDescriptor = 3
+
 // startOnTerminal starts cmd with a pseudo-terminal as its input. Without one,
 // a wrong password or a stray byte on the port aborts the engine. The session
 // is new, so that Ctrl-C reaches only the parent, which stops things in order.
@@ -40,7 +43,7 @@ func RunEngine(args []string) error {
 	if len(args) < 2 {
 		return errors.New(`only "skilltail up" runs this command`)
 	}
-	go exitWhenOrphaned(os.Getppid())
+	go exitWhenOrphaned(os.NewFile(lifelineDescriptor, "lifeline"))
 
 	// After a parent was killed, its engine may still be shutting down in this
 	// folder. The lock is held until the process ends.
@@ -75,10 +78,8 @@ func RunEngine(args []string) error {
 
 // exitWhenOrphaned does what a killed parent no longer can: it ends an engine
 // that is slow to stop.
-func exitWhenOrphaned(parent int) {
-	for os.Getppid() == parent {
-		time.Sleep(time.Second)
-	}
+func exitWhenOrphaned(lifeline io.Reader) {
+	_, _ = io.Copy(io.Discard, lifeline) // nothing is written, so it returns when the parent's end is closed
 	time.Sleep(stopTimeout)
 	os.Exit(1)
 }

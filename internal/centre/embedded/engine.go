@@ -165,16 +165,23 @@ func (e *Engine) launch(ctx context.Context) (*process, error) {
 	cmd := exec.Command(self, append([]string{EngineCommand, e.config.Library}, args...)...)
 	cmd.Dir = e.config.Dir
 	// Nothing is inherited: the engine would obey CLICKHOUSE_ variables, and
-	// configuration in the user's home.
-	cmd.Env = []string{"HOME=" + e.config.Dir, "TERM=dumb", "TZ=UTC"}
+	// configuration in the user's home. GOMAXPROCS limits only the child's Go side, which idles.
+	cmd.Env = []string{"HOME=" + e.config.Dir, "TERM=dumb", "TZ=UTC", "GOMAXPROCS=1"}
 	cmd.Stdout, cmd.Stderr = log, log
-	terminal, err := startOnTerminal(cmd)
+	theirs, lifeline, err := os.Pipe()
 	if err != nil {
 		return nil, err
+	}
+	defer theirs.Close()
+	cmd.ExtraFiles = []*os.File{theirs}
+	terminal, err := startOnTerminal(cmd)
+	if err != nil {
+		return nil, errors.Join(err, lifeline.Close())
 	}
 	running := &process{cmd: cmd, terminal: terminal, exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // ProcessState has the status
+		lifeline.Close()
 		close(running.exited)
 	}()
 	e.latest.Store(cmd.Process)

@@ -18,8 +18,11 @@ const serverXML = `<clickhouse>
   <max_server_memory_usage>2147483648</max_server_memory_usage>
   <mark_cache_size>67108864</mark_cache_size>
   <background_schedule_pool_size>8</background_schedule_pool_size>
+  <!-- A table with nothing to merge soon looks only every ten minutes. An insert makes it look at once. -->
+  <background_processing_pool_task_sleep_seconds_when_no_work_multiplier>3</background_processing_pool_task_sleep_seconds_when_no_work_multiplier>
+  <background_move_processing_pool_task_sleep_seconds_when_no_work_multiplier>3</background_move_processing_pool_task_sleep_seconds_when_no_work_multiplier>
   <!-- Queries count their own memory. This only corrects the sum, by default 20 times a second. -->
-  <memory_worker_period_ms>2000</memory_worker_period_ms>
+  <memory_worker_period_ms>5000</memory_worker_period_ms>
   <!-- Each idle thread holds on to a stack and a cache of memory. -->
   <max_thread_pool_free_size>16</max_thread_pool_free_size>
   <shutdown_wait_unfinished>1</shutdown_wait_unfinished>
@@ -32,7 +35,7 @@ const usersXML = `<clickhouse>
   <profiles>
     <default>
       <!-- A stopping engine waits this many seconds for an idle client. -->
-      <poll_interval>1</poll_interval>
+      <poll_interval>4</poll_interval>
       <!-- The default of 1 GiB leaves a query one thread under our memory cap. -->
       <max_threads_min_free_memory_per_thread>268435456</max_threads_min_free_memory_per_thread>
     </default>
