@@ -37,6 +37,8 @@ const (
 	// runs to its end. gatherLimit keeps their sum well below AckWait.
 	fetchWait   = 25 * time.Millisecond
 	gatherLimit = time.Second
+	// minFetch is how many messages a batch may run over its size.
+	minFetch = 8
 
 	// A pull that is lost with its server is noticed only at its end, so pulls are
 	// short. They are longer once the queue has been empty for lullAfter.
@@ -186,8 +188,10 @@ func (q *Queue) Take(ctx context.Context, maxBytes int, notBefore time.Time) ([]
 		if wait < time.Millisecond {
 			break
 		}
+		// FetchBytes would make room for a million messages on each call.
+		count := max(room/schema.MaxEnvelopeBytes, minFetch)
 		// If this fails, so will the next call, which has nothing to hand over.
-		more, err := q.consumer.FetchBytes(room, jetstream.FetchMaxWait(wait))
+		more, err := q.consumer.Fetch(count, jetstream.FetchMaxWait(wait))
 		if err != nil {
 			break
 		}

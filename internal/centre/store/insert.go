@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/driver"
@@ -109,8 +110,8 @@ type cells struct {
 
 type row struct {
 	collector string
-	update    reflect.Value
-	event     reflect.Value
+	// update and event point to structs of the table's types.
+	update, event unsafe.Pointer
 }
 
 // tables is derived from the types in package schema: the kind with the JSON
@@ -124,14 +125,15 @@ var tables = sync.OnceValue(func() (all []table) {
 		// What an update holds beside its rows is stored with each of them.
 		update := updates.Type.Elem()
 		rows := rowsField(update)
-		shared := append(columnsOf(update, func(r *row) reflect.Value { return r.update }),
+		shared := append(columnsOf(update, func(r *row) unsafe.Pointer { return r.update }),
 			column{"collector", func(rows []row, room *cells) any {
 				return gather(&room.texts, rows, func(r *row) string { return r.collector })
 			}})
-		shared[slices.IndexFunc(shared, func(c column) bool { return c.name == "machine" })].values = machineNames
+		machine := &shared[slices.IndexFunc(shared, func(c column) bool { return c.name == "machine" })]
+		machine.values = withEphemeralNames(machine.values)
 		for kind := range rows.Type.Fields() {
 			t := table{name: "raw_" + jsonName(kind), updates: updates.Index[0], rows: rows.Index[0], kind: kind.Index[0]}
-			t.columns = append(columnsOf(kind.Type.Elem(), func(r *row) reflect.Value { return r.event }), shared...)
+			t.columns = append(columnsOf(kind.Type.Elem(), func(r *row) unsafe.Pointer { return r.event }), shared...)
 			names := make([]string, len(t.columns))
 			for i, column := range t.columns {
 				names[i] = quoteName(column.name)
@@ -143,18 +145,18 @@ var tables = sync.OnceValue(func() (all []table) {
 	return all
 })
 
-// machineNames gives all who share an ephemeral credential its id for a name,
+// withEphemeralNames gives all who share an ephemeral credential its id for a name,
 // so that no list of machines grows with their number.
-func machineNames(rows []row, room *cells) any {
-	return gather(&room.texts, rows, func(r *row) string {
-		if schema.IsEphemeral(r.collector) {
-			return r.collector
+func withEphemeralNames(machines func([]row, *cells) any) func([]row, *cells) any {
+	return func(rows []row, room *cells) any {
+		names := machines(rows, room).([]string)
+		for i, r := range rows {
+			if schema.IsEphemeral(r.collector) {
+				names[i] = r.collector
+			}
 		}
-		if update, ok := r.update.Addr().Interface().(*schema.Update); ok {
-			return update.Machine
-		}
-		return r.update.Addr().Interface().(*schema.MachineUpdate).Machine
-	})
+		return names
+	}
 }
 
 // rowsField returns the field in which a type of update holds its events. The
@@ -178,7 +180,7 @@ func (t table) blocksOf(batches []Batch) iter.Seq[[]row] {
 				update := updates.Index(i)
 				events := update.Field(t.rows).Field(t.kind)
 				for j := range events.Len() {
-					rows = append(rows, row{batch.Collector, update, events.Index(j)})
+					rows = append(rows, row{batch.Collector, update.Addr().UnsafePointer(), events.Index(j).Addr().UnsafePointer()})
 					if len(rows) == blockRows {
 						if !yield(rows) {
 							return
@@ -195,32 +197,42 @@ func (t table) blocksOf(batches []Batch) iter.Seq[[]row] {
 }
 
 // columnsOf returns a column for each field of the struct that part picks from
-// a row.
-func columnsOf(structType reflect.Type, part func(*row) reflect.Value) (columns []column) {
+// a row. Cells are read at their offsets, since reflection would take an eighth of an ingester's time.
+func columnsOf(structType reflect.Type, part func(*row) unsafe.Pointer) (columns []column) {
 	for _, field := range reflect.VisibleFields(structType) {
 		name := jsonName(field)
 		if name == "" || name == "-" || field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct {
 			continue
 		}
-		index, fieldType := field.Index, field.Type
-		cell := func(r *row) reflect.Value { return part(r).FieldByIndex(index) }
+		offset, fieldType := offsetOf(structType, field.Index), field.Type
+		cell := func(r *row) unsafe.Pointer { return unsafe.Add(part(r), offset) }
 		columns = append(columns, column{name, func(rows []row, room *cells) any {
 			switch {
 			case fieldType.Kind() == reflect.String:
-				return gather(&room.texts, rows, func(r *row) string { return cell(r).String() })
+				return gather(&room.texts, rows, func(r *row) string { return *(*string)(cell(r)) })
 			case fieldType == reflect.TypeFor[time.Time]():
-				return gather(&room.times, rows, func(r *row) time.Time { return storable(*cell(r).Addr().Interface().(*time.Time)) })
-			case fieldType == reflect.TypeFor[bool]():
-				return gather(&room.flags, rows, func(r *row) bool { return cell(r).Bool() })
+				return gather(&room.times, rows, func(r *row) time.Time { return storable(*(*time.Time)(cell(r))) })
+			case fieldType.Kind() == reflect.Bool:
+				return gather(&room.flags, rows, func(r *row) bool { return *(*bool)(cell(r)) })
 			}
 			values := reflect.MakeSlice(reflect.SliceOf(fieldType), len(rows), len(rows))
 			for i := range rows {
-				values.Index(i).Set(cell(&rows[i]))
+				values.Index(i).Set(reflect.NewAt(fieldType, cell(&rows[i])).Elem())
 			}
 			return values.Interface()
 		}})
 	}
 	return columns
+}
+
+// offsetOf follows embedded structs. It panics on an embedded pointer, of which package schema has none.
+func offsetOf(structType reflect.Type, index []int) (offset uintptr) {
+	for _, i := range index {
+		field := structType.Field(i)
+		offset += field.Offset
+		structType = field.Type
+	}
+	return offset
 }
 
 // storable replaces a time that ClickHouse can't hold. Only a retracted row,
