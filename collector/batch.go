@@ -21,6 +21,7 @@ import (
 	"github.com/skilltail/skilltail/internal/judge/policy"
 	"github.com/skilltail/skilltail/internal/judge/privacy"
 	"github.com/skilltail/skilltail/internal/judge/session"
+	"github.com/skilltail/skilltail/internal/judge/skills"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 	"github.com/skilltail/skilltail/schema"
 )
@@ -49,13 +50,15 @@ type batch struct {
 	held  map[string]time.Time
 	// origins holds the repositories of the batch's sessions, by key.
 	origins map[string]state.Origin
+	// rememberedBy holds the inventory that each folder was last noted from.
+	rememberedBy map[string]*skills.Inventory
 }
 
 func newBatch(r *reader, tx *bolt.Tx) *batch {
 	return &batch{
 		reader: r, tx: tx, now: r.machine.World.Now(), sessions: newOpenSessions(tx, r.recent),
 		touched: map[*state.Session]bool{}, roots: map[string]int64{}, held: map[string]time.Time{},
-		origins: map[string]state.Origin{},
+		origins: map[string]state.Origin{}, rememberedBy: map[string]*skills.Inventory{},
 	}
 }
 

@@ -98,6 +98,10 @@ func (b *batch) rememberFolders(inv *skills.Inventory) error {
 		return nil
 	}
 	for _, folder := range []string{inv.Cwd, inv.Repo.Root} {
+		if b.rememberedBy[folder] == inv {
+			continue
+		}
+		b.rememberedBy[folder] = inv
 		var saved skills.Origin
 		if err := state.Folders.Get(b.tx, folder, &saved); err != nil {
 			return err

@@ -136,7 +136,6 @@ func (f *Settings) resolve(cmd *cobra.Command) (c collector.Config, err error) {
 	options.Team, options.Machine = f.team, f.machine
 	options.OutboxBytes, options.PollOnly = f.outboxBytes, f.poll
 	options.Rest = footprint.Trim
-	footprint.TuneForBackfill()
 	options.Include, options.Exclude = f.repos.Include, f.repos.Exclude
 	if f.nats.Creds != "" {
 		options.ID, err = access.CollectorID(f.nats.Creds)
@@ -156,6 +155,7 @@ func (f *Settings) run(ctx context.Context, collecting collector.Config, mode ru
 	if err != nil {
 		return err
 	}
+	footprint.TuneForCollector()
 	source, err := collector.New(collecting)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@
 package footprint
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 )
@@ -15,11 +16,17 @@ func Trim() {
 	releaseMappedFiles()
 }
 
-// TuneForBackfill is for a burst of work on a small heap, where the runtime would
-// collect garbage every few megabytes. It lets ballastBytes more pile up, however
-// large the heap grows, until Trim. The ballast is never touched, and so takes no memory.
-func TuneForBackfill() {
+// TuneForCollector is for a process that only collects. That reads in one goroutine,
+// so a second core would only spin and wake; setting GOMAXPROCS keeps the others.
+//
+// Its heap is small, and in a backfill the runtime would collect garbage every few
+// megabytes. So ballastBytes more may pile up, however large the heap grows, until
+// Trim. The ballast is never touched, and so takes no memory.
+func TuneForCollector() {
 	dropWhatStartingLeft()
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
 	ballast = make([]byte, ballastBytes)
 }
 
