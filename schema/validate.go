@@ -127,6 +127,8 @@ func (r *Verdict) check(c *checker) {
 // checker keeps the first fault. Its messages name the field and never quote
 // the value, which may be the very text that must not be logged.
 type checker struct {
+	// role starts the names of the fields that are being checked, as in "rival dir".
+	role     string
 	keysOnly bool
 	err      error
 }
@@ -150,7 +152,7 @@ func checkRows[R any, P interface {
 
 func (c *checker) fail(field, cause string) {
 	if c.err == nil {
-		c.err = fmt.Errorf("%s %s", field, cause)
+		c.err = fmt.Errorf("%s%s %s", c.role, field, cause)
 	}
 }
 
@@ -195,9 +197,11 @@ func (c *checker) time(field string, value time.Time) {
 }
 
 func (c *checker) copy(role, dir string, scope Scope, version string) {
-	c.location(role+"dir", dir)
-	oneOf(c, role+"scope", scope, ScopeManaged, ScopePersonal, ScopeProject, ScopeNested, ScopePlugin, ScopeBundled, ScopeUnknown)
-	c.text(role+"version", version)
+	c.role = role
+	c.location("dir", dir)
+	oneOf(c, "scope", scope, ScopeManaged, ScopePersonal, ScopeProject, ScopeNested, ScopePlugin, ScopeBundled, ScopeUnknown)
+	c.text("version", version)
+	c.role = ""
 }
 
 func (c *checker) route(via Via, part Part) {
