@@ -101,11 +101,11 @@ func (f *Finder) Prune() {
 	}
 }
 
-// Forget frees all that was read of skills, but for the faults that were reported.
+// Forget frees what was read of skills. Those with a fault stay, so that it is not reported again.
 func (f *Finder) Forget() {
 	f.Refresh()
 	for dir, last := range f.lastRead.Range {
-		if last.(*folder).unversioned == "" {
+		if !last.(*folder).faulty {
 			f.lastRead.Delete(dir)
 		}
 	}

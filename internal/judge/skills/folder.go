@@ -44,6 +44,8 @@ type folder struct {
 	// checked against what lies outside it.
 	links  []string
 	copied time.Time
+	// faulty is set where reading it reported a fault.
+	faulty bool
 	// marks is set only for a folder that is in the cache.
 	marks []mark
 }
@@ -138,7 +140,8 @@ func (f *Finder) readRealFolder(resolved string) *folder {
 		f.report(fault.Fault{File: found.instructions, Cause: "the skill may not load where letter case matters, as on Linux; rename the file to " + InstructionsFile})
 	}
 	// A folder with a fault is not cached, so that every process reports it.
-	if found.version != "" && found.instructionsVersion != "" && !isMiscased && !doc.Has(FlawUnreadable) {
+	found.faulty = found.version == "" || found.instructionsVersion == "" || isMiscased || doc.Has(FlawUnreadable)
+	if !found.faulty {
 		found.marks = list.witness.proof()
 		f.cache.keepFolder(found)
 	}
