@@ -94,18 +94,23 @@ func TestAFleetGathersAppendsAfterABurst(t *testing.T) {
 	expect(t, p, reads, "[[35]]")
 }
 
+func countRests(l *pipetest.Laptop) *int {
+	rests := new(int)
+	l.Options.Rest = func() { *rests++ }
+	return rests
+}
+
 func TestRestComesAfterWorkAndAtMostOnceAMinute(t *testing.T) {
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
-	rests := 0
-	l.Options.Rest = func() { rests++ }
+	rests := countRests(l)
 	session := deploySession(l, "s")
 	loop := step(t, p, l)
 	expectAfter := func(passed time.Duration, want int, when string) {
 		t.Helper()
 		loop.after(passed)
-		if rests != want {
-			t.Fatalf("%d rests %s, want %d", rests, when, want)
+		if *rests != want {
+			t.Fatalf("%d rests %s, want %d", *rests, when, want)
 		}
 	}
 	expectAfter(0, 0, "while events wait")
@@ -180,15 +185,14 @@ func TestAChangedSkillIsNoticedAmongManyLibraries(t *testing.T) {
 func TestASessionGoesOnAfterItsSkillsAreForgotten(t *testing.T) {
 	p := pipetest.New(t)
 	l := newLaptop(t, p)
-	rests := 0
-	l.Options.Rest = func() { rests++ }
+	rests := countRests(l)
 	session := deploySession(l, "s")
 	loop := step(t, p, l)
 	loop.after(0)
 	loop.after(time.Second)
 	loop.after(6 * time.Minute)
-	if rests != 2 {
-		t.Fatalf("%d rests after work and a long lull, want 2", rests)
+	if *rests != 2 {
+		t.Fatalf("%d rests after work and a long lull, want 2", *rests)
 	}
 	session.Read(checkpoint + "/SKILL.md").Read(checkpoint + "/SKILL.md").Save(l.Machine)
 	loop.after(time.Second)

@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"errors"
-	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -69,11 +68,12 @@ func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
 			x.unsettled = withItem(x.unsettled, part.Session)
 		}
 		key := threadKey{part.Session, part.Trail.Thread}
-		for hour, within := range byHour(part.Trail.Marks) {
+		for _, mark := range part.Trail.Marks {
+			hour := mark.Unix() / 3600
 			if hours[hour] == nil {
 				hours[hour] = map[threadKey]lineage.Marks{}
 			}
-			hours[hour][key] = append(hours[hour][key], within...)
+			hours[hour][key] = append(hours[hour][key], mark)
 		}
 	}
 	for hour, fresh := range hours {
@@ -100,23 +100,6 @@ func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
 		follow(related[i])
 	}
 	return related, x.err
-}
-
-// byHour yields each stretch of marks that lie in one hour, with that hour.
-func byHour(all lineage.Marks) iter.Seq2[int64, lineage.Marks] {
-	hourOf := func(mark lineage.Mark) int64 { return mark.Unix() / 3600 }
-	return func(yield func(int64, lineage.Marks) bool) {
-		for len(all) > 0 {
-			hour, end := hourOf(all[0]), 1
-			for end < len(all) && hourOf(all[end]) == hour {
-				end++
-			}
-			if !yield(hour, all[:end]) {
-				return
-			}
-			all = all[end:]
-		}
-	}
 }
 
 func (x *indexer) lineage(key string) *Lineage {

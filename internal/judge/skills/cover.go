@@ -26,7 +26,7 @@ func (f *Finder) readCover(path string) *folder {
 // cachedName returns the frontmatter's name, or "" if the cache can't tell one.
 func (f *Finder) cachedName(dir string) string {
 	if cover := f.cachedCover(dir); cover != nil {
-		return strings.TrimSpace(cover.fields["name"])
+		return cover.declaredName()
 	}
 	return ""
 }

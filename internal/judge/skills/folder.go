@@ -54,6 +54,9 @@ func newFolder(resolved string) *folder {
 	return &folder{real: resolved, instructions: resolved, profiles: new(memo[*intent.Profile]), body: new(memo[[]bodyLine])}
 }
 
+// declaredName returns the frontmatter's name, or "".
+func (found *folder) declaredName() string { return strings.TrimSpace(found.fields["name"]) }
+
 // readFolder returns the skill at path, a folder or a command's file, or nil.
 func (f *Finder) readFolder(path string) *folder {
 	return f.folders.get(path, func() *folder {

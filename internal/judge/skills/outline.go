@@ -156,7 +156,7 @@ func (f *Finder) declaredName(dir string) (name string, isSkill bool) {
 	}
 	if f.cache != nil {
 		if cover := f.cachedCover(f.realDir(dir)); cover != nil {
-			return strings.TrimSpace(cover.fields["name"]), true
+			return cover.declaredName(), true
 		}
 	}
 	return strings.TrimSpace(f.readDocument(file).Fields["name"]), true

@@ -165,7 +165,7 @@ func (s *survey) add(root agent.Root, dir string, folder *folder) bool {
 		return false
 	}
 	c := Copy{Dir: dir, Scope: root.Scope}
-	c.Name, c.Key, c.Alias = s.namesOf(root, dir, strings.TrimSpace(folder.fields["name"]))
+	c.Name, c.Key, c.Alias = s.namesOf(root, dir, folder.declaredName())
 	c.setFolder(folder)
 	c.ListedBytes = cutAt(Document{Fields: folder.fields}.listedText(), s.layout.MaxListedText)
 	installed := agent.Installed{
