@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// Garbage may pile up to garbageBytes, or to leastGCPercent of what the heap holds if that is
-// more. The runtime's own rule would collect a small heap too often, and double a large one.
+// Garbage may pile up to garbageBytes while the heap stays within usualHeapBytes, and always to leastGCPercent
+// of what the heap holds. The runtime's own rule would collect a small heap too often, and double a large one.
 const (
 	garbageBytes   = 15 << 20
 	leastGCPercent = 33
@@ -49,5 +49,6 @@ func pace(struct{}) {
 }
 
 func gcPercentFor(liveBytes uint64) int {
-	return int(min(max(100*garbageBytes/(liveBytes+1), leastGCPercent), mostGCPercent))
+	room := min(garbageBytes, usualHeapBytes-min(liveBytes, usualHeapBytes))
+	return int(min(max(100*room/(liveBytes+1), leastGCPercent), mostGCPercent))
 }

@@ -4,7 +4,6 @@ package lineage
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"time"
 )
@@ -106,43 +105,18 @@ func (t *Trail) claims() Marks {
 }
 
 // sharedMarks returns, sorted, the marks that several trails claim.
-func sharedMarks(trails []*Trail) (shared Marks) {
-	likely := likelyShared(trails)
-	slices.Sort(likely)
-	for i := 1; i < len(likely); i++ {
-		if likely[i] == likely[i-1] {
-			shared = append(shared, likely[i])
-		}
+func sharedMarks(trails []*Trail) Marks {
+	size := 0
+	for _, t := range trails {
+		size += len(t.Marks)
 	}
-	return slices.Compact(shared)
-}
-
-// likelyShared returns every claim to a shared mark, and about one in six of the others.
-// It goes by the low bits of the marks' hashes, and so needs no second copy of them all.
-func likelyShared(trails []*Trail) (likely Marks) {
-	claims, size := make([]Marks, len(trails)), 0
-	for i, t := range trails {
-		claims[i] = t.claims()
-		size += len(claims[i])
-	}
-	type eightSlots struct{ once, twice uint8 }
-	seen := make([]eightSlots, 1<<bits.Len(uint(size/2)))
-	slotOf := func(mark Mark) (*eightSlots, uint8) { return &seen[mark>>3&Mark(len(seen)-1)], 1 << (mark & 7) }
-	for _, marks := range claims {
-		for _, mark := range marks {
-			slots, bit := slotOf(mark)
-			slots.twice |= slots.once & bit
-			slots.once |= bit
-		}
-	}
-	for _, marks := range claims {
-		for _, mark := range marks {
-			if slots, bit := slotOf(mark); slots.twice&bit != 0 {
-				likely = append(likely, mark)
+	return repeated(size, func(visit func(Mark)) {
+		for _, t := range trails {
+			for _, mark := range t.claims() {
+				visit(mark)
 			}
 		}
-	}
-	return likely
+	})
 }
 
 // seniority returns an order that puts the likelier original first. A subagent

@@ -33,6 +33,9 @@ type Options struct {
 	// Progress, if set, is told how many bytes of how many have been read. It
 	// may be called from several goroutines at once.
 	Progress func(done, total int64)
+	// BatchFiles, if set, replaces the usual size of a batch. It changes what a
+	// scan costs, and not what it finds.
+	BatchFiles int
 }
 
 // Result is a judged history.
@@ -70,13 +73,21 @@ func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Re
 		result.Bytes += file.Size
 	}
 
-	var states stateSet
+	sessions := newSessionSet(ctx, machine, func(state *session.State) *session.Report {
+		if len(options.Files) > 0 && !state.HasActions() {
+			return nil // the hook logged it, but it is not in the named files
+		}
+		if report, ok := state.Judge(machine.World); ok && !report.StartedAt.Before(options.Since) {
+			return &report
+		}
+		return nil
+	})
 	var copies transcript.Copies
 	var done atomic.Int64
 	var tallying sync.Mutex
 	readers := make([]*transcript.Reader, min(runtime.GOMAXPROCS(0), maxWorkers))
 	for i := range readers {
-		readers[i] = machine.NewReader(states.open)
+		readers[i] = machine.NewReader(nil)
 		readers[i].Traced = copies.Trace
 		readers[i].Tallied = func(_ transcript.File, tallies []transcript.Tally) {
 			tallying.Lock()
@@ -87,28 +98,17 @@ func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Re
 			readers[i].Progress = func(bytes int64) { options.Progress(done.Add(bytes), result.Bytes) }
 		}
 	}
-	for phase := range transcript.Phases {
-		batch := slices.DeleteFunc(slices.Clone(files), func(f transcript.File) bool { return f.Phase() != phase })
-		readAll(ctx, readers, batch)
-	}
+	readInBatches(ctx, readers, sessions, files, cmp.Or(options.BatchFiles, usualBatchFiles))
 	for _, reader := range readers {
 		reader.Close()
 	}
-	copies.Remove(ctx, machine, states.open)
+	sessions.mendOrder()
+	copies.Remove(ctx, machine, sessions.opener(nil))
 	if err := ctx.Err(); err != nil {
 		return nil, errors.New("interrupted")
 	}
 
-	result.Sessions = make([]session.Report, 0, len(states.all))
-	for key, state := range states.all {
-		delete(states.all, key) // its memory can serve the reports
-		if len(options.Files) > 0 && !state.HasActions() {
-			continue // the hook logged it, but it is not in the named files
-		}
-		if report, ok := state.Judge(machine.World); ok && !report.StartedAt.Before(options.Since) {
-			result.Sessions = append(result.Sessions, report)
-		}
-	}
+	result.Sessions = sessions.reports()
 	slices.SortFunc(result.Sessions, func(a, b session.Report) int {
 		return cmp.Or(a.StartedAt.Compare(b.StartedAt), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Session, b.Session))
 	})
@@ -150,39 +150,4 @@ func (r *Result) find(machine *transcript.Machine, names []string) (files []tran
 		}
 	}
 	return files, nil
-}
-
-func readAll(ctx context.Context, readers []*transcript.Reader, files []transcript.File) {
-	// Largest first, so that no core is left alone with a long file at the end.
-	slices.SortStableFunc(files, func(a, b transcript.File) int { return cmp.Compare(b.Size, a.Size) })
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for _, reader := range readers {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				if err := reader.Read(ctx, files[i], nil); err != nil && ctx.Err() == nil && !disk.IsMissing(err) {
-					reader.Report(fault.Fault{File: files[i].Path, Cause: err.Error()})
-				}
-			}
-		})
-	}
-	workers.Wait()
-}
-
-type stateSet struct {
-	mu  sync.Mutex
-	all map[[2]string]*session.State
-}
-
-func (s *stateSet) open(agentName, id string) *session.State {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	key := [2]string{agentName, id}
-	if s.all[key] == nil {
-		if s.all == nil {
-			s.all = map[[2]string]*session.State{}
-		}
-		s.all[key] = &session.State{Agent: agentName, ID: id}
-	}
-	return s.all[key]
 }

@@ -2,7 +2,7 @@ package session
 
 import "slices"
 
-// A scan holds every thread until its end, so those that are left give up their spare room.
+// A scan holds hundreds of sessions at once, so the threads that are left give up their spare room.
 
 // dropWaitingRoom accepts nil.
 func (t *thread) dropWaitingRoom() {

@@ -258,3 +258,9 @@ func put[V any](m *map[string]V, key string, value V) {
 
 // HasActions reports whether anything but the hook's own log tells of the session.
 func (s *State) HasActions() bool { return len(s.Transcript)+len(s.HookLog) > 0 }
+
+// CloneUnread returns a second state to fold the same files into. It is only for
+// a state with no actions, and no more of the hook's own log may follow.
+func (s *State) CloneUnread() *State {
+	return &State{Agent: s.Agent, ID: s.ID, Inventory: s.Inventory, InventoriedAt: s.InventoriedAt, Hooked: s.Hooked}
+}

@@ -47,6 +47,13 @@ func (m *Machine) NewReader(open func(agentName, id string) *session.State) *Rea
 	return &Reader{Machine: m, Open: open}
 }
 
+// NewQuietReader is NewReader for files whose bad lines have been reported already.
+func (m *Machine) NewQuietReader(open func(agentName, id string) *session.State) *Reader {
+	quiet := *m
+	quiet.Report = func(fault.Fault) {}
+	return quiet.NewReader(open)
+}
+
 // Trees returns the agents' locations, and the folders of the hook logs.
 func (m *Machine) Trees() []Tree {
 	trees := Trees(m.Host, m.Agents)
