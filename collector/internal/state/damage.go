@@ -63,7 +63,7 @@ func guardInUse(work func() error) (err error) {
 func openChecked(name string) (db *bolt.DB, err error) {
 	err = viewFile(name, checkState)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		db, err = bolt.Open(name, 0o600, &bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistMapType})
+		db, err = openToWrite(name)
 	}
 	return db, err
 }

@@ -1,8 +1,8 @@
 package state
 
 import (
-	"cmp"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -68,12 +68,14 @@ func Index(tx *bolt.Tx, traced []Traced) (related []string, err error) {
 			x.unsettled = withItem(x.unsettled, part.Session)
 		}
 		key := threadKey{part.Session, part.Trail.Thread}
-		for _, mark := range part.Trail.Marks {
-			hour := mark.Unix() / 3600
+		for hour, added := range byHour(part.Trail.Marks.Union(nil)) {
 			if hours[hour] == nil {
 				hours[hour] = map[threadKey]lineage.Marks{}
 			}
-			hours[hour][key] = append(hours[hour][key], mark)
+			if earlier := hours[hour][key]; earlier != nil {
+				added = added.Union(earlier)
+			}
+			hours[hour][key] = added
 		}
 	}
 	for hour, fresh := range hours {
@@ -144,10 +146,24 @@ func withItem[T comparable](items []T, item T) []T {
 	return append(items, item)
 }
 
+// byHour cuts sorted marks into those of each hour.
+func byHour(all lineage.Marks) iter.Seq2[int64, lineage.Marks] {
+	return func(yield func(int64, lineage.Marks) bool) {
+		for len(all) > 0 {
+			hour := all[0].Unix() / 3600
+			end := sort.Search(len(all), func(i int) bool { return all[i].Unix()/3600 > hour })
+			if !yield(hour, all[:end:end]) {
+				return
+			}
+			all = all[end:]
+		}
+	}
+}
+
 func lowestOf(fresh map[threadKey]lineage.Marks) lineage.Mark {
 	lowest := lineage.Mark(math.MaxUint64)
 	for _, added := range fresh {
-		lowest = min(lowest, slices.Min(added))
+		lowest = min(lowest, added[0])
 	}
 	return lowest
 }
@@ -170,52 +186,37 @@ func (x *indexer) store(hour int64, fresh map[threadKey]lineage.Marks, lowest li
 
 // findKin relates the threads with fresh marks to each other, and to those that have the same ones stored.
 func (x *indexer) findKin(hour int64, fresh map[threadKey]lineage.Marks, lowest lineage.Mark) {
-	runs := slices.DeleteFunc(runsIn(x.tx, hour, ""), func(r run) bool { return r.highest < lowest })
-	if len(runs) == 0 && len(fresh) == 1 {
-		return
-	}
-	holders := holdersOf(fresh)
+	var holders []holder
 	for key, added := range fresh {
-		x.relate(key, added, holders)
+		x.relate(holder{key, added}, holders)
+		holders = append(holders, holder{key, added})
 	}
-	for _, r := range runs {
+	for _, r := range runsIn(x.tx, hour, "") {
+		if r.highest < lowest {
+			continue
+		}
 		var threads threadMarks
 		x.err = errors.Join(x.err, marks.Get(x.tx, r.key, &threads))
 		for thread, stored := range threads {
-			x.relate(threadKey{r.session, thread}, stored, holders)
+			x.relate(holder{threadKey{r.session, thread}, stored}, holders)
 		}
 	}
 }
 
-// holder is a thread that has a mark.
+// holder is a thread, with some of its marks in order.
 type holder struct {
-	mark   lineage.Mark
-	thread *threadKey
+	threadKey
+	marks lineage.Marks
 }
 
-// holdersOf sorts by mark.
-func holdersOf(threads map[threadKey]lineage.Marks) (holders []holder) {
-	for key, own := range threads {
-		holders = slices.Grow(holders, len(own))
-		for _, mark := range own {
-			holders = append(holders, holder{mark, &key})
-		}
-	}
-	slices.SortFunc(holders, func(a, b holder) int { return cmp.Compare(a.mark, b.mark) })
-	return holders
-}
-
-// relate makes a thread kin to the others that hold any of its marks.
-func (x *indexer) relate(one threadKey, own lineage.Marks, holders []holder) {
-	for _, mark := range own {
-		i := sort.Search(len(holders), func(i int) bool { return holders[i].mark >= mark })
-		for ; i < len(holders) && holders[i].mark == mark; i++ {
-			if other := *holders[i].thread; other != one {
-				a, b := x.lineage(one.session), x.lineage(other.session)
-				a.Kin = withItem(a.Kin, other.session)
-				b.Kin = withItem(b.Kin, one.session)
-				x.unsettled = withItem(x.unsettled, other.session)
-			}
+// relate makes a thread kin to those of the others that hold any of its marks.
+func (x *indexer) relate(one holder, others []holder) {
+	for _, other := range others {
+		if one.marks.Meets(other.marks) && one.threadKey != other.threadKey {
+			a, b := x.lineage(one.session), x.lineage(other.session)
+			a.Kin = withItem(a.Kin, other.session)
+			b.Kin = withItem(b.Kin, one.session)
+			x.unsettled = withItem(x.unsettled, other.session)
 		}
 	}
 }

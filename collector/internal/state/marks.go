@@ -48,7 +48,7 @@ func runsIn(tx *bolt.Tx, hour int64, session string) (runs []run) {
 	return runs
 }
 
-// addMarks adds to the marks that a session has in an hour. None of fresh is below lowest.
+// addMarks adds to the marks that a session has in an hour. Each list of fresh is sorted, and none is below lowest.
 func addMarks(tx *bolt.Tx, hour int64, session string, fresh threadMarks, lowest lineage.Mark) error {
 	// Take out the runs that the new marks fall into, or else the last, which may have room.
 	runs := runsIn(tx, hour, session)
@@ -62,7 +62,7 @@ func addMarks(tx *bolt.Tx, hour int64, session string, fresh threadMarks, lowest
 			return err
 		}
 		for thread, own := range stored {
-			threads[thread] = append(slices.Clip(threads[thread]), own...)
+			threads[thread] = own.Union(threads[thread])
 		}
 		if err := marks.Delete(tx, r.key); err != nil {
 			return err
@@ -71,11 +71,11 @@ func addMarks(tx *bolt.Tx, hour int64, session string, fresh threadMarks, lowest
 
 	// Cut all of those into runs again.
 	var all lineage.Marks
-	for thread, own := range threads {
-		threads[thread] = own.Union(nil)
+	for _, own := range threads {
 		all = append(all, own...)
 	}
-	for part := range slices.Chunk(all.Union(nil), maxRun) {
+	slices.Sort(all)
+	for part := range slices.Chunk(slices.Compact(all), maxRun) {
 		highest := part[len(part)-1]
 		within := threadMarks{}
 		for thread, own := range threads {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -17,6 +18,12 @@ import (
 // stateVersion rises when an older release would drop part of a record as it
 // saves it again. Version 2 has what prompts asked for, and sessions' changes.
 const stateVersion = 2
+
+// The state file is mapped for at least mappedBytes, and grows by what it needs and growthBytes.
+const (
+	mappedBytes = 64 << 20
+	growthBytes = 256 << 10
+)
 
 // Store is an open state. View and Update may be called from any goroutine.
 type Store struct {
@@ -106,6 +113,20 @@ func openMended(name string, log *slog.Logger) (*bolt.DB, error) {
 		return nil, err
 	}
 	return db, nil
+}
+
+// openToWrite maps more than the file holds, since bbolt copies all that a
+// transaction has changed each time it outgrows the mapping.
+func openToWrite(name string) (*bolt.DB, error) {
+	options := bolt.Options{Timeout: time.Second, FreelistType: bolt.FreelistMapType}
+	if runtime.GOOS != "windows" { // there the file would be as large as the mapping
+		options.InitialMmapSize = mappedBytes
+	}
+	db, err := bolt.Open(name, 0o600, &options)
+	if err == nil {
+		db.AllocSize = growthBytes
+	}
+	return db, err
 }
 
 func prepare(tx *bolt.Tx) error {

@@ -42,6 +42,18 @@ func (m Marks) Union(other Marks) Marks {
 	return slices.Compact(all)
 }
 
+// Meets reports whether two sorted lists have a mark in common.
+func (m Marks) Meets(other Marks) bool {
+	for len(m) > 0 && len(other) > 0 && m[0] <= other[len(other)-1] {
+		skip, found := slices.BinarySearch(other, m[0])
+		if found {
+			return true
+		}
+		m, other = other[skip:], m[1:]
+	}
+	return false
+}
+
 // MarshalText implements encoding.TextMarshaler.
 func (m Marks) MarshalText() ([]byte, error) { return hashlist.Encode(m), nil }
 

@@ -29,3 +29,18 @@ func TestPackedMarksAgreeWithPlainOnes(t *testing.T) {
 		}
 	}
 }
+
+func TestMeetsAgreesWithAPlainSearch(t *testing.T) {
+	for seed := range uint64(2000) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		var lists [2]lineage.Marks
+		for range r.IntN(16) {
+			i := r.IntN(2)
+			lists[i] = lists[i].Union(lineage.Marks{lineage.Mark(r.IntN(40))})
+		}
+		want := slices.ContainsFunc(lists[0], func(mark lineage.Mark) bool { return slices.Contains(lists[1], mark) })
+		if lists[0].Meets(lists[1]) != want || lists[1].Meets(lists[0]) != want {
+			t.Fatalf("seed %d: for %v, the answer is not %t", seed, lists, want)
+		}
+	}
+}
