@@ -11,7 +11,7 @@ import (
 // Trim is for a process that is about to idle. It frees the heap's garbage, and
 // lets go of the pages of files that it has mapped.
 func Trim() {
-	ballast = nil
+	endPass()
 	debug.FreeOSMemory()
 	releaseMappedFiles()
 }
@@ -19,15 +19,12 @@ func Trim() {
 // TuneForCollector is for a process that only collects. That reads in one goroutine,
 // so a second core would only spin and wake; setting GOMAXPROCS keeps the others.
 //
-// Its heap is small, and in a backfill the runtime would collect garbage every few
-// megabytes. So ballastBytes more may pile up, however large the heap grows, until
-// Trim. The ballast is never touched, and so takes no memory.
+// Until Trim it is tuned for one pass, since it starts by catching up with the history.
 func TuneForCollector() {
-	dropWhatStartingLeft()
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
-	ballast = make([]byte, ballastBytes)
+	TuneForOnePass()
 }
 
 // dropWhatStartingLeft undoes what linking the servers costs a command that runs none:
@@ -36,7 +33,3 @@ func dropWhatStartingLeft() {
 	releaseCode()
 	runtime.MemProfileRate = 0
 }
-
-const ballastBytes = 8 << 20
-
-var ballast []byte //nolint:unused // only its size matters

@@ -1,6 +1,16 @@
 package footprint
 
-import "golang.org/x/sys/unix"
+import (
+	"reflect"
 
-// preferHugePages spares a page fault for every 4 KiB of a block, once it is touched.
-func preferHugePages(block []byte) { _ = unix.Madvise(block, unix.MADV_HUGEPAGE) }
+	"golang.org/x/sys/unix"
+)
+
+// preferHugePages spares a page fault for every 4 KiB of a block, once it is
+// touched. Undo goes by the addresses, and so lets the block itself be freed.
+func preferHugePages(block []byte) (undo func()) {
+	start, size := reflect.ValueOf(block).Pointer(), uintptr(len(block))
+	advise := func(advice uintptr) { _, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size, advice) }
+	advise(unix.MADV_HUGEPAGE)
+	return func() { advise(unix.MADV_NOHUGEPAGE) }
+}

@@ -20,12 +20,21 @@ const (
 // usualHeapBytes is about as far as the heap grows in a scan of a usual history.
 const usualHeapBytes = 28 << 20
 
-var onePass sync.Once
+// markingGCPercent leaves room for a block of that size. With collection turned off, the
+// runtime would expect a heap of gigabytes, and give its own tables huge pages for good.
+const markingGCPercent = 2000
 
-// TuneForOnePass is for a command that reads a whole history and then ends. It
-// leaves the garbage collector alone if GOGC is set.
+var pass struct {
+	once sync.Once
+	mu   sync.Mutex
+	// undo is nil unless the pass is under way.
+	undo func()
+}
+
+// TuneForOnePass is for a command that reads a whole history. It holds until
+// Trim, and leaves the garbage collector alone if GOGC is set.
 func TuneForOnePass() {
-	onePass.Do(func() {
+	pass.once.Do(func() {
 		dropWhatStartingLeft()
 		if os.Getenv("GOGC") != "" {
 			return
@@ -33,15 +42,34 @@ func TuneForOnePass() {
 
 		// The runtime can't be asked for huge pages. So a block is marked and freed
 		// untouched, and the heap then grows into it. What stays unused takes no memory.
-		debug.SetGCPercent(-1)
-		preferHugePages(make([]byte, usualHeapBytes))
+		usualPercent := debug.SetGCPercent(markingGCPercent)
+		preferSmallPages := preferHugePages(make([]byte, usualHeapBytes))
 		runtime.GC()
+		pass.undo = func() {
+			preferSmallPages()
+			debug.SetGCPercent(usualPercent)
+		}
 		pace(struct{}{})
 	})
 }
 
-// pace sets how far the heap may grow, now and after each collection.
+// endPass is needed before idling, or the kernel would fill the heap's gaps to keep its pages huge.
+func endPass() {
+	pass.mu.Lock()
+	defer pass.mu.Unlock()
+	if pass.undo != nil {
+		pass.undo()
+		pass.undo = nil
+	}
+}
+
+// pace sets how far the heap may grow, now and after each collection of the pass.
 func pace(struct{}) {
+	pass.mu.Lock()
+	defer pass.mu.Unlock()
+	if pass.undo == nil {
+		return
+	}
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(gcPercentFor(live[0].Value.Uint64()))

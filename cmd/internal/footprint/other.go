@@ -11,4 +11,4 @@ func releaseMappedFiles() {}
 
 func releaseCode() {}
 
-func preferHugePages([]byte) {}
+func preferHugePages([]byte) (undo func()) { return func() {} }
