@@ -165,7 +165,7 @@ func BenchmarkScan(b *testing.B) {
 	}
 	defer queue.Close()
 	collecting := func() *exec.Cmd { return m.skilltail(b, "collect", "--once", "--nats", url, "--data", b.TempDir()) }
-	paired := mediansInTurn(b, 5, map[string]func() *exec.Cmd{"scan": m.scanning(b), "backfill": collecting})
+	paired := mediansInTurn(b, 21, map[string]func() *exec.Cmd{"scan": m.scanning(b), "backfill": collecting})
 	b.ReportMetric(paired["backfill"].cpu/m.checked(b, paired["scan"]).cpu, "backfill-x-scan")
 	b.ReportMetric(paired["backfill"].mebibytes, "backfill-MiB")
 
