@@ -47,16 +47,21 @@ func (s *Sent) Revise(current schema.Update, revision uint64) []schema.Update {
 	sent := map[string]map[string]uint64{}
 	for kind, rows := range reflect.ValueOf(current.Rows).Fields() {
 		name, _, _ := strings.Cut(kind.Tag.Get("json"), ",")
-		before, hashes := s.Rows[name], map[string]uint64{}
+		before := s.Rows[name]
+		if len(before)+rows.Len() == 0 {
+			continue
+		}
+		hashes := make(map[string]uint64, rows.Len())
 
 		// Send the rows that are new or have changed.
+		idField, _ := rows.Type().Elem().FieldByName("ID")
 		for i := range rows.Len() {
 			row := rows.Index(i)
-			encoded := encode(row.Interface())
+			encoded := encode(row.Addr().Interface())
 			hash := fnv.New64a()
 			hash.Write(context)
 			hash.Write(encoded)
-			id := row.FieldByName("ID").String()
+			id := row.FieldByIndex(idField.Index).String()
 			hashes[id] = hash.Sum64()
 			if before[id] != hashes[id] {
 				changed.add(kind, row, len(encoded))

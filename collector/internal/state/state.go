@@ -15,9 +15,9 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// stateVersion rises when an older release would drop part of a record as it
-// saves it again. Version 2 has what prompts asked for, and sessions' changes.
-const stateVersion = 2
+// stateVersion rises when an older release would misread a record, or drop part of it as it saves it
+// again. Version 2 has what prompts asked for, and sessions' changes. Version 3 stores the former in tables.
+const stateVersion = 3
 
 // The state file is mapped for at least mappedBytes, and grows by what it needs and growthBytes.
 const (

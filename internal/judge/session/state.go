@@ -151,7 +151,7 @@ type thread struct {
 	Matches   matches  `json:"matches"`
 	// FirstPrompt, Asks and Compactions are kept for the top level only.
 	FirstPrompt time.Time    `json:"first_prompt,omitzero"`
-	Asks        []ask        `json:"asks,omitempty"`
+	Asks        askList      `json:"asks,omitempty"`
 	Compactions []compaction `json:"compactions,omitempty"`
 }
 
