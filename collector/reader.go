@@ -114,7 +114,7 @@ func (r *reader) readPending(ctx context.Context, progress func()) error {
 	}
 	due := r.backlog.dueSessions(r.machine.World.Now())
 	files := slices.Collect(maps.Values(r.backlog.pending))
-	transcript.SortForReading(files)
+	transcript.SortByFamily(files)
 
 	// Judge by the skills as they are now, and afterwards free what was remembered of them.
 	if len(files) > 0 {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -21,75 +20,43 @@ import (
 // usualBatchFiles keeps every core busy, and two batches' sessions within a few MiB.
 const usualBatchFiles = 256
 
-// readInBatches takes files in the order of transcript.SortForReading. The
-// files of one session were mostly written at about the same time.
+// readInBatches takes files in the order of transcript.SortByFamily. Besides a
+// family's, those of one session were mostly written at about the same time.
 func readInBatches(ctx context.Context, readers []*transcript.Reader, sessions *sessionSet, files []transcript.File, batchFiles int) {
-	var phases [transcript.Phases][]*transcript.File
-	for i := range files {
-		phase := files[i].Phase()
-		phases[phase] = append(phases[phase], &files[i])
-	}
-	guardLogs, topLevels, late := phases[0], phases[1], phases[2]
-	read := func(batch []*transcript.File) { readSideBySide(ctx, readers, sessions, batch) }
-
-	read(guardLogs)
-	sessions.endGuardLogs()
-	if len(topLevels) <= 2*batchFiles || !allFiledApart(late, topLevels) {
-		read(topLevels)
-		read(late)
-		return
-	}
-	waiting := indexByFolder(late)
-	for batch := range slices.Chunk(topLevels, batchFiles) {
-		read(batch)
-		read(waiting.takeFiledUnder(sessions.inBatch()))
-		sessions.endBatch()
-	}
-	read(slices.DeleteFunc(late, func(file *transcript.File) bool { return waiting.taken[file] }))
-}
-
-// allFiledApart reports whether the late files' folders can tell whose they are. A
-// hook log, or a subagent's file beside its parent's, may add to any session.
-func allFiledApart(late, topLevels []*transcript.File) bool {
-	topFolders := map[string]bool{}
-	for _, file := range topLevels {
-		topFolders[path.Dir(file.Path)] = true
-	}
-	return !slices.ContainsFunc(late, func(file *transcript.File) bool {
-		return file.Format == agent.HookLog || topFolders[path.Dir(file.Path)]
-	})
-}
-
-// subagentFiles finds a session's subagents, which agents keep below a folder with its id for a name.
-type subagentFiles struct {
-	// byFolder has each file under the name of every folder above it.
-	byFolder map[sessionKey][]*transcript.File
-	taken    map[*transcript.File]bool
-}
-
-func indexByFolder(files []*transcript.File) subagentFiles {
-	s := subagentFiles{byFolder: map[sessionKey][]*transcript.File{}, taken: map[*transcript.File]bool{}}
-	for _, file := range files {
-		for name := range strings.SplitSeq(path.Dir(file.Path), "/") {
-			key := sessionKey{file.Agent.Name, name}
-			s.byFolder[key] = append(s.byFolder[key], file)
-		}
-	}
-	return s
-}
-
-// takeFiledUnder returns each file once at most.
-func (s subagentFiles) takeFiledUnder(sessions []sessionKey) (files []*transcript.File) {
-	for _, key := range sessions {
-		for _, file := range s.byFolder[key] {
-			if !s.taken[file] {
-				s.taken[file] = true
-				files = append(files, file)
+	read := func(batch []transcript.File, phase int) {
+		var due []*transcript.File
+		for i := range batch {
+			if batch[i].Phase() == phase {
+				due = append(due, &batch[i])
 			}
 		}
-		delete(s.byFolder, key)
+		readSideBySide(ctx, readers, sessions, due)
 	}
-	return files
+	read(files, 0)
+	sessions.endGuardLogs()
+	if len(files) <= 2*batchFiles || !subagentsAreFiledApart(files) {
+		batchFiles = max(len(files), 1)
+	}
+	for batch := range slices.Chunk(files, batchFiles) {
+		for phase := 1; phase < transcript.Phases; phase++ {
+			read(batch, phase)
+		}
+		sessions.endBatch()
+	}
+}
+
+// subagentsAreFiledApart is false with a hook log, or a subagent's file beside the
+// top-level ones. Those are read last, and may add to any session.
+func subagentsAreFiledApart(files []transcript.File) bool {
+	topFolders := map[string]bool{}
+	for _, file := range files {
+		if !file.Subagent {
+			topFolders[path.Dir(file.Path)] = true
+		}
+	}
+	return !slices.ContainsFunc(files, func(file transcript.File) bool {
+		return file.Format == agent.HookLog || file.Subagent && topFolders[path.Dir(file.Path)]
+	})
 }
 
 // readSideBySide gives each reader a goroutine.

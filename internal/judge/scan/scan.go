@@ -65,7 +65,7 @@ func Run(ctx context.Context, machine *transcript.Machine, options Options) (*Re
 	if err != nil {
 		return nil, err
 	}
-	transcript.SortForReading(files)
+	transcript.SortByFamily(files)
 	for _, file := range files {
 		if file.Format != agent.GuardLog {
 			result.Files++

@@ -130,14 +130,6 @@ func (s *sessionSet) endGuardLogs() {
 	clear(s.current)
 }
 
-// inBatch returns the sessions that the current batch has opened.
-func (s *sessionSet) inBatch() (keys []sessionKey) {
-	for key := range s.current {
-		keys = append(keys, key)
-	}
-	return keys
-}
-
 // endBatch lets go of the sessions that the batch before opened, and this one didn't.
 func (s *sessionSet) endBatch() {
 	isCrowded := func(file *transcript.File) bool { return s.sessionsIn[file] > maxSessionsInFile }

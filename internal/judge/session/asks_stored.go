@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"strconv"
 	"time"
 )
 
@@ -35,7 +34,7 @@ type storedAsk struct {
 
 // MarshalJSON implements json.Marshaler.
 func (l askList) MarshalJSON() ([]byte, error) {
-	w := askWriter{skills: map[string]int{}, wants: map[string]int{}}
+	w := askWriter{skills: map[string]int{}, wants: map[wantKey]int{}}
 	w.stored.Asks = converted(l, func(a ask) storedAsk {
 		return storedAsk{a.At, a.Until, a.Answered, converted(a.Wants, w.placeWant), converted(a.Related, w.placeSkill)}
 	})
@@ -44,9 +43,17 @@ func (l askList) MarshalJSON() ([]byte, error) {
 
 // askWriter knows the position of each skill and want that it has stored.
 type askWriter struct {
-	stored        storedAsks
-	skills, wants map[string]int
-	key           []byte
+	stored storedAsks
+	skills map[string]int
+	wants  map[wantKey]int
+}
+
+// wantKey knows a list by its address, since equal ones are mostly shared: see idLists.
+type wantKey struct {
+	skill   string
+	sure    bool
+	sameJob *string
+	length  int
 }
 
 func (w *askWriter) placeSkill(skill string) int {
@@ -60,14 +67,14 @@ func (w *askWriter) placeSkill(skill string) int {
 }
 
 func (w *askWriter) placeWant(wanted want) int {
-	w.key = append(strconv.AppendBool(w.key[:0], wanted.Sure), wanted.Skill...)
-	for _, skill := range wanted.SameJob {
-		w.key = append(append(w.key, 0), skill...) // no path holds that byte
+	key := wantKey{skill: wanted.Skill, sure: wanted.Sure, length: len(wanted.SameJob)}
+	if key.length > 0 {
+		key.sameJob = &wanted.SameJob[0]
 	}
-	position, known := w.wants[string(w.key)]
+	position, known := w.wants[key]
 	if !known {
 		position = len(w.stored.Wants)
-		w.wants[string(w.key)] = position
+		w.wants[key] = position
 		w.stored.Wants = append(w.stored.Wants, storedWant{w.placeSkill(wanted.Skill), wanted.Sure, converted(wanted.SameJob, w.placeSkill)})
 	}
 	return position

@@ -3,12 +3,10 @@
 package transcript
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -57,29 +55,6 @@ func (f *File) Restat() error {
 		}
 	}
 	return nil
-}
-
-// Phase orders files by what they need from each other: the hook's snapshots
-// are sessions' inventories, and a parent may name skills for its subagents.
-func (f *File) Phase() int {
-	switch {
-	case f.Format == agent.GuardLog:
-		return 0
-	case !f.Subagent:
-		return 1
-	}
-	return Phases - 1
-}
-
-// Phases is the number of values that File.Phase has.
-const Phases = 3
-
-// SortForReading sorts by phase, and then the newest first, since those are
-// what a person looks for.
-func SortForReading(files []File) {
-	slices.SortFunc(files, func(a, b File) int {
-		return cmp.Or(cmp.Compare(a.Phase(), b.Phase()), cmp.Compare(b.Modified, a.Modified), cmp.Compare(a.Path, b.Path))
-	})
 }
 
 // Tree is a folder in or below which an agent keeps transcripts.
