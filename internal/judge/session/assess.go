@@ -30,7 +30,7 @@ type Contest struct {
 
 // Assess predicts the shadows and contests of a session that starts with inv.
 func Assess(inv *skills.Inventory, p *policy.Policy) Assessment {
-	j := &judgement{inv: inv, policy: p, installed: copiesOf(inv)}
+	j := &judgement{inv: inv, policy: p, installed: copiesOf(inv), sharedKeys: sharedKeysOf(inv)}
 	j.enterContests()
 	j.addShadows()
 

@@ -34,8 +34,8 @@ const (
 
 // findContests returns the declared contests whose skill is installed, and the
 // automatic ones. Used holds copies that the agent's inventory may lack, such
-// as nested ones.
-func findContests(p *policy.Policy, installed, used []*skills.Copy) (contests []*contest) {
+// as nested ones. Namesakes must hold every installed copy that shares its key.
+func findContests(p *policy.Policy, installed, namesakes, used []*skills.Copy) (contests []*contest) {
 	// The policy's contests come first.
 	taken := copiesByContest(p, slices.Concat(installed, used))
 	for i := range p.Contests {
@@ -46,7 +46,7 @@ func findContests(p *policy.Policy, installed, used []*skills.Copy) (contests []
 	}
 
 	// A team's copy that differs from another of its name makes one more, unless the name has one.
-	for _, copies := range clashes(installed) {
+	for _, copies := range clashes(namesakes) {
 		chosen := teamCopy(copies)
 		if chosen == nil || !slices.ContainsFunc(copies, func(c *skills.Copy) bool { return differ(c, chosen) }) {
 			continue

@@ -107,7 +107,7 @@ type memberEvent struct {
 
 // enterContests finds the contests, and gives each its members' events.
 func (j *judgement) enterContests() {
-	j.contests = findContests(j.policy, j.installed, j.usedCopies())
+	j.contests = findContests(j.policy, j.installed, j.namesakes(), j.usedCopies())
 	j.contestIndex = indexContests(j.contests)
 	byVariant := map[int][]membership{}
 	for _, e := range j.events {

@@ -185,7 +185,7 @@ func (l *Lookout) mayBeInSkill(file string) bool {
 // rivalUses fills in use for each guarded contest in which the copy is a rival.
 func (l *Lookout) rivalUses(used *skills.Copy, use RivalUse) (uses []RivalUse) {
 	inv := l.Inventory(skills.Focus{Names: l.guardedSkills()})
-	for _, c := range findContests(l.Policy, copiesOf(inv), []*skills.Copy{used}) {
+	for _, c := range findContests(l.Policy, copiesOf(inv), inv.Namesakes(), []*skills.Copy{used}) {
 		side := c.roleOf(used)
 		use.Undecided = side == undecided && (used.Unversioned != "" || c.intended.Unversioned != "")
 		if !isGuarded(c.declared) || side != rival && !use.Undecided {

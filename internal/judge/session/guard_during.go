@@ -68,7 +68,7 @@ func (l *Lookout) RunsOfCall(analysis shell.Analysis, edited []string) (runs []R
 
 func (l *Lookout) runsOf(loaded *skills.Copy) (runs []Run) {
 	inv := l.Inventory(skills.Focus{Names: l.guardedSkills()})
-	for _, c := range findContests(l.Policy, copiesOf(inv), []*skills.Copy{loaded}) {
+	for _, c := range findContests(l.Policy, copiesOf(inv), inv.Namesakes(), []*skills.Copy{loaded}) {
 		if c.roleOf(loaded) != outsider && len(l.EnforcedDuring(c.name)) > 0 {
 			runs = append(runs, Run{Contest: c.name, Skill: Handle(loaded)})
 		}

@@ -47,7 +47,9 @@ type judgement struct {
 	histories map[folderKey]*history
 	// installed holds the copies that were there at the session's start, winner
 	// first, with their versions of that time.
-	installed    []*skills.Copy
+	installed []*skills.Copy
+	// sharedKeys holds every key that several of them have, and perhaps a few more.
+	sharedKeys   map[string]bool
 	contests     []*contest
 	contestIndex contestIndex
 	// contestFor remembers the contest that sideOf goes by, for each requested copy.
@@ -165,6 +167,7 @@ func (s *State) evidenceFor(top *thread) schema.Evidence {
 func (j *judgement) findInstalled() {
 	// Take the inventory's copies, but for those that came later.
 	j.installed = make([]*skills.Copy, 0, len(j.inv.Copies))
+	j.sharedKeys = sharedKeysOf(j.inv)
 	present := folderSet{}
 	for _, c := range copiesOf(j.inv) {
 		if c.AbsentUntil(j.ended) && !j.wasUsed(c) {
@@ -184,9 +187,28 @@ func (j *judgement) findInstalled() {
 		wasLoaded := e.stated && e.isUse() && e.Copy.Key != ""
 		if wasLoaded && !present.has(&e.Copy) && !j.wasWrittenBefore(e) {
 			j.installed = append(j.installed, &e.Copy)
+			j.sharedKeys[e.Copy.Key] = true
 			present.add(&e.Copy)
 		}
 	}
+}
+
+func sharedKeysOf(inv *skills.Inventory) map[string]bool {
+	keys := map[string]bool{}
+	for _, c := range inv.Namesakes() {
+		keys[c.Key] = true
+	}
+	return keys
+}
+
+// namesakes returns the few installed copies that can clash, in their order.
+func (j *judgement) namesakes() (copies []*skills.Copy) {
+	for _, c := range j.installed {
+		if j.sharedKeys[c.Key] {
+			copies = append(copies, c)
+		}
+	}
+	return copies
 }
 
 // rowOf gives a row an id that is the same whenever the session is judged.

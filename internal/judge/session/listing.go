@@ -23,7 +23,7 @@ type Listed struct {
 func (j *judgement) findListed(recorded *listing) (entries []Listed, omitted []*skills.Copy) {
 	type entryID struct{ key, folder string }
 	told := recorded.standings()
-	counted := make(map[entryID]bool, len(j.installed))
+	counted := map[entryID]bool{}
 	entries = make([]Listed, 0, len(j.installed))
 	for _, c := range j.installed {
 		// A name has one entry, unless the agent lists every folder.
@@ -47,7 +47,9 @@ func (j *judgement) findListed(recorded *listing) (entries []Listed, omitted []*
 			omitted = append(omitted, c)
 			continue
 		}
-		counted[id] = true
+		if j.sharedKeys[c.Key] {
+			counted[id] = true
+		}
 		entries = append(entries, Listed{Copy: c, Standing: standing})
 	}
 	return entries, omitted

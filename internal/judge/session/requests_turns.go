@@ -35,10 +35,7 @@ func (j *judgement) turns() iter.Seq2[int, *turn] {
 		}
 		slices.SortStableFunc(positions, func(a, b int) int { return asks[a].At.Compare(asks[b].At) })
 
-		installedAt := make(map[string]*skills.Copy, len(j.installed))
-		for _, c := range slices.Backward(j.installed) {
-			installedAt[c.Dir] = c
-		}
+		installedAt := j.wantedCopies()
 		choices := slices.DeleteFunc(slices.Clone(j.events), func(e *event) bool { return !e.isChoice() })
 		context := newModelContext(choices)
 		slices.SortFunc(choices, func(a, b *event) int { return a.turnAt.Compare(b.turnAt) })
@@ -58,6 +55,22 @@ func (j *judgement) turns() iter.Seq2[int, *turn] {
 			}
 		}
 	}
+}
+
+// wantedCopies returns the first installed copy in each folder that an ask wants, or nil.
+func (j *judgement) wantedCopies() map[string]*skills.Copy {
+	copies := map[string]*skills.Copy{}
+	for _, a := range j.top.Asks {
+		for _, w := range a.Wants {
+			copies[w.Skill] = nil
+		}
+	}
+	for _, c := range j.installed {
+		if first, wanted := copies[c.Dir]; wanted && first == nil {
+			copies[c.Dir] = c
+		}
+	}
+	return copies
 }
 
 // coveredBy returns those of an ask's turn, among events that are sorted by turnAt.

@@ -17,7 +17,7 @@ type hiddenCopy struct {
 
 // addShadows adds a row for each copy that another copy of its name hides.
 func (j *judgement) addShadows() {
-	for _, copies := range clashes(j.installed) {
+	for _, copies := range clashes(j.namesakes()) {
 		winner, confirmed := j.winnerOf(copies)
 		if winner == nil {
 			continue
