@@ -144,3 +144,22 @@ func TestAFileThatGoesBeforeItsSecondReadingIsReported(t *testing.T) {
 		t.Errorf("the warnings are %v (%v)", kept, err)
 	}
 }
+
+func TestAForkThatGoesBeforeItsCopiesAreRemovedIsReported(t *testing.T) {
+	h := newHistory(t)
+	original, fork := testhome.NewClaude("s"), testhome.NewClaude("fork")
+	text := original.Skill("save", ours).Take()
+	h.put(original.Path(), text, 1)
+	fork.Now = original.Now.Add(time.Minute)
+	h.put(fork.Path(), strings.ReplaceAll(text, `"sessionId":"s"`, `"sessionId":"fork"`)+fork.Reply("Done.").Take(), 2)
+
+	var log fault.Log
+	_, err := scan.Run(t.Context(), h.machine(t, log.Report), scan.Options{Progress: func(done, total int64) {
+		if done == total {
+			h.Remove(fork.Path())
+		}
+	}})
+	if kept := log.Kept(); err != nil || len(kept) != 1 || kept[0].File != fork.Path() || !strings.Contains(kept[0].Cause, "second time") {
+		t.Errorf("the warnings are %v (%v)", kept, err)
+	}
+}

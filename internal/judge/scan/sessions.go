@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/session"
 	"github.com/skilltail/skilltail/internal/judge/transcript"
 )
@@ -26,8 +25,8 @@ type sessionKey struct{ agent, id string }
 type sessionSet struct {
 	// judge returns nil for a session that is left out.
 	judge func(*session.State) *session.Report
-	// readAgain folds a file, and keeps quiet about its bad lines.
-	readAgain func(file *transcript.File, open func(agentName, id string) *session.State)
+	// readAgain is the machine's ReadAgain.
+	readAgain func(files []*transcript.File, open func(agentName, id string) *session.State)
 
 	mu  sync.Mutex
 	all map[sessionKey]*entry
@@ -51,12 +50,8 @@ type entry struct {
 }
 
 func newSessionSet(ctx context.Context, machine *transcript.Machine, judge func(*session.State) *session.Report) *sessionSet {
-	readAgain := func(file *transcript.File, open func(agentName, id string) *session.State) {
-		reader := machine.NewQuietReader(open)
-		defer reader.Close()
-		if err := reader.Read(ctx, *file, nil); err != nil && ctx.Err() == nil {
-			machine.Report(fault.Fault{File: file.Path, Cause: "it had to be read a second time, which failed: " + err.Error()})
-		}
+	readAgain := func(files []*transcript.File, open func(agentName, id string) *session.State) {
+		machine.ReadAgain(ctx, files, open)
 	}
 	return &sessionSet{
 		judge: judge, readAgain: readAgain,
@@ -116,9 +111,7 @@ func (s *sessionSet) restore(key sessionKey, e *entry) {
 		}
 		return e.state
 	}
-	for _, file := range e.files {
-		s.readAgain(file, open)
-	}
+	s.readAgain(e.files, open)
 }
 
 // endGuardLogs keeps what those logs said, since they are too long to read again for one session.

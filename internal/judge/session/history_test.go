@@ -143,3 +143,17 @@ func TestRunIndexAgreesWithPlainSearch(t *testing.T) {
 		}
 	})
 }
+
+func TestSharedKeysAgreeWithComparingEveryCopy(t *testing.T) {
+	forRandomSessions(t, func(t *testing.T, j *judgement) {
+		agree(t, "clashes", append([][]*skills.Copy(nil), clashes(j.namesakes())...), append([][]*skills.Copy(nil), clashes(j.installed)...))
+
+		entries, omitted := j.findListed(nil)
+		for _, c := range j.installed {
+			j.sharedKeys[c.Key] = true
+		}
+		plainEntries, plainOmitted := j.findListed(nil)
+		agree(t, "listed", entries, plainEntries)
+		agree(t, "omitted", omitted, plainOmitted)
+	})
+}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/skilltail/skilltail/internal/base/disk"
-	"github.com/skilltail/skilltail/internal/base/fault"
 	"github.com/skilltail/skilltail/internal/judge/lineage"
 	"github.com/skilltail/skilltail/internal/judge/session"
 )
@@ -56,7 +54,7 @@ func (c *Copies) Remove(ctx context.Context, machine *Machine, open func(agentNa
 	// Work out which threads hold copies, and empty them.
 	trails := c.trailsOfKin()
 	lineage.Apportion(trails)
-	stale := map[string]File{}
+	stale := map[string]*File{}
 	var emptied []*session.State
 	for _, t := range trails {
 		if len(t.Copied) == 0 {
@@ -66,23 +64,14 @@ func (c *Copies) Remove(ctx context.Context, machine *Machine, open func(agentNa
 		if state.SetCopied(t.Thread, t.Copied) {
 			emptied = append(emptied, state)
 			for _, file := range c.threads[threadKey{t.Agent, t.Session, t.Thread}].files {
-				stale[file.Path] = *file
+				stale[file.Path] = file
 			}
 		}
 	}
 	c.threads = nil
 
 	// Read them anew.
-	reader := machine.NewQuietReader(open)
-	defer reader.Close()
-	files := slices.Collect(maps.Values(stale))
-	SortForReading(files)
-	for _, file := range files {
-		err := reader.Read(ctx, file, nil)
-		if err != nil && ctx.Err() == nil && !disk.IsMissing(err) {
-			machine.Report(fault.Fault{File: file.Path, Cause: err.Error()})
-		}
-	}
+	machine.ReadAgain(ctx, slices.SortedFunc(maps.Values(stale), compareForReading), open)
 	for _, state := range emptied {
 		state.KeepObserved(machine.World)
 	}

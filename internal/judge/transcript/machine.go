@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
@@ -47,11 +48,18 @@ func (m *Machine) NewReader(open func(agentName, id string) *session.State) *Rea
 	return &Reader{Machine: m, Open: open}
 }
 
-// NewQuietReader is NewReader for files whose bad lines have been reported already.
-func (m *Machine) NewQuietReader(open func(agentName, id string) *session.State) *Reader {
+// ReadAgain folds files that were read before, in the given order. Their bad lines have
+// been reported already, so it reports only a file that can no longer be read.
+func (m *Machine) ReadAgain(ctx context.Context, files []*File, open func(agentName, id string) *session.State) {
 	quiet := *m
 	quiet.Report = func(fault.Fault) {}
-	return quiet.NewReader(open)
+	reader := quiet.NewReader(open)
+	defer reader.Close()
+	for _, file := range files {
+		if err := reader.Read(ctx, *file, nil); err != nil && ctx.Err() == nil {
+			m.Report(fault.Fault{File: file.Path, Cause: "it had to be read a second time, which failed: " + err.Error()})
+		}
+	}
 }
 
 // Trees returns the agents' locations, and the folders of the hook logs.

@@ -27,9 +27,11 @@ const Phases = 3
 // SortForReading sorts by phase, and then the newest first, since those are
 // what a person looks for.
 func SortForReading(files []File) {
-	slices.SortFunc(files, func(a, b File) int {
-		return cmp.Or(cmp.Compare(a.Phase(), b.Phase()), cmp.Compare(b.Modified, a.Modified), cmp.Compare(a.Path, b.Path))
-	})
+	slices.SortFunc(files, func(a, b File) int { return compareForReading(&a, &b) })
+}
+
+func compareForReading(a, b *File) int {
+	return cmp.Or(cmp.Compare(a.Phase(), b.Phase()), cmp.Compare(b.Modified, a.Modified), cmp.Compare(a.Path, b.Path))
 }
 
 // SortByFamily is SortForReading, but puts a subagent's file right after the top-level
