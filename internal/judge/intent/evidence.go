@@ -122,13 +122,13 @@ func (q *query) addTerm(i int) {
 // addPairs counts the prompt's neighbouring terms, for those of the 64 skills from base on
 // that have them side by side too. Each pair counts once, however often the prompt repeats it.
 func (q *query) addPairs(base int) {
-	heldBy := &q.heldBy[base/64]
+	heldBy, pairs := &q.heldBy[base/64], q.library.sieve.pairs[base/64]
 
 	// All are looked up first, so that the processor waits for their memory at once.
 	q.withPairs = q.withPairs[:0]
 	for i := 1; i < len(q.order); i++ {
 		first, second := q.order[i-1], q.order[i]
-		likely := *q.library.sieve.pairs.at(words.Term(pairOf(q.terms[first].Term, q.terms[second].Term)))
+		likely := *pairs.at(words.Term(pairOf(q.terms[first].Term, q.terms[second].Term)))
 		q.withPairs = append(q.withPairs, likely&heldBy[first]&heldBy[second])
 	}
 	for i, likely := range q.withPairs {

@@ -150,7 +150,7 @@ func TestTheSieveChangesNoMatch(t *testing.T) {
 	skills, prompts := crowded(t)
 	sifted, plain := libraryOf(skills), libraryOf(skills)
 	all := slots{math.MaxUint64}
-	plain.sieve = sieve{all, all, all, all}
+	plain.sieve = sieve{terms: all, pairs: slices.Repeat([]slots{all}, len(plain.sieve.pairs)), claims: all, triggers: all}
 	for _, prompt := range prompts {
 		if got, want := sifted.Match(prompt).Fits, plain.Match(prompt).Fits; !slices.Equal(got, want) {
 			t.Fatalf("%q fits %v, want %v", prompt, got, want)

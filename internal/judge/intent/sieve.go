@@ -9,9 +9,11 @@ import (
 
 // sieve rules out most of the skills that lack a term or a pair, without a look
 // at their profiles. A scan leaves little of those in the processor's cache, so
-// each look is slow. It takes 80 KiB, whatever the library's size.
+// each look is slow. It takes 48 KiB, and 32 KiB more for each 64 skills.
 type sieve struct {
-	terms, pairs slots
+	terms slots
+	// pairs has a part for each 64 skills. A body has hundreds, which would fill a shared one.
+	pairs []slots
 	// claims has the terms of names and descriptions, and triggers those of quoted phrases.
 	claims, triggers slots
 }
@@ -42,8 +44,11 @@ func (s skillSet) below(size int) iter.Seq[int] {
 }
 
 func newSieve(profiles []*Profile) sieve {
-	s := sieve{terms: make(slots, 4096), pairs: make(slots, 4096), claims: make(slots, 1024), triggers: make(slots, 1024)}
+	s := sieve{terms: make(slots, 4096), claims: make(slots, 1024), triggers: make(slots, 1024)}
 	for skill, p := range profiles {
+		if skill%64 == 0 {
+			s.pairs = append(s.pairs, make(slots, 4096))
+		}
 		bit := skillSet(1) << (skill & 63)
 		for _, u := range p.terms {
 			*s.terms.at(u.term) |= bit
@@ -52,7 +57,7 @@ func newSieve(profiles []*Profile) sieve {
 			}
 		}
 		for _, pair := range p.pairs {
-			*s.pairs.at(words.Term(pair)) |= bit
+			*s.pairs[skill/64].at(words.Term(pair)) |= bit
 		}
 		for _, trigger := range p.triggers {
 			for _, word := range trigger {

@@ -108,17 +108,18 @@ func (r *Recorder) findNamed() {
 	}
 	m := &r.thread.Matches
 	consider := func(c *skills.Copy) {
-		if len(r.policy.Contests) == 0 && !r.mayContend(c) {
-			return // with no contests to go through, that is the quicker test
-		}
 		if holdsWhole(lower, strings.ToLower(c.Name), isNameRune) && !slices.Contains(m.Named, c.Name) && r.mayContend(c) {
 			m.Named = append(m.Named, c.Name)
 		}
 	}
 
 	// Try the installed copies, and those that the thread reached outside the inventory.
-	for i := range r.state.Inventory.Copies {
-		consider(&r.state.Inventory.Copies[i])
+	installed := r.state.Inventory.Namesakes() // no others contend, unless a policy says so
+	if len(r.policy.Contests) > 0 {
+		installed = copiesOf(r.state.Inventory)
+	}
+	for _, c := range installed {
+		consider(c)
 	}
 	for _, c := range r.standouts().outsiders {
 		consider(c)
