@@ -41,6 +41,8 @@ func BenchmarkAppend(b *testing.B) {
 	a.measure(b, "call", a.call)
 	a.measure(b, "use", a.use)
 
+	// Release 1 counts a fork's copied uses again, so only today's program goes on.
+	a.pipelines = a.pipelines[:1]
 	for _, s := range []*testhome.Claude{a.short, a.long} {
 		fork := testhome.NewClaude(s.ID + "-fork")
 		text, err := os.ReadFile(a.home.Local(s.Path()))
