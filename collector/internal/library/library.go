@@ -28,6 +28,9 @@ const (
 	// whenever someone switches between two worktrees.
 	cloneIdle     = 24 * time.Hour
 	maxSubfolders = 32
+	// surveysKept bounds the memory of a look at every library. The finder keeps each
+	// inventory until it is refreshed, and then lists the personal skills again.
+	surveysKept = 64
 )
 
 // library says where to look for the skills that one agent finds in one repository.
@@ -65,6 +68,7 @@ type Tracker struct {
 	// stale holds the keys of the libraries that are to be looked at.
 	stale    map[string]bool
 	rechecks rechecks
+	surveys  int
 }
 
 // NewTracker returns a tracker whose first Check looks at every library.
@@ -230,6 +234,11 @@ func (t *Tracker) check(key string) (changed bool, err error) {
 
 // survey returns the copies that are in a library now, by slot.
 func (t *Tracker) survey(lib *library) map[string]installed {
+	t.surveys++
+	if t.surveys%surveysKept == 0 {
+		t.Machine.Skills.Refresh()
+	}
+
 	found := map[string]installed{}
 	for _, a := range t.Machine.Agents {
 		if a.Name != lib.Agent {
